@@ -1,0 +1,46 @@
+# ./bootstrap writes sources.am: every C file under src/, ui/ and tests/, and a program for each C test.
+check_PROGRAMS =
+include sources.am
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/tests $(CORE_CFLAGS) $(TERMINAL_CFLAGS) $(CMOCKA_CFLAGS)
+# Arithmetic is never fused or reordered: double-double sums, and the same bits on every processor, need that.
+AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) -ffp-contract=off -fno-math-errno -fno-trapping-math \
+	-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-missing-field-initializers $(WERROR)
+AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,$(OPENBLAS_LIBDIR)
+core_libs = libquadrat.a $(CORE_LIBS) -lm
+
+noinst_LIBRARIES = libquadrat.a
+libquadrat_a_SOURCES = $(library_sources)
+nodist_libquadrat_a_SOURCES = generated/commands.c generated/pages.c generated/data_sets.c
+ARFLAGS = cr
+
+bin_PROGRAMS = quadrat
+quadrat_SOURCES = $(ui_sources)
+quadrat_LDADD = $(core_libs) $(TERMINAL_LIBS)
+
+pages = $(sort $(wildcard $(srcdir)/help/*.md))
+data_sets = $(sort $(wildcard $(srcdir)/scripts/data/*.csv))
+command_sources = $(addprefix $(srcdir)/,$(filter src/command/%.c,$(library_sources)))
+generate = $(AM_V_GEN)$(MKDIR_P) generated && $(SHELL)
+
+generated/commands.c: src/command/command_table.sh $(command_sources) sources.am
+	$(generate) $< $(command_sources) >$@.part && mv $@.part $@
+generated/pages.c: src/command/embed.sh $(pages) help
+	$(generate) $< embedded_pages $(pages) >$@.part && mv $@.part $@
+generated/data_sets.c: src/command/embed.sh $(data_sets) scripts/data
+	$(generate) $< embedded_data_sets $(data_sets) >$@.part && mv $@.part $@
+CLEANFILES = $(nodist_libquadrat_a_SOURCES)
+
+check_LIBRARIES = libtestsupport.a
+libtestsupport_a_SOURCES = $(test_support_sources)
+LDADD = libtestsupport.a $(core_libs) $(CMOCKA_LIBS)
+
+TEST_EXTENSIONS = .qd .out .py
+TESTS = $(check_PROGRAMS) $(script_tests)
+AM_TESTS_ENVIRONMENT = export QUADRAT='$(abs_builddir)/quadrat' LC_ALL=C.UTF-8 PYTHONDONTWRITEBYTECODE=1;
+QD_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/reference/check ./quadrat
+OUT_LOG_COMPILER = $(SHELL) $(srcdir)/tests/terminal/snapshot
+PY_LOG_COMPILER = $(PYTHON)
+
+EXTRA_DIST = bootstrap help scripts tests src/command/command_table.sh src/command/embed.sh

@@ -1,0 +1,39 @@
+AC_INIT([quadrat], [0.1.0])
+AC_CONFIG_SRCDIR([ui/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O3 -g1}"
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_OPENMP
+AC_PATH_PROG([PYTHON], [python3], [python3])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+dnl OpenBLAS comes first, so that GSL's calls find its CBLAS and not GSL's own slow one.
+PKG_CHECK_MODULES([CORE], [openblas glib-2.0 >= 2.70 gsl libRmath jansson md4c zlib libarchive expat xlsxwriter])
+AC_CHECK_LIB([readstat], [readstat_parser_init], [CORE_LIBS="$CORE_LIBS -lreadstat"],
+  [AC_MSG_ERROR([ReadStat is needed])])
+PKG_CHECK_MODULES([TERMINAL], [readline ncursesw])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
+AC_CHECK_HEADER([lapack.h], [], [AC_MSG_ERROR([lapack.h, from LAPACKE, is needed])])
+
+dnl Debian picks among OpenBLAS's builds at run time; keep to the one that is linked.
+PKG_CHECK_VAR([OPENBLAS_LIBDIR], [openblas], [libdir])
+
+AC_CACHE_CHECK([whether vector code can be chosen at run time], [quadrat_cv_target_clones],
+  [AC_LINK_IFELSE([AC_LANG_PROGRAM(
+     [[__attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) int f(void) { return 0; }]],
+     [[return f();]])],
+   [quadrat_cv_target_clones=yes], [quadrat_cv_target_clones=no])])
+AS_IF([test "$quadrat_cv_target_clones" = yes],
+  [AC_DEFINE([HAVE_TARGET_CLONES], [1], [Define if functions can be compiled for several x86-64 levels.])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,20 @@
+/* Dates are days since 1970-01-01, in the Gregorian calendar, for the years 1 to 9999. */
+#pragma once
+
+#include "base/number.h"
+
+typedef struct {
+    int year, month, day;
+} CivilDate;
+
+/* NaN if there is no such day. */
+double date_from_civil(CivilDate civil);
+
+/* False if `days` is missing or outside the calendar. */
+bool date_to_civil(double days, CivilDate *civil);
+
+/* Reads year-month-day, as 2024-03-09 or 2024-3-9; NaN for anything else. */
+double date_parse(const char *text);
+
+/* 2024-03-09, or NA. */
+const char *date_text(NumberText *out, double days);

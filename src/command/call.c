@@ -1,0 +1,68 @@
+#include "command/call.h"
+
+#include "lang/reference.h"
+
+Table *call_columns(const Call *call, unsigned suits) {
+    return choice_table(&call->scope, call->arguments, call->argument_count, suits,
+                        call->statement->command->name);
+}
+
+bool call_give_table(Call *call, Table *table, const char *what) {
+    Result *result = call->result;
+    if (!(result->data = table_keep(result->arena, table)))
+        return false;
+    if (call->runner->sink && !call->runner->in_loop)
+        result_status(result, "%s%s%zu row%s, %zu column%s", what ? what : "", what ? ": " : "", table->rows,
+                      text_plural(table->rows), table->count, text_plural(table->count));
+    return true;
+}
+
+void call_set_table(Call *call, const Table *table, const char *name) {
+    Span span = call->statement->span;
+    workspace_set_table(call->workspace, table, name, call->runner->source->text + span.start,
+                        span.end - span.start);
+}
+
+const Result *call_result(const Call *call, size_t argument, const ResultKind *kind, const char **name) {
+    const char *command = call->statement->command->name;
+    if (argument >= call->argument_count) {
+        const Recent *latest = workspace_latest(call->workspace, kind);
+        if (!latest)
+            return refuse_null(call->ctx, "`%s` needs a %s, and there is none yet; %s", command, kind->noun,
+                               kind->way_out);
+        if (name)
+            *name = latest->name ? latest->name : latest->result->command;
+        return latest->result;
+    }
+    const Node *node = node_bare(call->arguments[argument]);
+    const Result *result = reference_result(&call->scope, node);
+    if (result && result->kind != kind)
+        return refuse_null_at(call->ctx, node->span, "`%s` needs a %s, but `%s` is %s; %s", command,
+                              kind->noun, node_word(node),
+                              result->data ? "a table"
+                              : result_find_table(result, "by")
+                                  ? "a stack of results by group"
+                                  : arena_printf(call->arena, "a result of `%s`", result->command),
+                              kind->way_out);
+    if (name)
+        *name = node_word(node);
+    return result;
+}
+
+const char *call_path(const Call *call, const char *path) {
+    const char *folder = call->runner->source->folder;
+    if (g_str_has_prefix(path, "~/"))
+        return arena_own(call->arena, g_build_filename(g_get_home_dir(), path + 2, NULL), g_free);
+    if (!folder || text_equal(folder, ".") || g_path_is_absolute(path))
+        return path;
+    return arena_own(call->arena, g_build_filename(folder, path, NULL), g_free);
+}
+
+const char *call_output_path(const Call *call, const char *path) {
+    if (session_is_read_only(call->runner->session))
+        return refuse_null(call->ctx,
+                           "`%s` was not written, as quadrat was started with --read-only; start it without "
+                           "that to write files",
+                           path);
+    return call_path(call, path);
+}

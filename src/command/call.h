@@ -1,0 +1,55 @@
+/* What a command's handler is given. It reads its arguments and options, and fills in `result`; the command
+ * layer has already dealt with `if`, `data=`, `by=` and `quiet`, and deals with `NAME =` afterwards. */
+#pragma once
+
+#include "command/runner.h"
+#include "lang/choice.h"
+#include "lang/eval.h"
+
+struct Call {
+    Context *ctx;
+    Arena *arena; /* freed when the statement ends */
+    const Runner *runner;
+    Workspace *workspace;
+    const Statement *statement;
+    const Node *const *arguments;
+    size_t argument_count;
+    Scope scope;
+    Result *result;
+    const char *table_name; /* a command that opens a table says here what to call it */
+    Value *option_values;   /* beside the statement's options */
+};
+
+/* Checks and evaluates the options that were given, so that reading one cannot fail. */
+bool options_evaluate(Call *call);
+
+bool option_given(const Call *call, const char *name);
+/* As it was written; NULL if it was not given. */
+const Node *option_node(const Call *call, const char *name);
+/* Where to point in an error about it. */
+Span option_span(const Call *call, const char *name);
+/* These give the declared default if it was not given. */
+bool option_flag(const Call *call, const char *name);
+double option_number(const Call *call, const char *name);
+/* Which of the declared words, from 0. */
+int option_choice(const Call *call, const char *name);
+/* A text, file, name or word; NULL if it was not given. */
+const char *option_text(const Call *call, const char *name);
+
+/* The arguments as a table of chosen columns and expressions, on the chosen rows. See choice_table. */
+Table *call_columns(const Call *call, unsigned suits);
+
+/* Hands over a data command's table (failing on NULL), with a line that confirms its size after `what`. */
+bool call_give_table(Call *call, Table *table, const char *what);
+
+/* Makes a table current at once, as a step of `undo`. With a NULL name, the name stays. */
+void call_set_table(Call *call, const Table *table, const char *name);
+
+/* The result of that kind which the argument names or, if there are not so many arguments, the latest.
+ * `name` (may be NULL) receives what to call it. */
+const Result *call_result(const Call *call, size_t argument, const ResultKind *kind, const char **name);
+
+/* A path as the script means it: relative to the script, with ~ for the home folder. */
+const char *call_path(const Call *call, const char *path);
+/* The same for a file to be written, which --read-only refuses. */
+const char *call_output_path(const Call *call, const char *path);

@@ -1,0 +1,83 @@
+/* `select` and `drop`. */
+#include "command/call.h"
+
+/* The chosen columns that meet `where=`. */
+static bool choose(const Call *call, Choice *choice) {
+    const Command *command = call->statement->command;
+    const Node *where = option_node(call, "where");
+    if (call->argument_count == 0 && !where)
+        return refuse(call->ctx, "no columns are named; write `%s %s`", command->name, command->usage);
+    if (!choice_resolve(&call->scope, call->arguments, call->argument_count, ANY_TYPE, command->name, choice))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; where && i < choice->count; i++) {
+        Scope scope = call->scope;
+        scope.dot = table_name(scope.table, choice->at[i]);
+        Value meets;
+        if (!eval_value(&scope, where, &meets))
+            return false;
+        if (meets.type != TYPE_NUMBER)
+            return refuse_at(call->ctx, where->span, "`where` needs a condition, such as sum(.) > 0");
+        if (fabs(meets.number) > 0)
+            choice->at[kept++] = choice->at[i];
+    }
+    choice->count = where ? kept : choice->count;
+    return true;
+}
+
+static bool give(Call *call, Choice kept) {
+    return call_give_table(
+        call, table_select(call->ctx, call->scope.table, kept.at, kept.count, call->scope.rows), NULL);
+}
+
+static bool run_select(Call *call) {
+    Choice choice;
+    return choose(call, &choice) && give(call, choice);
+}
+
+static bool run_drop(Call *call) {
+    Choice choice;
+    if (call->statement->condition)
+        return refuse_at(call->ctx, call->statement->condition->span,
+                         "`drop` removes whole columns; to remove rows, use `filter`");
+    if (!choose(call, &choice))
+        return false;
+    size_t count = call->scope.table->count;
+    bool *dropped = arena_make(call->arena, bool, count);
+    for (size_t i = 0; i < choice.count; i++)
+        dropped[choice.at[i]] = true;
+    Choice kept = {arena_make(call->arena, size_t, count), 0};
+    for (size_t i = 0; i < count; i++)
+        if (!dropped[i])
+            kept.at[kept.count++] = i;
+    return give(call, kept);
+}
+
+static const Option options[] = {
+    {"where", OPTION_EXPRESSION, .summary = "only the chosen columns that meet this, with . for each"},
+    {0},
+};
+
+const Command select_command = {
+    .name = "select",
+    .usage = "COLUMNS",
+    .summary = "keep some columns, in the order given",
+    .syntax = SYNTAX_COLUMNS,
+    .most = MANY,
+    .traits = READS_ROWS | EDITS_TABLE,
+    .takes = TAKES_COLUMNS,
+    .options = options,
+    .run = run_select,
+};
+
+const Command drop_command = {
+    .name = "drop",
+    .usage = "COLUMNS",
+    .summary = "remove some columns",
+    .syntax = SYNTAX_COLUMNS,
+    .most = MANY,
+    .traits = READS_ROWS | EDITS_TABLE,
+    .takes = TAKES_COLUMNS,
+    .options = options,
+    .run = run_drop,
+};

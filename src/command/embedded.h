@@ -1,0 +1,16 @@
+/* Files compiled into the program, so that it needs nothing installed beside it. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    const char *name; /* the file's, without its folder or extension */
+    const char *text;
+    size_t length;
+} Embedded;
+
+/* From help/ and scripts/data/. Each list is in order of name, and ends in {0}. */
+extern const Embedded embedded_pages[], embedded_data_sets[];
+
+/* NULL if it is not there. */
+const Embedded *embedded_find(const Embedded *list, const char *name);

@@ -1,0 +1,180 @@
+#include "command/runner.h"
+
+#include "command/call.h"
+#include "lang/reference.h"
+#include "lang/template.h"
+#include "result/stack.h"
+
+#include <time.h>
+
+static bool choose_rows(Call *call) {
+    const Statement *statement = call->statement;
+    unsigned traits = statement->command->traits;
+    if (!(traits & READS_ROWS))
+        return true;
+    const Node *data = option_node(call, "data");
+    if (data && !(call->scope.table = reference_table(&call->scope, data)))
+        return false;
+    if ((statement->condition || !(traits & TABLE_OPTIONAL)) && !scope_require_table(&call->scope, NO_SPAN))
+        return false;
+    return !statement->condition ||
+           (call->scope.rows =
+                arena_own(call->arena, eval_condition(&call->scope, statement->condition), rows_unref));
+}
+
+static const Groups *form_groups(Call *call, const Node *by) {
+    size_t count;
+    const Node *const *items = list_items(&by, &count);
+    if (count == 0)
+        return refuse_null_at(call->ctx, by->span, "`by` is empty; name a column to group by");
+    const Table *keys = choice_table(&call->scope, items, count, ANY_TYPE, "by");
+    return keys ? groups_new(call->ctx, call->arena, keys) : NULL;
+}
+
+typedef struct {
+    const Call *call;
+    const Groups *groups;
+    const Rows *order;
+    const size_t *starts;
+    uint64_t random_key;
+    Result **parts;
+} GroupRuns;
+
+static bool run_one_group(Context *ctx, void *data, size_t group) {
+    const GroupRuns *runs = data;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Rows) rows = rows_new(ctx, runs->groups->sizes[group]);
+    if (!rows)
+        return false;
+    Call call = *runs->call;
+    for (size_t i = 0; i < rows->count; i++)
+        rows->at[i] = rows_at(call.scope.rows, runs->order->at[runs->starts[group] + i]);
+    Random random = random_stream(runs->random_key, group);
+    call.ctx = call.scope.ctx = ctx;
+    call.arena = call.scope.arena = arena;
+    call.scope.rows = rows;
+    call.scope.random = &random;
+    call.result = runs->parts[group] = result_new(call.statement->command->name);
+    if (call.statement->command->run(&call))
+        return true;
+    g_autofree char *name = group_description(runs->groups->keys, group);
+    return context_prefix(ctx, "for %s: ", name);
+}
+
+static bool run_each_group(Call *call, const Groups *groups) {
+    size_t count = groups->by.count;
+    if (count == 0)
+        return refuse(call->ctx, "no row is in any group; check `if`, and the missing values in `by`");
+    g_autoptr(Rows) order = groups_order(call->ctx, groups->by);
+    size_t *starts = arena_array(call->ctx, call->arena, size_t, count);
+    Result **parts = arena_array(call->ctx, call->arena, Result *, count);
+    if (!order || !starts || !parts)
+        return false;
+    for (size_t group = 1; group < count; group++)
+        starts[group] = starts[group - 1] + groups->sizes[group - 1];
+    GroupRuns runs = {call, groups, order, starts, random_bits(call->scope.random), parts};
+    double work = 20e3 * (double)(count > 64 ? count : 0) + 50.0 * (double)order->count;
+    bool ok = parallel_for(call->ctx, count, work, run_one_group, &runs) &&
+              result_stack(call->ctx, call->result, parts, groups->keys);
+    for (size_t group = 0; group < count; group++)
+        result_unref(parts[group]);
+    return ok;
+}
+
+static bool run_handler(Call *call) {
+    const Command *command = call->statement->command;
+    const Node *by = command->traits & (GROUPED | EACH_GROUP) ? option_node(call, "by") : NULL;
+    if (!by)
+        return command->run(call);
+    const Groups *groups = form_groups(call, by);
+    if (!groups)
+        return false;
+    size_t grouped = 0;
+    for (size_t group = 0; group < groups->by.count; group++)
+        grouped += groups->sizes[group];
+    if (grouped < groups->by.rows)
+        result_note(call->result, "%zu row%s had no group, as `%s` is missing.", groups->by.rows - grouped,
+                    text_plural(groups->by.rows - grouped), node_text(call->arena, by));
+    if (command->traits & EACH_GROUP)
+        return run_each_group(call, groups);
+    call->scope.groups = groups;
+    return command->run(call);
+}
+
+static void keep_result(Call *call) {
+    Result *result = call->result;
+    unsigned traits = call->statement->command->traits;
+    const char *name = call->statement->name ? call->statement->name->name : NULL;
+    if (result->data) {
+        result_number(result, "rows", (double)result->data->rows);
+        result_number(result, "columns", (double)result->data->count);
+    }
+    if (result->data && (traits & OPENS_TABLE || (traits & EDITS_TABLE && !name)))
+        call_set_table(call, result->data, name ? name : call->table_name);
+    if (name)
+        names_set_result(&call->workspace->names, name, result);
+    if (result->kind)
+        workspace_remember(call->workspace, result, name);
+}
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+Outcome runner_announce(const Runner *runner, const Statement *statement, Arena *arena) {
+    Outcome outcome = {.line = statement->line, .depth = runner->depth, .in_loop = runner->in_loop};
+    if (!runner->sink)
+        return outcome;
+    outcome.text = arena_slice(arena, runner->source->text + statement->span.start,
+                               statement->span.end - statement->span.start);
+    if (runner->sink->started)
+        runner->sink->started(runner->sink->data, &outcome);
+    return outcome;
+}
+
+Result *runner_execute(const Runner *runner, const Statement *statement, Outcome *outcome, Arena *arena) {
+    double start = runner->sink ? seconds_now() : 0;
+    Context *ctx = runner->ctx;
+    Workspace *workspace = runner->workspace;
+    if (!context_continue(ctx) || !(statement = template_fill(ctx, arena, &workspace->names, statement)))
+        return NULL;
+    g_autoptr(Arena) scratch = arena_new();
+    g_autoptr(Table) table = table_ref(workspace->table); /* the handler may replace the current one */
+    g_autoptr(Result) result = result_new(statement->command->name);
+    Call call = {.ctx = ctx,
+                 .arena = scratch,
+                 .runner = runner,
+                 .workspace = workspace,
+                 .statement = statement,
+                 .arguments = statement->arguments,
+                 .argument_count = statement->argument_count,
+                 .result = result,
+                 .scope = {.ctx = ctx,
+                           .arena = scratch,
+                           .names = &workspace->names,
+                           .random = &workspace->random,
+                           .table = table}};
+    if (!choose_rows(&call) || !options_evaluate(&call) || !run_handler(&call))
+        return NULL;
+    keep_result(&call);
+    outcome->result = result;
+    outcome->name = statement->name ? statement->name->name : NULL;
+    outcome->quiet = option_flag(&call, "quiet");
+    outcome->digits = workspace->digits;
+    g_clear_pointer(&scratch, arena_free);
+    outcome->seconds = runner->sink ? seconds_now() - start : 0;
+    return g_steal_pointer(&result);
+}
+
+Result *runner_run_inner(const Runner *runner, const Statement *statement) {
+    g_autoptr(Arena) arena = arena_new();
+    Outcome outcome = runner_announce(runner, statement, arena);
+    Result *result = runner->ctx->error.message ? NULL : runner_execute(runner, statement, &outcome, arena);
+    if (!result)
+        source_locate(runner->source, &runner->ctx->error, statement->span, statement->line);
+    else if (runner->sink)
+        runner->sink->finished(runner->sink->data, &outcome);
+    return result;
+}

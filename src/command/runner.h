@@ -1,0 +1,27 @@
+/* Runs one statement: all that the command layer does round a command's handler. */
+#pragma once
+
+#include "base/parallel.h"
+#include "command/session.h"
+#include "lang/statement.h"
+
+typedef struct {
+    Context *ctx;
+    Session *session;
+    Workspace *workspace;
+    const Source *source;
+    const Sink *sink; /* NULL where nothing is shown, as in `repeat` */
+    int depth;
+    bool in_loop;
+} Runner;
+
+/* Tells the sink that a statement starts, and returns its outcome so far. */
+Outcome runner_announce(const Runner *runner, const Statement *statement, Arena *arena);
+
+/* Runs it in the runner's workspace, fills in the outcome, and returns a reference to the result. After a
+ * failure that workspace may be half changed, and must be dropped. */
+Result *runner_execute(const Runner *runner, const Statement *statement, Outcome *outcome, Arena *arena);
+
+/* Runs a statement inside a block or a script, and shows it to the sink if there is one. An error is given
+ * its place in the runner's source. */
+Result *runner_run_inner(const Runner *runner, const Statement *statement);

@@ -1,0 +1,241 @@
+#include "frame/column.h"
+
+#include "base/date.h"
+#include "base/parallel.h"
+#include "base/simd.h"
+
+#include <string.h>
+
+enum { HEADER_BYTES = 64 }; /* keeps the cells on a cache line */
+G_STATIC_ASSERT(sizeof(Column) <= HEADER_BYTES);
+
+const char *value_label(Value value, NumberText *buffer) {
+    if (value.type == TYPE_FACTOR || isnan(value.number))
+        return value.text;
+    return value.type == TYPE_DATE ? date_text(buffer, value.number) : number_label(buffer, value.number);
+}
+
+const char *type_name(ColumnType type) {
+    static const char *const names[] = {"number", "factor", "date"};
+    return names[type];
+}
+
+static Column *allocate(Context *ctx, ColumnType type, size_t length) {
+    if (!rows_allowed(ctx, (double)length))
+        return NULL;
+    char *block =
+        mem_alloc(ctx, HEADER_BYTES + length * (type == TYPE_FACTOR ? sizeof(int32_t) : sizeof(double)), 1);
+    if (!block)
+        return NULL;
+    Column *column = (Column *)block;
+    *column = (Column){.refs = 1, .type = type, .length = length};
+    if (type == TYPE_FACTOR)
+        column->codes = (int32_t *)(block + HEADER_BYTES);
+    else
+        column->numbers = (double *)(block + HEADER_BYTES);
+    return column;
+}
+
+Column *column_new(Context *ctx, ColumnType type, size_t length) {
+    Column *column = allocate(ctx, type, length);
+    if (column && type == TYPE_FACTOR)
+        column->levels = levels_new();
+    return column;
+}
+
+Column *column_new_factor(Context *ctx, const Levels *levels, size_t length) {
+    Column *column = allocate(ctx, TYPE_FACTOR, length);
+    if (column)
+        column->levels = levels_ref(levels);
+    return column;
+}
+
+Column *column_new_like(Context *ctx, const Column *like, size_t length) {
+    Column *column = allocate(ctx, like->type, length);
+    if (column) {
+        column->levels = levels_ref(like->levels);
+        column->coding = like->coding;
+        column->mixed = like->mixed;
+    }
+    return column;
+}
+
+Column *column_of_numbers(Context *ctx, const double *numbers, size_t length) {
+    Column *column = column_new(ctx, TYPE_NUMBER, length);
+    if (column && length)
+        memcpy(column->numbers, numbers, length * sizeof *numbers);
+    return column;
+}
+
+Column *column_of_texts(Context *ctx, const char *const *texts, size_t length) {
+    g_autoptr(Column) column = column_new(ctx, TYPE_FACTOR, length);
+    for (size_t row = 0; column && row < length; row++)
+        if (!column_set(ctx, column, row, value_text(texts[row])))
+            return NULL;
+    return g_steal_pointer(&column);
+}
+
+Column *column_filled(Context *ctx, Value value, size_t length) {
+    g_autoptr(Column) column = column_new(ctx, value.type, length);
+    if (!column || (value.text && levels_add(ctx, column->levels, value.text) == NO_LEVEL))
+        return NULL;
+    if (value.type == TYPE_FACTOR)
+        memset(column->codes, value.text ? 0 : 0xff, length * sizeof *column->codes);
+    else
+        for (size_t row = 0; row < length; row++)
+            column->numbers[row] = value.number;
+    return g_steal_pointer(&column);
+}
+
+Column *column_view(Context *ctx, const Column *column) {
+    Column *view = column_new_like(ctx, column, 0);
+    if (view) {
+        view->length = column->length;
+        view->numbers = column->numbers;
+        view->codes = column->codes;
+        view->shared = column_ref(column->shared ? column->shared : column);
+    }
+    return view;
+}
+
+Column *column_ref(const Column *column) {
+    if (column)
+        refs_acquire(&column->refs);
+    return (Column *)column;
+}
+
+void column_unref(Column *column) {
+    if (!column || !refs_release(&column->refs))
+        return;
+    levels_unref(column->levels);
+    column_unref(column->shared);
+    mem_free(column);
+}
+
+Value column_value(const Column *column, size_t row) {
+    if (column->type != TYPE_FACTOR)
+        return (Value){column->type, column->numbers[row], NULL};
+    return value_text(column->codes[row] == NO_LEVEL ? NULL
+                                                     : levels_text(column->levels, column->codes[row]));
+}
+
+bool column_set(Context *ctx, Column *column, size_t row, Value value) {
+    if (column->type != TYPE_FACTOR) {
+        column->numbers[row] = value.number;
+        return true;
+    }
+    NumberText buffer;
+    const char *text = value_label(value, &buffer);
+    column->codes[row] = text ? levels_add(ctx, column->levels, text) : NO_LEVEL;
+    return !text || column->codes[row] != NO_LEVEL;
+}
+
+VECTORISED size_t column_count_missing(const Column *column) {
+    size_t missing = 0;
+    if (column->type == TYPE_FACTOR)
+        for (size_t row = 0; row < column->length; row++)
+            missing += column->codes[row] == NO_LEVEL;
+    else
+        for (size_t row = 0; row < column->length; row++)
+            missing += column->numbers[row] != column->numbers[row];
+    return missing;
+}
+
+typedef struct {
+    const Column *from;
+    const Row *at;
+    Column *to;
+} Take;
+
+static void take_range(void *data, Range range) {
+    Take take = *(Take *)data;
+    if (take.from->type == TYPE_FACTOR)
+        for (size_t i = range.start; i < range.end; i++)
+            take.to->codes[i] = take.at[i] == NO_ROW ? NO_LEVEL : take.from->codes[take.at[i]];
+    else
+        for (size_t i = range.start; i < range.end; i++)
+            take.to->numbers[i] = take.at[i] == NO_ROW ? NAN : take.from->numbers[take.at[i]];
+}
+
+Column *column_take(Context *ctx, const Column *column, const Rows *rows) {
+    if (!rows)
+        return column_ref(column);
+    g_autoptr(Column) taken = column_new_like(ctx, column, rows->count);
+    if (!taken || !parallel_rows(ctx, rows->count, 1.5, take_range, &(Take){column, rows->at, taken}))
+        return NULL;
+    return g_steal_pointer(&taken);
+}
+
+/* The part whose type the others must have: the first with a value in it. */
+static const Column *leading_part(Context *ctx, Column *const *parts, size_t count) {
+    const Column *leader = parts[0];
+    for (size_t i = 1; i < count; i++) {
+        if (parts[i]->type == leader->type || column_count_missing(parts[i]) == parts[i]->length)
+            continue;
+        if (column_count_missing(leader) < leader->length)
+            return refuse_null(
+                ctx, "a %s and a %s cannot share a column; convert one with number(), text() or date()",
+                type_name(leader->type), type_name(parts[i]->type));
+        leader = parts[i];
+    }
+    return leader;
+}
+
+/* An empty column that can hold the cells of all the parts. */
+static Column *column_for_parts(Context *ctx, Column *const *parts, size_t count, size_t length) {
+    const Column *leader = leading_part(ctx, parts, count);
+    g_autoptr(Column) column = leader ? column_new_like(ctx, leader, length) : NULL;
+    bool same_levels = true;
+    for (size_t i = 0; column && i < count; i++) {
+        same_levels &= !parts[i]->levels || parts[i]->levels == leader->levels;
+        column->mixed |= column->type == TYPE_FACTOR && parts[i]->mixed;
+    }
+    if (!column || column->type != TYPE_FACTOR || same_levels)
+        return g_steal_pointer(&column);
+    levels_unref(column->levels);
+    column->levels = levels_new();
+    for (size_t i = 0; i < count; i++)
+        for (int32_t code = 0; parts[i]->levels && code < parts[i]->levels->count; code++)
+            if (levels_add(ctx, column->levels, levels_text(parts[i]->levels, code)) == NO_LEVEL)
+                return NULL;
+    return g_steal_pointer(&column);
+}
+
+/* Copies a part to `rows` of a column from column_for_parts, counted from `offset`. */
+static bool copy_part(Context *ctx, Column *to, size_t offset, const Rows *rows, const Column *part) {
+    if (to->type != TYPE_FACTOR) {
+        for (size_t i = 0; i < part->length; i++)
+            to->numbers[offset + rows_at(rows, i)] = part->numbers ? part->numbers[i] : NAN;
+        return true;
+    }
+    bool recoded = part->levels && part->levels != to->levels;
+    mem_auto int32_t *new_codes = mem_new(ctx, int32_t, recoded ? (size_t)part->levels->count : 0);
+    if (!new_codes)
+        return false;
+    for (int32_t code = 0; recoded && code < part->levels->count; code++)
+        new_codes[code] = levels_find(to->levels, levels_text(part->levels, code));
+    for (size_t i = 0; i < part->length; i++) {
+        int32_t code = part->codes ? part->codes[i] : NO_LEVEL;
+        to->codes[offset + rows_at(rows, i)] = recoded && code != NO_LEVEL ? new_codes[code] : code;
+    }
+    return true;
+}
+
+Column *column_put(Context *ctx, const Column *base, const Rows *rows, const Column *cells) {
+    Column *const parts[] = {(Column *)base, (Column *)cells};
+    g_autoptr(Column) column = column_for_parts(ctx, parts, 2, base->length);
+    if (!column || !copy_part(ctx, column, 0, NULL, base) || !copy_part(ctx, column, 0, rows, cells))
+        return NULL;
+    return g_steal_pointer(&column);
+}
+
+Column *column_stack(Context *ctx, Column *const *parts, size_t count) {
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        length += parts[i]->length;
+    g_autoptr(Column) column = column_for_parts(ctx, parts, count, length);
+    for (size_t i = 0, offset = 0; column && i < count; offset += parts[i++]->length)
+        if (!copy_part(ctx, column, offset, NULL, parts[i]))
+            return NULL;
+    return g_steal_pointer(&column);
+}

@@ -1,0 +1,112 @@
+#include "frame/factor.h"
+
+#include "base/date.h"
+#include "base/parallel.h"
+#include "numeric/sort.h"
+
+/* Labels the distinct values in order. Numbers that 15 digits don't tell apart are written in full. */
+static bool label_values(Context *ctx, Column *factor, ColumnType type, const double *values, size_t count) {
+    mem_auto int32_t *new_codes = mem_new(ctx, int32_t, count);
+    for (size_t i = 0; new_codes && i < count; i++) {
+        NumberText buffer;
+        const char *label = value_label((Value){type, values[i], NULL}, &buffer);
+        double near = 2e-14 * fabs(values[i]);
+        if (type == TYPE_NUMBER && ((i > 0 && values[i] - values[i - 1] < near) ||
+                                    (i + 1 < count && values[i + 1] - values[i] < near)))
+            label = number_exact(&buffer, values[i]);
+        if ((new_codes[i] = levels_add(ctx, factor->levels, label)) == NO_LEVEL)
+            return false;
+    }
+    if (new_codes && (size_t)factor->levels->count < count) /* fractions of one day */
+        for (size_t row = 0; row < factor->length; row++)
+            if (factor->codes[row] != NO_LEVEL)
+                factor->codes[row] = new_codes[factor->codes[row]];
+    return new_codes;
+}
+
+Column *factor_of(Context *ctx, const Column *column) {
+    if (column->type == TYPE_FACTOR) {
+        Column *factor = column->mixed ? column_view(ctx, column) : column_ref(column);
+        if (factor && column->mixed)
+            factor->mixed = false;
+        return factor;
+    }
+    g_autoptr(Column) factor = column_new(ctx, TYPE_FACTOR, column->length);
+    size_t count;
+    mem_auto double *values =
+        factor ? sort_distinct(ctx, column->numbers, column->length, factor->codes, &count) : NULL;
+    return values && label_values(ctx, factor, column->type, values, count) ? g_steal_pointer(&factor) : NULL;
+}
+
+typedef struct {
+    const int32_t *from, *new_codes;
+    int32_t *to;
+} Recode;
+
+static void recode_range(void *data, Range range) {
+    Recode recode = *(Recode *)data;
+    for (size_t row = range.start; row < range.end; row++)
+        recode.to[row] = recode.from[row] == NO_LEVEL ? NO_LEVEL : recode.new_codes[recode.from[row]];
+}
+
+Column *factor_recode(Context *ctx, const Column *factor, const Levels *levels, const int32_t *new_codes) {
+    bool same_codes = true;
+    for (int32_t code = 0; code < factor->levels->count; code++)
+        same_codes &= new_codes[code] == code;
+    g_autoptr(Column) recoded =
+        same_codes ? column_view(ctx, factor) : column_new_like(ctx, factor, factor->length);
+    if (!recoded)
+        return NULL;
+    levels_unref(recoded->levels);
+    recoded->levels = levels_ref(levels);
+    Recode recode = {factor->codes, new_codes, recoded->codes};
+    if (!same_codes && !parallel_rows(ctx, factor->length, 0.5, recode_range, &recode))
+        return NULL;
+    return g_steal_pointer(&recoded);
+}
+
+Column *factor_relevel(Context *ctx, const Column *factor, const Levels *levels) {
+    mem_auto int32_t *new_codes = mem_new(ctx, int32_t, (size_t)factor->levels->count);
+    if (!new_codes)
+        return NULL;
+    for (int32_t code = 0; code < factor->levels->count; code++)
+        new_codes[code] = levels_find(levels, levels_text(factor->levels, code));
+    return factor_recode(ctx, factor, levels, new_codes);
+}
+
+Column *factor_sort_levels(Context *ctx, const Column *factor) {
+    mem_auto int32_t *new_codes = mem_new(ctx, int32_t, (size_t)factor->levels->count);
+    g_autoptr(Levels) levels = new_codes ? levels_sorted(ctx, factor->levels, new_codes) : NULL;
+    return levels ? factor_recode(ctx, factor, levels, new_codes) : NULL;
+}
+
+size_t *factor_counts(Context *ctx, const Column *factor) {
+    size_t *counts = mem_new0(ctx, size_t, (size_t)factor->levels->count);
+    for (size_t row = 0; counts && row < factor->length; row++)
+        if (factor->codes[row] != NO_LEVEL)
+            counts[factor->codes[row]]++;
+    return counts;
+}
+
+Column *factor_drop_unused(Context *ctx, const Column *factor) {
+    int32_t count = factor->levels->count;
+    mem_auto int32_t *new_codes = mem_new0(ctx, int32_t, (size_t)count);
+    if (!new_codes)
+        return NULL;
+    int32_t seen = 0;
+    for (size_t row = 0; row < factor->length && seen < count; row++)
+        if (factor->codes[row] != NO_LEVEL && !new_codes[factor->codes[row]]) {
+            new_codes[factor->codes[row]] = 1;
+            seen++;
+        }
+    if (seen == count)
+        return column_ref(factor);
+    g_autoptr(Levels) levels = levels_new();
+    for (int32_t code = 0; code < count; code++) {
+        if (!new_codes[code])
+            new_codes[code] = NO_LEVEL;
+        else if ((new_codes[code] = levels_add(ctx, levels, levels_text(factor->levels, code))) == NO_LEVEL)
+            return NULL;
+    }
+    return factor_recode(ctx, factor, levels, new_codes);
+}

@@ -1,0 +1,19 @@
+/* Making factors, and changing their levels. */
+#pragma once
+
+#include "frame/column.h"
+
+/* A factor of any column: numbers and dates become levels in rising order. Never `mixed`. */
+Column *factor_of(Context *ctx, const Column *column);
+
+/* The factor with `levels`, where old code c becomes `new_codes[c]` (which may be NO_LEVEL). */
+Column *factor_recode(Context *ctx, const Column *factor, const Levels *levels, const int32_t *new_codes);
+
+/* The factor with `levels`, matched by text; a value that is not among them becomes missing. */
+Column *factor_relevel(Context *ctx, const Column *factor, const Levels *levels);
+
+Column *factor_sort_levels(Context *ctx, const Column *factor);
+Column *factor_drop_unused(Context *ctx, const Column *factor);
+
+/* The rows at each level, for mem_free. */
+size_t *factor_counts(Context *ctx, const Column *factor);

@@ -1,0 +1,43 @@
+/* A factor's dictionary: distinct UTF-8 texts, numbered from 0. It is only added to until it is shared. */
+#pragma once
+
+#include "base/memory.h"
+
+enum { NO_LEVEL = -1 };
+
+typedef struct {
+    RefCount refs;
+    int32_t count;
+    size_t *starts; /* count + 1 offsets into `bytes`, where each text ends in NUL */
+    char *bytes;
+    size_t starts_room, bytes_room;
+    int32_t *slots; /* open hashing of code + 1; NULL while a search in order is as fast */
+    size_t slot_count;
+} Levels;
+
+Levels *levels_new(void);
+Levels *levels_ref(const Levels *levels);
+void levels_unref(Levels *levels);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Levels, levels_unref)
+
+static inline const char *levels_text(const Levels *levels, int32_t code) {
+    return levels->bytes + levels->starts[code];
+}
+
+static inline size_t levels_length(const Levels *levels, int32_t code) {
+    return levels->starts[code + 1] - levels->starts[code] - 1;
+}
+
+/* The code of a text, added if it is new; NO_LEVEL, with an error, if memory runs out. */
+int32_t levels_add(Context *ctx, Levels *levels, const char *text);
+int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t length);
+
+/* NO_LEVEL if it is not there. */
+int32_t levels_find(const Levels *levels, const char *text);
+
+/* As levels_find, but a text that is not there is refused: "`owner` has no `noun` `text`". */
+int32_t levels_require(Context *ctx, const Levels *levels, const char *text, const char *owner,
+                       const char *noun);
+
+/* The same texts in their natural order; `new_codes` receives the new code of each old one. */
+Levels *levels_sorted(Context *ctx, const Levels *levels, int32_t *new_codes);

@@ -1,0 +1,227 @@
+#include "frame/table.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static Table *table_with_origin(size_t rows, Origin *origin) {
+    Table *table = g_new(Table, 1);
+    *table = (Table){.refs = 1, .rows = rows, .origin = origin};
+    return table;
+}
+
+Table *table_new(size_t rows) {
+    Origin *origin = g_new(Origin, 1);
+    *origin = (Origin){.refs = 1, .rows = rows};
+    Table *table = table_with_origin(rows, origin);
+    table->names = levels_new();
+    return table;
+}
+
+/* With no names as yet. */
+static Table *same_rows(Context *ctx, const Table *table, const Rows *rows) {
+    refs_acquire(&table->origin->refs);
+    g_autoptr(Table) made = table_with_origin(rows ? rows->count : table->rows, table->origin);
+    made->ids = rows ? rows_within(ctx, table->ids, rows) : rows_ref(table->ids);
+    if (table->labels)
+        table_set_labels(made, table->labels_name, column_take(ctx, table->labels, rows));
+    if ((rows && !made->ids) || (table->labels && !made->labels))
+        return NULL;
+    return g_steal_pointer(&made);
+}
+
+Table *table_on_rows(Context *ctx, const Table *table, const Rows *rows) {
+    Table *made = same_rows(ctx, table, rows);
+    if (made)
+        made->names = levels_new();
+    return made;
+}
+
+Table *table_take(Context *ctx, const Table *table, const Rows *rows) {
+    g_autoptr(Table) made = same_rows(ctx, table, rows);
+    if (!made)
+        return NULL;
+    made->names = levels_ref(table->names);
+    made->room = table->count + 1;
+    made->columns = g_new(Column *, made->room);
+    for (; made->count < table->count; made->count++)
+        if (!(made->columns[made->count] = column_take(ctx, table->columns[made->count], rows)))
+            return NULL;
+    return g_steal_pointer(&made);
+}
+
+Table *table_select(Context *ctx, const Table *table, const size_t *positions, size_t count,
+                    const Rows *rows) {
+    g_autoptr(Table) made = table_on_rows(ctx, table, rows);
+    for (size_t i = 0; made && i < count; i++)
+        if (!table_set(ctx, made, table_name(table, positions[i]),
+                       column_take(ctx, table->columns[positions[i]], rows)))
+            return NULL;
+    return g_steal_pointer(&made);
+}
+
+Table *table_ref(const Table *table) {
+    if (table)
+        refs_acquire(&table->refs);
+    return (Table *)table;
+}
+
+static void forget_origin(Table *table) {
+    rows_unref(table->ids);
+    if (refs_release(&table->origin->refs))
+        g_free(table->origin);
+}
+
+void table_unref(Table *table) {
+    if (!table || !refs_release(&table->refs))
+        return;
+    for (size_t i = 0; i < table->count; i++)
+        column_unref(table->columns[i]);
+    g_free(table->columns);
+    levels_unref(table->names);
+    column_unref(table->labels);
+    g_free(table->labels_name);
+    forget_origin(table);
+    g_free(table);
+}
+
+void table_set_origin(Table *table, const Table *other, Rows *ids) {
+    refs_acquire(&other->origin->refs);
+    forget_origin(table);
+    table->origin = other->origin;
+    table->ids = ids;
+}
+
+size_t table_find(const Table *table, const char *name) {
+    int32_t code = levels_find(table->names, name);
+    return code == NO_LEVEL ? NO_COLUMN : (size_t)code;
+}
+
+size_t table_require(Context *ctx, const Table *table, const char *name) {
+    size_t position = table_find(table, name);
+    if (position != NO_COLUMN)
+        return position;
+    if (table_column(table, name))
+        refuse(ctx,
+               "`%s` labels the rows, and takes no part in an analysis; open the data without labels=", name);
+    Suggestion near = {.typed = name};
+    for (size_t i = 0; i < table->count; i++)
+        suggestion_offer(&near, table_name(table, i));
+    refuse(ctx, "no column `%s`%s", name, suggestion_text(&near, "; `describe` lists the columns"));
+    return NO_COLUMN;
+}
+
+Column *table_column(const Table *table, const char *name) {
+    size_t position = table_find(table, name);
+    if (position < table->count)
+        return table->columns[position];
+    return table->labels && text_equal(table->labels_name, name) ? table->labels : NULL;
+}
+
+/* Copies of a table share their names until one of them adds a column. */
+static bool own_names(Context *ctx, Table *table) {
+    if (atomic_load(&table->names->refs) == 1)
+        return true;
+    g_autoptr(Levels) names = levels_new();
+    for (size_t i = 0; i < table->count; i++)
+        if (levels_add(ctx, names, table_name(table, i)) == NO_LEVEL)
+            return false;
+    levels_unref(table->names);
+    table->names = g_steal_pointer(&names);
+    return true;
+}
+
+bool table_set(Context *ctx, Table *table, const char *name, Column *column) {
+    if (!column)
+        return false;
+    size_t position = table_find(table, name);
+    if (position < table->count) {
+        column_unref(table->columns[position]);
+        table->columns[position] = column;
+        return true;
+    }
+    if (!own_names(ctx, table) || levels_add(ctx, table->names, name) == NO_LEVEL) {
+        column_unref(column);
+        return false;
+    }
+    if (table->count == table->room) {
+        table->room = 2 * table->room + 8;
+        table->columns = g_renew(Column *, table->columns, table->room);
+    }
+    table->columns[table->count++] = column;
+    return true;
+}
+
+bool table_add(Context *ctx, Table *table, const char *name, Column *column) {
+    g_autofree char *numbered = NULL;
+    for (size_t copy = 2; table_find(table, numbered ? numbered : name) != NO_COLUMN; copy++) {
+        g_free(numbered);
+        numbered = g_strdup_printf("%s_%zu", name, copy);
+    }
+    return table_set(ctx, table, numbered ? numbered : name, column);
+}
+
+double *table_add_numbers(Context *ctx, Table *table, const char *name) {
+    Column *column = column_filled(ctx, value_number(NAN), table->rows);
+    return table_add(ctx, table, name, column) ? column->numbers : NULL;
+}
+
+void table_set_labels(Table *table, const char *name, Column *labels) {
+    char *copy = g_strdup(name);
+    column_unref(table->labels);
+    g_free(table->labels_name);
+    table->labels = labels;
+    table->labels_name = copy;
+}
+
+Rows *table_match_rows(Context *ctx, const Table *table, const Rows *rows, const Table *other) {
+    mem_auto Row *position_of = mem_new(ctx, Row, other->origin->rows);
+    Rows *matched = position_of ? rows_new(ctx, rows ? rows->count : table->rows) : NULL;
+    if (!matched)
+        return NULL;
+    memset(position_of, 0xff, other->origin->rows * sizeof *position_of);
+    for (size_t i = 0; i < other->rows; i++)
+        if (rows_at(other->ids, i) != NO_ROW)
+            position_of[rows_at(other->ids, i)] = (Row)i;
+    for (size_t i = 0; i < matched->count; i++) {
+        Row id = rows_at(table->ids, rows_at(rows, i));
+        matched->at[i] = id == NO_ROW ? NO_ROW : position_of[id];
+    }
+    return matched;
+}
+
+static Column *stack_named(Context *ctx, Table *const *parts, size_t count, const char *name) {
+    g_autoptr(Arena) arena = arena_new();
+    Column **columns = arena_array(ctx, arena, Column *, count);
+    for (size_t i = 0; columns && i < count; i++) {
+        columns[i] = table_column(parts[i], name);
+        if (!columns[i] &&
+            !(columns[i] = column_keep(arena, column_filled(ctx, value_number(NAN), parts[i]->rows))))
+            return NULL;
+    }
+    Column *stacked = columns ? column_stack(ctx, columns, count) : NULL;
+    if (!stacked)
+        context_prefix(ctx, "in `%s`, ", name);
+    return stacked;
+}
+
+Table *table_stack(Context *ctx, Table *const *parts, size_t count) {
+    size_t rows = 0;
+    for (size_t i = 0; i < count; i++)
+        rows += parts[i]->rows;
+    g_autoptr(Table) stacked = table_new(rows);
+    if (parts[0]->labels) {
+        table_set_labels(stacked, parts[0]->labels_name,
+                         stack_named(ctx, parts, count, parts[0]->labels_name));
+        if (!stacked->labels)
+            return NULL;
+    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < parts[i]->count; j++) {
+            const char *name = table_name(parts[i], j);
+            if (!table_column(stacked, name) &&
+                !table_set(ctx, stacked, name, stack_named(ctx, parts, count, name)))
+                return NULL;
+        }
+    return g_steal_pointer(&stacked);
+}

@@ -1,0 +1,104 @@
+/* Summaries of a column, within the scope's groups. Missing values are skipped. */
+#include "lang/eval.h"
+#include "lang/function.h"
+
+typedef struct {
+    bool (*compute)(const FunctionCall *call, Grouping by, const double *x, double *out);
+    bool keeps_dates; /* the summary of dates is a date */
+} Summary;
+
+static double *group_array(const FunctionCall *call, Grouping by) {
+    return arena_array(call->scope->ctx, call->scope->arena, double, by.count);
+}
+
+static bool sum(const FunctionCall *call, Grouping by, const double *x, double *out) {
+    return grouped_sums(call->scope->ctx, by, x, out, NULL);
+}
+
+static bool mean(const FunctionCall *call, Grouping by, const double *x, double *out) {
+    return grouped_means(call->scope->ctx, by, x, out, NULL);
+}
+
+static bool sd(const FunctionCall *call, Grouping by, const double *x, double *out) {
+    double *means = group_array(call, by);
+    return means && mean(call, by, x, means) && grouped_sds(call->scope->ctx, by, x, means, out);
+}
+
+static bool variance(const FunctionCall *call, Grouping by, const double *x, double *out) {
+    double *means = group_array(call, by);
+    return means && mean(call, by, x, means) && grouped_variances(call->scope->ctx, by, x, means, out);
+}
+
+static bool lowest(const FunctionCall *call, Grouping by, const double *x, double *out) {
+    double *highs = group_array(call, by);
+    return highs && grouped_extremes(call->scope->ctx, by, x, out, highs);
+}
+
+static bool highest(const FunctionCall *call, Grouping by, const double *x, double *out) {
+    double *lows = group_array(call, by);
+    return lows && grouped_extremes(call->scope->ctx, by, x, lows, out);
+}
+
+static bool quantile(const FunctionCall *call, Grouping by, const double *x, double *out) {
+    double probability = 0.5;
+    if (call->arguments[1] && !eval_number(call->scope, call->arguments[1], "quantile", &probability))
+        return false;
+    if (probability < 0 || probability > 1)
+        return refuse(call->scope->ctx, "`quantile` needs a probability from 0 to 1, not %s",
+                      NUMBER(probability));
+    return grouped_quantiles(call->scope->ctx, by, x, &probability, 1, &out);
+}
+
+static Operand *bind_summary(const FunctionCall *call) {
+    const Scope *scope = call->scope;
+    const Summary *summary = call->function->detail;
+    const Column *x = function_column(call, 0, summary->keeps_dates);
+    Grouping by = scope_grouping(scope);
+    g_autoptr(Column) out = x ? column_new(scope->ctx, x->type, by.count) : NULL;
+    if (!out || !summary->compute(call, by, x->numbers, out->numbers))
+        return NULL;
+    return operand_column(scope, call->node, shape_of_summary(scope), g_steal_pointer(&out));
+}
+
+static Operand *bind_count(const FunctionCall *call) {
+    Scope scope = *call->scope;
+    scope.one_value = false;
+    const Column *x = call->arguments[0]
+                          ? operand_compute(&scope, eval_operand(&scope, call->arguments[0]), SHAPE_ROW)
+                          : NULL;
+    if ((call->arguments[0] && !x) || !scope_require_table(&scope, call->node->span))
+        return NULL;
+    Grouping by = scope_grouping(&scope);
+    Column *counts = column_new(scope.ctx, TYPE_NUMBER, by.count);
+    for (size_t group = 0; counts && group < by.count; group++)
+        counts->numbers[group] = (double)(scope.groups ? scope.groups->sizes[group] : by.rows);
+    for (size_t row = 0; counts && x && row < by.rows; row++)
+        if (column_missing(x, row) && (!by.ids || by.ids[row] >= 0))
+            counts->numbers[by.ids ? by.ids[row] : 0]--;
+    return operand_column(&scope, call->node, shape_of_summary(&scope), counts);
+}
+
+#define SUMMARY(name, ...)                                                                                   \
+    {                                                                                                        \
+        name, bind_summary, {"x"}, 1, .one_for_all_rows = true, .detail = &(const Summary) {                 \
+            __VA_ARGS__                                                                                      \
+        }                                                                                                    \
+    }
+
+const Function summary_functions[] = {
+    {"n", bind_count, {"x"}, .one_for_all_rows = true},
+    SUMMARY("sum", sum, false),
+    SUMMARY("mean", mean, true),
+    SUMMARY("median", quantile, true),
+    SUMMARY("sd", sd, false),
+    SUMMARY("var", variance, false),
+    SUMMARY("min", lowest, true),
+    SUMMARY("max", highest, true),
+    {"quantile",
+     bind_summary,
+     {"x", "p"},
+     2,
+     .one_for_all_rows = true,
+     .detail = &(const Summary){quantile, true}},
+    {0},
+};

@@ -1,0 +1,150 @@
+#include "lang/node.h"
+
+#include "base/text.h"
+
+Node *node_new(Arena *arena, NodeKind kind, Span span, const Node *const *children, size_t count) {
+    Node *node = arena_make(arena, Node, 1);
+    *node = (Node){.kind = kind, .span = span, .count = count};
+    node->children = arena_make(arena, const Node *, count);
+    for (size_t i = 0; i < count; i++) {
+        node->children[i] = children[i];
+        node->height = MAX(node->height, children[i]->height + 1);
+        node->templated |= children[i]->templated;
+    }
+    return node;
+}
+
+Node *node_value(Arena *arena, Span span, Value value) {
+    Node *node = node_new(arena, NODE_VALUE, span, NULL, 0);
+    node->value = value;
+    node->value.text = arena_text(arena, value.text);
+    return node;
+}
+
+Node *node_column(Arena *arena, Span span, const char *name) {
+    Node *node = node_new(arena, NODE_NAME, span, NULL, 0);
+    node->name = arena_text(arena, name);
+    node->quoted = true;
+    return node;
+}
+
+Node *node_binary(Arena *arena, Operator op, const Node *left, const Node *right) {
+    Node *node = node_new(arena, NODE_BINARY, (Span){left->span.start, right->span.end},
+                          (const Node *[]){left, right}, 2);
+    node->op = op;
+    return node;
+}
+
+Node *node_rebuild(Arena *arena, const Node *node, const Node *const *children) {
+    Node *copy = node_new(arena, node->kind, node->span, children ? children : node->children, node->count);
+    copy->op = node->op;
+    copy->name = arena_text(arena, node->name);
+    copy->value = node->value;
+    copy->value.text = arena_text(arena, node->value.text);
+    copy->quoted = node->quoted;
+    return copy;
+}
+
+Node *node_copy(Arena *arena, const Node *node) {
+    Node *copy = node_rebuild(arena, node, NULL);
+    copy->span = NO_SPAN;
+    for (size_t i = 0; i < node->count; i++)
+        copy->children[i] = node_copy(arena, node->children[i]);
+    return copy;
+}
+
+const Node *node_bare(const Node *node) {
+    while (node->kind == NODE_BRACKETS)
+        node = node->children[0];
+    return node;
+}
+
+bool node_is(const Node *node, Operator op) {
+    return (node->kind == NODE_BINARY || node->kind == NODE_UNARY) && node->op == op;
+}
+
+bool node_is_call(const Node *node, const char *name) {
+    return node->kind == NODE_CALL && text_equal(node->name, name);
+}
+
+const char *node_word(const Node *node) {
+    return node->kind == NODE_NAME ? node->name : node->kind == NODE_VALUE ? node->value.text : NULL;
+}
+
+static void write_node(GString *out, const Node *node);
+
+static void write_children(GString *out, const Node *node, size_t first, const char *open,
+                           const char *between, const char *close) {
+    g_string_append(out, open);
+    for (size_t i = first; i < node->count; i++) {
+        g_string_append(out, i > first ? between : "");
+        write_node(out, node->children[i]);
+    }
+    g_string_append(out, close);
+}
+
+static void write_value(GString *out, Value value) {
+    const char *label = value_label(value, &(NumberText){0});
+    char quote = label && strchr(label, '"') ? '\'' : '"';
+    if (!label || value.type == TYPE_NUMBER)
+        g_string_append(out, number_exact(&(NumberText){0}, value.number));
+    else
+        g_string_append_printf(out, value.type == TYPE_DATE ? "date(%c%s%c)" : "%c%s%c", quote, label, quote);
+}
+
+static void write_node(GString *out, const Node *node) {
+    char between[8];
+    switch (node->kind) {
+    case NODE_VALUE:
+        write_value(out, node->value);
+        break;
+    case NODE_NAME:
+        g_string_append_printf(out, name_is_plain(node->name) ? "%s" : "`%s`", node->name);
+        break;
+    case NODE_DOT:
+    case NODE_PATTERN:
+        g_string_append(out, node->name);
+        break;
+    case NODE_UNARY:
+        write_children(out, node, 0, node->op == OP_TILDE ? "~ " : operator_text(node->op), "", "");
+        break;
+    case NODE_BINARY:
+        g_snprintf(between, sizeof between,
+                   node->op == OP_POWER || node->op == OP_COLON || node->op == OP_DIVIDE ? "%s" : " %s ",
+                   operator_text(node->op));
+        write_children(out, node, 0, "", between, "");
+        break;
+    case NODE_BRACKETS:
+    case NODE_CALL:
+        g_string_append(out, node->name ? node->name : "");
+        write_children(out, node, 0, "(", ", ", ")");
+        break;
+    case NODE_LIST:
+        write_children(out, node, 0, "[", ", ", "]");
+        break;
+    case NODE_PAIR:
+    case NODE_MEMBER:
+        write_children(out, node, 0, "", node->kind == NODE_PAIR ? "=" : "$", "");
+        break;
+    case NODE_CELL:
+        write_node(out, node->children[0]);
+        write_children(out, node, 1, "[", ", ", "]");
+        break;
+    }
+}
+
+const char *node_text(Arena *arena, const Node *node) {
+    if (node->kind == NODE_NAME)
+        return arena_text(arena, node->name);
+    g_autoptr(GString) out = g_string_new(NULL);
+    write_node(out, node);
+    return arena_slice(arena, out->str, out->len);
+}
+
+void node_each_name(const Node *node, void (*visit)(const Node *name, void *data), void *data) {
+    if (node->kind == NODE_NAME)
+        visit(node, data);
+    else if (node->kind != NODE_MEMBER && node->kind != NODE_CELL)
+        for (size_t i = node->kind == NODE_PAIR; i < node->count; i++)
+            node_each_name(node->children[i], visit, data);
+}

@@ -1,0 +1,15 @@
+/* Ordering and ranking doubles. NaN is missing, and goes last; -0 equals 0. */
+#pragma once
+
+#include "base/context.h"
+
+/* Fills `order` with the positions of `values`, smallest first. Stable. */
+bool sort_order(Context *ctx, const double *values, size_t count, uint32_t *order);
+
+/* Codes each value by its place among the distinct ones (-1 if missing). Returns those in rising order, for
+ * mem_free. */
+double *sort_distinct(Context *ctx, const double *values, size_t count, int32_t *codes, size_t *distinct);
+
+/* Rearranges values (none missing) so that the one of rank `k`, from 0, is at `k`, with none larger before
+ * it and none smaller after. */
+void sort_select(double *values, size_t count, size_t k);

@@ -1,0 +1,21 @@
+/* The command line. */
+#pragma once
+
+#include "command/session.h"
+
+enum { EXIT_FAILED_STATEMENT = 1, EXIT_WRONG_CALL = 2 };
+
+typedef struct {
+    SessionOptions session;
+    GStrv files;      /* scripts, or a data file */
+    GStrv statements; /* from -e */
+    GStrv settings;   /* NAME=VALUE */
+    bool interactive, plain, json, time;
+    bool ascii, colour;
+    int width; /* 0: the terminal's, or 80 */
+} Options;
+
+/* Prints why and exits for a wrong call, --help and --version. */
+Options options_parse(char **arguments);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)

@@ -1,0 +1,80 @@
+#include "script.h"
+
+#include "printer.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static void add_source(Scripts *scripts, Source source) {
+    *arena_push(scripts->arena, scripts->sources, scripts->count) = source;
+}
+
+static const char *keep(Scripts *scripts, char *text) {
+    return arena_own(scripts->arena, text, g_free);
+}
+
+/* A script run as `#!/usr/bin/env quadrat` need not end in .qd. */
+static bool is_script(const char *path) {
+    if (g_str_has_suffix(path, ".qd") || g_str_has_suffix(path, ".QD"))
+        return true;
+    char start[3] = "";
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "r") : NULL;
+    bool shebang = file && fgets(start, sizeof start, file) && strcmp(start, "#!") == 0;
+    if (file)
+        fclose(file);
+    return shebang;
+}
+
+static bool add_file(Context *ctx, Scripts *scripts, const char *path) {
+    const char *name = keep(scripts, g_filename_display_name(path));
+    if (is_script(path)) {
+        const char *text = keep(scripts, source_read(ctx, path));
+        add_source(scripts, (Source){name, keep(scripts, g_path_get_dirname(path)), text});
+        scripts->has_statements = true;
+        return text;
+    }
+    char quote = strchr(path, '"') ? '\'' : '"';
+    if (strchr(path, quote) || strchr(path, '\n') || !g_utf8_validate(path, -1, NULL))
+        return refuse(ctx, "the name `%s` cannot be written in a statement; rename the file", name);
+    add_source(scripts, (Source){NULL, NULL, arena_printf(scripts->arena, "use %c%s%c", quote, path, quote)});
+    return true;
+}
+
+static bool gather(Context *ctx, Scripts *scripts, const Options *options) {
+    for (char **path = options->files; path && *path; path++)
+        if (!add_file(ctx, scripts, *path))
+            return false;
+    for (char **text = options->statements; text && *text; text++) {
+        add_source(scripts, (Source){"-e", NULL, *text});
+        scripts->has_statements = true;
+        if (!source_check(ctx, "-e", *text, strlen(*text)))
+            return false;
+    }
+    if (isatty(STDIN_FILENO) || (scripts->has_statements && !options->interactive))
+        return true;
+    const char *piped = keep(scripts, source_read(ctx, "/dev/stdin"));
+    add_source(scripts, (Source){"stdin", NULL, piped});
+    scripts->has_statements = true;
+    return piped;
+}
+
+bool scripts_gather(Scripts *scripts, const Options *options) {
+    *scripts = (Scripts){.arena = arena_new()};
+    Context ctx = {0};
+    bool ok = gather(&ctx, scripts, options);
+    if (!ok)
+        printer_error(options, &ctx.error);
+    error_clear(&ctx.error);
+    return ok;
+}
+
+void scripts_clear(Scripts *scripts) {
+    arena_free(scripts->arena);
+}
+
+bool scripts_run(const Scripts *scripts, const Options *options, Session *session, const Sink *sink) {
+    bool all_ran = true;
+    for (size_t i = 0; i < scripts->count && (all_ran || options->session.keep_going); i++)
+        all_ran &= session_run(session, &scripts->sources[i], sink);
+    return all_ran;
+}

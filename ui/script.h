@@ -1,0 +1,19 @@
+/* What the command line asks to be run: a data file to open, scripts, -e statements, piped input. */
+#pragma once
+
+#include "options.h"
+
+typedef struct {
+    Arena *arena;
+    Source *sources;
+    size_t count;
+    bool has_statements; /* there is more to do than open a data file */
+} Scripts;
+
+/* Reads them all before any runs. False, after printing why, if one cannot be read. */
+bool scripts_gather(Scripts *scripts, const Options *options);
+void scripts_clear(Scripts *scripts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scripts, scripts_clear)
+
+/* False if a statement failed. */
+bool scripts_run(const Scripts *scripts, const Options *options, Session *session, const Sink *sink);
