@@ -2,8 +2,10 @@
 
 #include "lang/eval.h"
 
-static const Function *const tables[] = {math_functions, logic_functions, summary_functions,
-                                         convert_functions, sequence_functions};
+/* Those most used in simulations come first. */
+static const Function *const tables[] = {random_functions,      summary_functions,  math_functions,
+                                         logic_functions,       sequence_functions, convert_functions,
+                                         distribution_functions};
 
 const Function *function_at(size_t index) {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -13,10 +15,11 @@ const Function *function_at(size_t index) {
     return NULL;
 }
 
+/* Comparing two bytes as one word passes over nearly every other name without a call. */
 const Function *function_find(const char *name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+    for (size_t i = 0; *name && i < G_N_ELEMENTS(tables); i++)
         for (const Function *function = tables[i]; function->name; function++)
-            if (text_equal(function->name, name))
+            if (memcmp(function->name, name, 2) == 0 && text_equal(function->name + 1, name + 1))
                 return function;
     return NULL;
 }

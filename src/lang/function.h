@@ -42,4 +42,4 @@ Column *function_column(const FunctionCall *call, size_t index, bool dates);
 
 /* Each ends in {0}. */
 extern const Function math_functions[], logic_functions[], summary_functions[], convert_functions[],
-    sequence_functions[];
+    sequence_functions[], random_functions[], distribution_functions[];

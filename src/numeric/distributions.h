@@ -18,7 +18,43 @@ double t_critical(double level, double df);
 double normal_density(double z);
 double normal_quantile(double p);
 double chisq_quantile(double p, double df);
+double t_quantile(double p, double df);
+double f_quantile(double p, double df1, double df2);
+
+/* The studentized range of that many means, and its quantile at `level`. They need df of 2 or more. */
+double tukey_upper(double range, double means, double df);
+double tukey_critical(double level, double means, double df);
 
 double log_gamma(double x);
 double digamma_of(double x);
 double trigamma_of(double x);
+
+/* Each is followed by the meaning of its parameters `a` and `b`. */
+typedef enum {
+    DISTRIBUTION_NORMAL,      /* mean, sd */
+    DISTRIBUTION_T,           /* df */
+    DISTRIBUTION_CHISQ,       /* df */
+    DISTRIBUTION_F,           /* df1, df2 */
+    DISTRIBUTION_UNIFORM,     /* least, greatest */
+    DISTRIBUTION_EXPONENTIAL, /* rate */
+    DISTRIBUTION_GAMMA,       /* shape, scale */
+    DISTRIBUTION_BETA,        /* two shapes */
+    DISTRIBUTION_BINOMIAL,    /* size, probability */
+    DISTRIBUTION_POISSON,     /* mean */
+    DISTRIBUTION_NEGBIN,      /* size, probability */
+    DISTRIBUTION_NEGBIN_MEAN, /* size, mean */
+} DistributionKind;
+
+typedef struct {
+    DistributionKind kind;
+    double a, b;
+} Distribution;
+
+/* Whether its parameters are possible. Shapes, sizes and mean counts also lie within 1e15, where whole
+ * numbers are still exact; only the df of t and F may be larger, or infinite. */
+bool distribution_possible(Distribution distribution);
+
+double distribution_density(Distribution distribution, double x);
+/* The chance of at most `x` or, with `upper`, of more. */
+double distribution_probability(Distribution distribution, double x, bool upper);
+double distribution_quantile(Distribution distribution, double p, bool upper);
