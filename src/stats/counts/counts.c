@@ -159,6 +159,7 @@ static double cell_count(const Counts *counts) {
 
 static bool prepare_tally(Context *ctx, Arena *scratch, const Table *factors, bool keep_unused,
                           Counts *counts, Tally *tally) {
+    g_assert(factors->count >= 1 && factors->count <= MOST_FACTORS);
     const Column *columns[MOST_FACTORS];
     for (size_t i = 0; i < factors->count; i++) {
         if (!(columns[i] = column_keep(scratch, factor_of(ctx, factors->columns[i]))))

@@ -19,7 +19,7 @@ static void add_layer(const Layer *layer, double *gaps, double *covariance) {
     size_t rows = layer->rows - 1;
     size_t size = rows * (layer->columns - 1);
     double scale = 1 / (layer->total * layer->total * (layer->total - 1));
-    for (size_t cell = 0; cell < size; cell++) {
+    for (size_t cell = 0; rows > 0 && cell < size; cell++) {
         size_t row = cell % rows;
         size_t column = cell / rows;
         gaps[cell] += layer_cell(layer, row, column) - layer_expected(layer, row, column);
