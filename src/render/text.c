@@ -1,6 +1,7 @@
 #include "render/text.h"
 
 #include "render/cells.h"
+#include "render/figure_text.h"
 #include "render/text_table.h"
 
 static void put_paragraph(Page *page, Style style, const char *text) {
@@ -19,6 +20,9 @@ static void put_block(Page *page, const Result *result, const Block *block, int 
         break;
     case BLOCK_TABLE:
         text_table(page, block->table, block->style, digits);
+        break;
+    case BLOCK_FIGURE:
+        figure_text_in_flow(page, block->figure);
         break;
     default:
         put_paragraph(page, STYLE_PLAIN, block->text);

@@ -1,0 +1,82 @@
+#include "command/plot/request.h"
+
+static const PlotKind unnamed = {NULL, "y ~ x", .read = read_suitable};
+
+bool request_refuse_usage(const Request *request) {
+    return refuse(request->call->ctx, "write it as `plot %s`", request->kind->usage);
+}
+
+static bool read_limits(const Call *call, const char *name, AxisWish *wish) {
+    const Node *node = option_node(call, name);
+    if (!node)
+        return true;
+    const Column *ends = eval_list(&call->scope, node);
+    if (!ends)
+        return false;
+    Extent limits = {NAN, NAN};
+    if (ends->length == 2 && ends->type != TYPE_FACTOR)
+        limits = (Extent){ends->numbers[0], ends->numbers[1]};
+    if (!(limits.low < limits.high) || isinf(limits.low) || isinf(limits.high))
+        return refuse_at(call->ctx, node->span,
+                         "`%s` needs two finite numbers or dates, the lower first, as in `%s=[0, 10]`", name,
+                         name);
+    if (wish->log && limits.low <= 0)
+        return refuse_at(call->ctx, node->span, "a log scale cannot reach %s; start `%s` above 0",
+                         NUMBER(limits.low), name);
+    wish->limited = true;
+    wish->limits = limits;
+    return true;
+}
+
+static bool read_options(Call *call, Plot *plot) {
+    Arena *arena = call->result->arena;
+    const char *log = option_given(call, "log") ? option_text(call, "log") : "";
+    *plot = (Plot){.ctx = call->ctx,
+                   .result = call->result,
+                   .arena = arena,
+                   .figure = arena_make(arena, Figure, 1),
+                   .x = {option_text(call, "xlabel"), strchr(log, 'x')},
+                   .y = {option_text(call, "ylabel"), strchr(log, 'y')}};
+    plot->figure->width = (size_t)option_number(call, "width");
+    plot->figure->height = (size_t)option_number(call, "height");
+    return read_limits(call, "xlim", &plot->x) && read_limits(call, "ylim", &plot->y);
+}
+
+static bool run(Call *call) {
+    Request request = {call, &unnamed};
+    if (!read_options(call, &request.plot) || !request.kind->read(&request))
+        return false;
+    Figure *figure = request.plot.figure;
+    const char *title = option_text(call, "title");
+    if (title)
+        figure->title = *title ? arena_text(request.plot.arena, title) : NULL;
+    result_add_block(call->result, (Block){BLOCK_FIGURE, .figure = figure});
+    return true;
+}
+
+static const Option options[] = {
+    {"by", OPTION_COLUMNS, .summary = "a marker and colour for each group"},
+    {"labels", OPTION_EXPRESSION, .summary = "write this beside each point"},
+    {"title", OPTION_TEXT, .summary = "a line above the plot"},
+    {"xlabel", OPTION_TEXT, .summary = "the name of the x axis"},
+    {"ylabel", OPTION_TEXT, .summary = "the name of the y axis"},
+    {"xlim", OPTION_EXPRESSION, .summary = "the ends of the x axis, as [0, 10]"},
+    {"ylim", OPTION_EXPRESSION, .summary = "the ends of the y axis"},
+    {"log", OPTION_WORD, "the axes that are logarithmic", .words = "x|y|xy"},
+    {"width", OPTION_WHOLE, "in characters", .low = 10, .high = 1000},
+    {"height", OPTION_WHOLE, "in lines", .low = 3, .high = 1000},
+    {0},
+};
+
+const Command plot_command = {
+    .name = "plot",
+    .usage = "[KIND] y ~ x | COLUMN | RESULT",
+    .summary = "draw columns, or a view of a result",
+    .syntax = SYNTAX_COLUMNS,
+    .fewest = 1,
+    .most = MANY,
+    .traits = READS_ROWS | TABLE_OPTIONAL,
+    .takes = TAKES_COLUMNS | TAKES_RESULTS,
+    .options = options,
+    .run = run,
+};

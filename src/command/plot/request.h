@@ -1,0 +1,46 @@
+/* A `plot` statement, as the reader of one kind of plot sees it. */
+#pragma once
+
+#include "command/call.h"
+#include "plot/plot.h"
+
+typedef struct PlotKind PlotKind;
+
+typedef struct {
+    Call *call;
+    const PlotKind *kind;
+    size_t first; /* of the arguments, after the kind's name */
+    Plot plot;
+} Request;
+
+struct PlotKind {
+    const char *name;
+    const char *usage;         /* of its arguments */
+    const ResultKind *subject; /* NULL if it is made from columns */
+    const char *options;       /* that it takes, beyond those that all do */
+    bool (*read)(Request *request);
+    bool (*draw)(Plot *plot, Cases cases); /* for readers that serve several kinds */
+};
+
+static inline size_t request_count(const Request *request) {
+    return request->call->argument_count - request->first;
+}
+
+static inline const Node *request_argument(const Request *request, size_t index) {
+    return request->call->arguments[request->first + index];
+}
+
+/* Refuses the arguments, showing how the kind is written. */
+bool request_refuse_usage(const Request *request);
+
+/* Refuses the options that were given, and are neither common to all kinds nor among `options`. */
+bool request_check_options(const Request *request, const char *options, const char *what);
+
+/* Cases on the scope's rows, with their `by=`, `labels=` and `weights=`. */
+bool request_cases(Request *request, const Scope *scope, Cases *cases);
+
+/* An expression on the scope's rows, kept with the result. */
+bool request_variable(Request *request, const Scope *scope, const Node *node, Variable *variable);
+
+/* The readers of columns. */
+bool read_suitable(Request *request);

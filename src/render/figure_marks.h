@@ -1,0 +1,44 @@
+/* Drawing a panel's marks in character cells. */
+#pragma once
+
+#include "render/figure_canvas.h"
+#include "render/figure_ruler.h"
+
+enum { SHADE_COUNT = 4 };
+
+/* The area inside a panel's axes. */
+typedef struct {
+    Canvas canvas;
+    Ruler x, y;
+    /* What the reader must be told, once it is drawn: */
+    size_t shade_from[SHADE_COUNT]; /* the fewest points that each shade stands for; 0 if none is used */
+    size_t labels_left_out;
+} Area;
+
+Symbol group_marker(int32_t group);
+Symbol shade_symbol(size_t shade);
+
+/* `plain` is for a mark in no group. */
+static inline Style group_style(int32_t group, Style plain) {
+    return group == NO_GROUP ? plain : (Style)(STYLE_SERIES + group % SERIES_COUNT);
+}
+
+void draw_points(Area *area, const Marks *marks);
+
+/* Lines, bands, segments, arrows and rules. */
+void draw_line(Area *area, const Marks *marks);
+void draw_band(Area *area, const Marks *marks);
+void draw_segments(Area *area, const Marks *marks);
+void draw_rules(Area *area, const Marks *marks);
+
+void draw_rectangles(Area *area, const Marks *marks);
+void draw_bars(Area *area, const Marks *marks);
+void draw_boxes(Area *area, const Marks *marks);
+
+/* After all else. A label covers no point and no other label, and is left out if it would have to. */
+void draw_labels(Area *area, const Marks *marks);
+
+/* The dot that holds a place, where a cell has `dots` of them. */
+static inline int dot_of(double place, int dots) {
+    return cell_of((place + 0.5) * dots - 0.5);
+}

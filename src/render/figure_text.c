@@ -1,0 +1,131 @@
+#include "render/figure_text.h"
+
+#include "render/figure_panel.h"
+
+enum { LARGEST_SIDE = 1000, USUAL_HEIGHT = 20, SMALL_PANEL_HEIGHT = 9, KEY_GAP = 2 };
+
+/* Flows a legend over the rows of a window, from the top; unless it `draws`, it only counts them. */
+typedef struct {
+    const Canvas *canvas;
+    int top, most_rows;
+    bool draws;
+    int column, row;
+} Flow;
+
+static void flow_key(Flow *flow, const Symbol *symbol, Style style, const char *text) {
+    int indent = symbol ? 2 : 0;
+    if (flow->column > 0 &&
+        flow->column + indent + canvas_measure(flow->canvas, text) > flow->canvas->width) {
+        flow->column = 0;
+        flow->row++;
+    }
+    int row = flow->top - flow->row;
+    if (flow->draws && symbol)
+        canvas_put(flow->canvas, flow->column, row, *symbol, (Ink){style, LAYER_TEXT});
+    if (flow->draws)
+        canvas_text(flow->canvas, flow->column + indent, row, text, symbol ? STYLE_PLAIN : style, INT_MAX);
+    flow->column += indent + canvas_measure(flow->canvas, text) + KEY_GAP;
+}
+
+/* Returns the rows that it takes. */
+static int flow_legend(Flow flow, const Figure *figure) {
+    enum { MORE_ROOM = 10 };
+    if (!figure->legend || flow.most_rows == 0)
+        return 0;
+    Arena *arena = flow.canvas->arena;
+    if (flow.canvas->width >= 40)
+        flow_key(&flow, NULL, STYLE_FAINT, arena_printf(arena, "%s:", figure->legend));
+    for (int32_t group = 0, count = figure->groups->count; group < count; group++) {
+        const char *text = levels_text(figure->groups, group);
+        int needed = 2 + canvas_measure(flow.canvas, text);
+        bool wraps = flow.column > 0 && flow.column + needed > flow.canvas->width;
+        int end = (wraps ? 0 : flow.column) + needed + (group + 1 < count ? MORE_ROOM : 0);
+        if (flow.row + wraps >= flow.most_rows ||
+            (flow.row + wraps == flow.most_rows - 1 && end > flow.canvas->width)) {
+            if (flow.draws)
+                canvas_text(flow.canvas, flow.column, flow.top - flow.row,
+                            arena_printf(arena, "+%d more", count - group), STYLE_FAINT, INT_MAX);
+            break;
+        }
+        Symbol marker = group_marker(group);
+        flow_key(&flow, &marker, group_style(group, STYLE_PLAIN), text);
+    }
+    return flow.row + 1;
+}
+
+/* What only drawing could tell: the shades' meaning, and the labels that found no room. It goes at the right
+ * of the row above the marks, if that is free. */
+static void put_remark(const Canvas *window, const Area *area) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (area->shade_from[0]) {
+        g_string_append(text, "points in a cell:");
+        for (size_t shade = 0; shade < SHADE_COUNT; shade++) {
+            Symbol symbol = shade_symbol(shade);
+            g_string_append_unichar(g_string_append_c(text, ' '),
+                                    window->page->ascii ? (gunichar)symbol.ascii : symbol.fine);
+            g_string_append_printf(text, " %zu+", area->shade_from[shade]);
+        }
+    } else if (area->labels_left_out) {
+        g_string_printf(text, "no room for %zu label%s", area->labels_left_out,
+                        text_plural(area->labels_left_out));
+    }
+    int start = window->width - canvas_measure(window, text->str);
+    int row = window->height - 1;
+    bool is_free = start >= KEY_GAP && area->canvas.bottom + area->canvas.height == window->bottom + row;
+    for (int column = start - KEY_GAP; is_free && column < window->width; column++)
+        is_free = canvas_cell(window, column, row)->ink.layer == LAYER_EMPTY;
+    if (is_free)
+        canvas_text(window, start, row, text->str, STYLE_FAINT, INT_MAX);
+}
+
+static size_t panel_rows(const Figure *figure) {
+    return (figure->panel_count + figure->panel_columns - 1) / figure->panel_columns;
+}
+
+static void draw_panels(const Canvas *canvas, const Figure *figure) {
+    int columns = (int)figure->panel_columns;
+    int width = (canvas->width + KEY_GAP) / columns - KEY_GAP;
+    int height = canvas->height / (int)panel_rows(figure);
+    if (width < 1 || height < 1) {
+        canvas_text(canvas, 0, 0, "no room for the panels", STYLE_FAINT, INT_MAX);
+        return;
+    }
+    for (int i = 0; i < (int)figure->panel_count; i++) {
+        Canvas window = canvas_window(canvas, i % columns * (width + KEY_GAP),
+                                      canvas->height - (i / columns + 1) * height, width, height);
+        Area area = draw_panel(&window, &figure->panels[i]);
+        put_remark(&window, &area);
+    }
+}
+
+void figure_text(Page *page, const Figure *figure, size_t width, size_t height) {
+    if (width == 0 || height == 0)
+        return;
+    g_autoptr(Arena) arena = arena_new();
+    Canvas canvas = canvas_new(arena, page, (int)MIN(width, LARGEST_SIDE), (int)MIN(height, LARGEST_SIDE));
+    int title = figure->title && canvas.height >= 10;
+    int caption = figure->caption && canvas.height >= 14;
+    Flow flow = {&canvas, .most_rows = canvas.height < 6 ? 0 : MAX(canvas.height / 7, 1)};
+    int legend = flow_legend(flow, figure);
+    if (title)
+        canvas_text(&canvas, 0, canvas.height - 1, figure->title, STYLE_HEADING, INT_MAX);
+    if (caption)
+        canvas_text(&canvas, 0, 0, figure->caption, STYLE_FAINT, INT_MAX);
+    flow.top = caption + legend - 1;
+    flow.draws = true;
+    flow_legend(flow, figure);
+    int below = caption + legend;
+    Canvas panels = canvas_window(&canvas, 0, below, canvas.width, canvas.height - title - below);
+    draw_panels(&panels, figure);
+    canvas_print(&canvas);
+}
+
+void figure_text_in_flow(Page *page, const Figure *figure) {
+    enum { WIDEST_USUAL = 160 };
+    size_t rows = panel_rows(figure);
+    size_t height =
+        rows * (size_t)panel_height(&figure->panels[0], rows > 1 ? SMALL_PANEL_HEIGHT : USUAL_HEIGHT - 1) + 1;
+    figure_text(page, figure, figure->width ? figure->width : MIN(page->width, WIDEST_USUAL),
+                figure->height ? figure->height
+                               : height + (figure->legend != NULL) + (figure->caption != NULL));
+}
