@@ -1,8 +1,9 @@
 #include "numeric/distributions.h"
 
+#include "numeric/search.h"
+
 #include <float.h>
 #include <math.h>
-#include <stdint.h>
 
 #define MATHLIB_STANDALONE
 #include <Rmath.h>
@@ -51,23 +52,6 @@ double f_quantile(double p, double df1, double df2) {
     return distribution_quantile((Distribution){DISTRIBUTION_F, df1, df2}, p, false);
 }
 
-/* The least x from 0 to infinity that passes a test which all larger ones pass too. Such doubles are ordered
- * as their bits are, so bisecting the bits ends in 63 steps at any scale. */
-static double least_passing(bool (*passes)(const void *data, double x), const void *data) {
-    union {
-        double number;
-        int64_t bits;
-    } high = {INFINITY}, middle;
-    for (int64_t low = -1; high.bits - low > 1;) {
-        middle.bits = low + (high.bits - low) / 2;
-        if (passes(data, middle.number))
-            high = middle;
-        else
-            low = middle.bits;
-    }
-    return high.number;
-}
-
 double tukey_upper(double range, double means, double df) {
     return means >= 2 && df >= 2 ? ptukey(range, 1, means, df, false, false) : NAN;
 }
@@ -84,7 +68,7 @@ static bool reaches_tukey(const void *data, double range) {
 /* Rmath's own qtukey stops at four decimals, and may not converge. */
 double tukey_critical(double level, double means, double df) {
     return means >= 2 && df >= 2 && level > 0 && level < 1
-               ? least_passing(reaches_tukey, &(TukeyTarget){1 - level, means, df})
+               ? least_passing(0, reaches_tukey, &(TukeyTarget){1 - level, means, df})
                : NAN;
 }
 
@@ -284,8 +268,8 @@ double distribution_quantile(Distribution distribution, double p, bool upper) {
     distribution = at_limits(distribution);
     if (p > 0 && p < 1 && !rmath_inverts(distribution, p)) {
         if (distribution.kind != DISTRIBUTION_T)
-            return least_passing(reaches_target, &(Target){distribution, p, upper});
-        double size = least_passing(reaches_target, &(Target){distribution, fmin(p, 1 - p), true});
+            return least_passing(0, reaches_target, &(Target){distribution, p, upper});
+        double size = least_passing(0, reaches_target, &(Target){distribution, fmin(p, 1 - p), true});
         return (p < 0.5) == upper ? size : 0 - size;
     }
     RETURN_FROM_RMATH(q, distribution, p, !upper, false);
