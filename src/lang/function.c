@@ -3,9 +3,9 @@
 #include "lang/eval.h"
 
 /* Those most used in simulations come first. */
-static const Function *const tables[] = {random_functions,      summary_functions,  math_functions,
-                                         logic_functions,       sequence_functions, convert_functions,
-                                         distribution_functions};
+static const Function *const tables[] = {
+    random_functions,  summary_functions,      math_functions, logic_functions,  sequence_functions,
+    convert_functions, distribution_functions, text_functions, across_functions, cut_functions};
 
 const Function *function_at(size_t index) {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -115,6 +115,16 @@ Operand *function_number(const FunctionCall *call, size_t index, double fallback
         return operand_value(call->scope, call->node, value_number(fallback));
     return operand_require_number(call->scope, eval_operand(call->scope, call->arguments[index]),
                                   call->function->name);
+}
+
+bool function_flag(const FunctionCall *call, size_t index, bool *flag) {
+    const char *name = call->function->parameters[index];
+    double number = *flag;
+    if (call->arguments[index] && !eval_number(call->scope, call->arguments[index], name, &number))
+        return false;
+    *flag = number == 1;
+    return *flag || number == 0 ||
+           refuse(call->scope->ctx, "`%s` is true or false, not %s", name, NUMBER(number));
 }
 
 Column *function_column(const FunctionCall *call, size_t index, bool dates) {

@@ -37,9 +37,13 @@ bool function_match(const Scope *scope, const Node *node, const Function *functi
 /* The argument as a number operand, or `fallback` if it was not given. */
 Operand *function_number(const FunctionCall *call, size_t index, double fallback);
 
+/* Sets `flag` from the argument, if that was given. */
+bool function_flag(const FunctionCall *call, size_t index, bool *flag);
+
 /* The argument's value on each row, for a function of the whole column. Dates pass if `dates` is set. */
 Column *function_column(const FunctionCall *call, size_t index, bool dates);
 
 /* Each ends in {0}. */
 extern const Function math_functions[], logic_functions[], summary_functions[], convert_functions[],
-    sequence_functions[], random_functions[], distribution_functions[];
+    sequence_functions[], random_functions[], distribution_functions[], text_functions[], across_functions[],
+    cut_functions[];

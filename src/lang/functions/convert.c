@@ -44,10 +44,37 @@ static Operand *bind_reading(const FunctionCall *call) {
     return x;
 }
 
+typedef enum { YEAR, MONTH, DAY } DatePart;
+
+static void date_parts(const KernelBlock *block) {
+    DatePart part = *(const DatePart *)block->detail;
+    for (size_t i = 0; i < block->count; i++) {
+        CivilDate civil;
+        if (date_to_civil(block->in[0][i], &civil))
+            block->out[i] = part == YEAR ? civil.year : part == MONTH ? civil.month : civil.day;
+        else
+            block->out[i] = NAN;
+    }
+}
+
+static Operand *bind_date_part(const FunctionCall *call) {
+    const Scope *scope = call->scope;
+    Operand *x = eval_operand(scope, call->arguments[0]);
+    if (x && x->type != TYPE_DATE && !operand_is_na(x))
+        return refuse_null_at(scope->ctx, x->node->span,
+                              "`%s` needs a date, but `%s` is %s; convert it with date()",
+                              call->function->name, node_text(scope->arena, x->node),
+                              x->type == TYPE_NUMBER ? "a number" : "text");
+    return operand_apply(scope, call->node, (Operation){date_parts, call->function->detail, 15}, &x, 1);
+}
+
 const Function convert_functions[] = {
     {"factor", bind_factor, {"x"}, .required = 1},
     {"text", bind_factor, {"x"}, .required = 1},
     {"number", bind_reading, {"x"}, 1, .detail = &(const Reading){TYPE_NUMBER, parse_number}},
     {"date", bind_reading, {"x"}, 1, .detail = &(const Reading){TYPE_DATE, date_parse}},
+    {"year", bind_date_part, {"x"}, 1, .detail = &(const DatePart){YEAR}},
+    {"month", bind_date_part, {"x"}, 1, .detail = &(const DatePart){MONTH}},
+    {"day", bind_date_part, {"x"}, 1, .detail = &(const DatePart){DAY}},
     {0},
 };

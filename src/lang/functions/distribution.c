@@ -1,5 +1,4 @@
 /* Densities, probabilities, quantiles and random draws, with R's names and arguments. */
-#include "lang/eval.h"
 #include "lang/function.h"
 #include "numeric/draws.h"
 
@@ -96,11 +95,9 @@ static Bound *bind_parameters(const FunctionCall *call, size_t at, Operand **inp
 static Operand *bind_curve(const FunctionCall *call, Kernel kernel, double cost) {
     Operand *inputs[3] = {[2] = function_number(call, 0, NAN)};
     Bound *bound = inputs[2] ? bind_parameters(call, 1, inputs) : NULL;
-    const Node *upper = call->arguments[1 + ((const Form *)call->function->detail)->count];
-    double flag = 0;
-    if (!bound || (upper && !eval_whole(call->scope, upper, "upper", 0, 1, &flag)))
+    const Form *form = call->function->detail;
+    if (!bound || !function_flag(call, 1 + form->count, &bound->upper))
         return NULL;
-    bound->upper = flag != 0;
     size_t skipped = bound->varies ? 0 : 2;
     return operand_apply(call->scope, call->node, (Operation){kernel, bound, cost}, inputs + skipped,
                          3 - skipped);

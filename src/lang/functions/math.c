@@ -66,9 +66,7 @@ static Operand *bind_log(const FunctionCall *call) {
 }
 
 /* The nearer of the two neighbours with that many decimals, as doubles; the even one on a tie. R 4's rule. */
-static double round_to(double x, double digits) {
-    digits = floor(digits + 0.5);
-    double power = pow(10, fabs(digits));
+static double round_to(double x, double digits, double power) {
     double scaled = digits < 0 ? x / power : x * power;
     if (isnan(digits) || digits < -308)
         return isfinite(x) ? 0 * digits : x;
@@ -79,10 +77,15 @@ static double round_to(double x, double digits) {
     return x - below < above - x || (x - below == above - x && fmod(floor(scaled), 2) == 0) ? below : above;
 }
 
-static void round_each(const KernelBlock *block) {
-    for (size_t i = 0; i < block->count; i++)
-        block->out[i] =
-            block->in[1][i] == 0 ? nearbyint(block->in[0][i]) : round_to(block->in[0][i], block->in[1][i]);
+VECTORISED static void round_each(const KernelBlock *block) {
+    double digits = 0, power = 1;
+    for (size_t i = 0; i < block->count; i++) {
+        if (block->in[1][i] != digits) {
+            digits = floor(block->in[1][i] + 0.5);
+            power = pow(10, fabs(digits));
+        }
+        block->out[i] = digits == 0 ? nearbyint(block->in[0][i]) : round_to(block->in[0][i], digits, power);
+    }
 }
 
 static Operand *bind_round(const FunctionCall *call) {
