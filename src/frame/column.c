@@ -56,6 +56,7 @@ Column *column_new_like(Context *ctx, const Column *like, size_t length) {
         column->levels = levels_ref(like->levels);
         column->coding = like->coding;
         column->mixed = like->mixed;
+        column->ordered = like->ordered;
     }
     return column;
 }
@@ -87,15 +88,19 @@ Column *column_filled(Context *ctx, Value value, size_t length) {
     return g_steal_pointer(&column);
 }
 
-Column *column_view(Context *ctx, const Column *column) {
+Column *column_slice(Context *ctx, const Column *column, size_t start, size_t length) {
     Column *view = column_new_like(ctx, column, 0);
     if (view) {
-        view->length = column->length;
-        view->numbers = column->numbers;
-        view->codes = column->codes;
+        view->length = length;
+        view->numbers = column->numbers ? column->numbers + start : NULL;
+        view->codes = column->codes ? column->codes + start : NULL;
         view->shared = column_ref(column->shared ? column->shared : column);
     }
     return view;
+}
+
+Column *column_view(Context *ctx, const Column *column) {
+    return column_slice(ctx, column, 0, column->length);
 }
 
 Column *column_ref(const Column *column) {
@@ -164,78 +169,4 @@ Column *column_take(Context *ctx, const Column *column, const Rows *rows) {
     if (!taken || !parallel_rows(ctx, rows->count, 1.5, take_range, &(Take){column, rows->at, taken}))
         return NULL;
     return g_steal_pointer(&taken);
-}
-
-/* The part whose type the others must have: the first with a value in it. */
-static const Column *leading_part(Context *ctx, Column *const *parts, size_t count) {
-    const Column *leader = parts[0];
-    for (size_t i = 1; i < count; i++) {
-        if (parts[i]->type == leader->type || column_count_missing(parts[i]) == parts[i]->length)
-            continue;
-        if (column_count_missing(leader) < leader->length)
-            return refuse_null(
-                ctx, "a %s and a %s cannot share a column; convert one with number(), text() or date()",
-                type_name(leader->type), type_name(parts[i]->type));
-        leader = parts[i];
-    }
-    return leader;
-}
-
-/* An empty column that can hold the cells of all the parts. */
-static Column *column_for_parts(Context *ctx, Column *const *parts, size_t count, size_t length) {
-    const Column *leader = leading_part(ctx, parts, count);
-    g_autoptr(Column) column = leader ? column_new_like(ctx, leader, length) : NULL;
-    bool same_levels = true;
-    for (size_t i = 0; column && i < count; i++) {
-        same_levels &= !parts[i]->levels || parts[i]->levels == leader->levels;
-        column->mixed |= column->type == TYPE_FACTOR && parts[i]->mixed;
-    }
-    if (!column || column->type != TYPE_FACTOR || same_levels)
-        return g_steal_pointer(&column);
-    levels_unref(column->levels);
-    column->levels = levels_new();
-    for (size_t i = 0; i < count; i++)
-        for (int32_t code = 0; parts[i]->levels && code < parts[i]->levels->count; code++)
-            if (levels_add(ctx, column->levels, levels_text(parts[i]->levels, code)) == NO_LEVEL)
-                return NULL;
-    return g_steal_pointer(&column);
-}
-
-/* Copies a part to `rows` of a column from column_for_parts, counted from `offset`. */
-static bool copy_part(Context *ctx, Column *to, size_t offset, const Rows *rows, const Column *part) {
-    if (to->type != TYPE_FACTOR) {
-        for (size_t i = 0; i < part->length; i++)
-            to->numbers[offset + rows_at(rows, i)] = part->numbers ? part->numbers[i] : NAN;
-        return true;
-    }
-    bool recoded = part->levels && part->levels != to->levels;
-    mem_auto int32_t *new_codes = mem_new(ctx, int32_t, recoded ? (size_t)part->levels->count : 0);
-    if (!new_codes)
-        return false;
-    for (int32_t code = 0; recoded && code < part->levels->count; code++)
-        new_codes[code] = levels_find(to->levels, levels_text(part->levels, code));
-    for (size_t i = 0; i < part->length; i++) {
-        int32_t code = part->codes ? part->codes[i] : NO_LEVEL;
-        to->codes[offset + rows_at(rows, i)] = recoded && code != NO_LEVEL ? new_codes[code] : code;
-    }
-    return true;
-}
-
-Column *column_put(Context *ctx, const Column *base, const Rows *rows, const Column *cells) {
-    Column *const parts[] = {(Column *)base, (Column *)cells};
-    g_autoptr(Column) column = column_for_parts(ctx, parts, 2, base->length);
-    if (!column || !copy_part(ctx, column, 0, NULL, base) || !copy_part(ctx, column, 0, rows, cells))
-        return NULL;
-    return g_steal_pointer(&column);
-}
-
-Column *column_stack(Context *ctx, Column *const *parts, size_t count) {
-    size_t length = 0;
-    for (size_t i = 0; i < count; i++)
-        length += parts[i]->length;
-    g_autoptr(Column) column = column_for_parts(ctx, parts, count, length);
-    for (size_t i = 0, offset = 0; column && i < count; offset += parts[i++]->length)
-        if (!copy_part(ctx, column, offset, NULL, parts[i]))
-            return NULL;
-    return g_steal_pointer(&column);
 }

@@ -39,6 +39,7 @@ typedef struct Column {
     ColumnType type;
     Coding coding;
     bool mixed;      /* read as mostly numbers, with stray text: a model refuses it */
+    bool ordered;    /* the order of its levels was chosen, so new ones go last */
     size_t length;   /* may be lowered by its maker */
     double *numbers; /* for a number or a date */
     int32_t *codes;  /* for a factor */
@@ -61,6 +62,8 @@ Column *column_of_texts(Context *ctx, const char *const *texts, size_t length);
 Column *column_filled(Context *ctx, Value value, size_t length);
 /* A new column on the same cells, whose type, levels or coding the caller may then set. */
 Column *column_view(Context *ctx, const Column *column);
+/* The same for a stretch of its cells. */
+Column *column_slice(Context *ctx, const Column *column, size_t start, size_t length);
 
 Column *column_ref(const Column *column);
 void column_unref(Column *column);
@@ -69,6 +72,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Column, column_unref)
 /* Hands the caller's reference to an arena; NULL passes through. */
 static inline Column *column_keep(Arena *arena, Column *column) {
     return arena_own(arena, column, column_unref);
+}
+
+static inline size_t column_cell_bytes(const Column *column) {
+    return column->type == TYPE_FACTOR ? sizeof *column->codes : sizeof *column->numbers;
 }
 
 static inline bool column_missing(const Column *column, size_t row) {
@@ -91,3 +98,9 @@ Column *column_put(Context *ctx, const Column *base, const Rows *rows, const Col
 
 /* The columns end to end, under the same rule for types and levels. */
 Column *column_stack(Context *ctx, Column *const *parts, size_t count);
+
+/* The first cell of each, then the second of each, and so on, under that rule too. They have one length. */
+Column *column_interleave(Context *ctx, Column *const *parts, size_t count);
+
+/* The first part that breaks that rule, or `count` if none does. `leader` gets the one that sets the type. */
+size_t column_misfit(Column *const *parts, size_t count, size_t *leader);

@@ -2,6 +2,7 @@
 
 #include "base/date.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "numeric/sort.h"
 
 /* Labels the distinct values in order. Numbers that 15 digits don't tell apart are written in full. */
@@ -78,6 +79,15 @@ Column *factor_sort_levels(Context *ctx, const Column *factor) {
     mem_auto int32_t *new_codes = mem_new(ctx, int32_t, (size_t)factor->levels->count);
     g_autoptr(Levels) levels = new_codes ? levels_sorted(ctx, factor->levels, new_codes) : NULL;
     return levels ? factor_recode(ctx, factor, levels, new_codes) : NULL;
+}
+
+Column *factor_settle_levels(Context *ctx, const Column *merged, const Column *base) {
+    const Levels *levels = base ? base->levels : NULL;
+    bool natural =
+        merged && merged->levels && levels && !base->ordered && merged->levels->count > levels->count;
+    for (int32_t code = 1; natural && code < levels->count; code++)
+        natural = text_compare_natural(levels_text(levels, code - 1), levels_text(levels, code)) < 0;
+    return natural ? factor_sort_levels(ctx, merged) : column_ref(merged);
 }
 
 size_t *factor_counts(Context *ctx, const Column *factor) {

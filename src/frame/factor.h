@@ -13,6 +13,9 @@ Column *factor_recode(Context *ctx, const Column *factor, const Levels *levels, 
 Column *factor_relevel(Context *ctx, const Column *factor, const Levels *levels);
 
 Column *factor_sort_levels(Context *ctx, const Column *factor);
+/* `merged` is `base` with more cells. If it has gained levels, and those of `base` were simply in their
+ * natural order, then so are those of the column returned. Any other column passes through. */
+Column *factor_settle_levels(Context *ctx, const Column *merged, const Column *base);
 Column *factor_drop_unused(Context *ctx, const Column *factor);
 
 /* The rows at each level, for mem_free. */

@@ -1,27 +1,31 @@
 #include "frame/table.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 #include <string.h>
 
-static Table *table_with_origin(size_t rows, Origin *origin) {
+enum { FIRST_ROOM = 8 };
+
+static Table *table_with_origin(size_t rows, Origin *origin, size_t room) {
     Table *table = g_new(Table, 1);
-    *table = (Table){.refs = 1, .rows = rows, .origin = origin};
+    *table =
+        (Table){.refs = 1, .rows = rows, .columns = g_new0(Column *, room), .origin = origin, .room = room};
     return table;
 }
 
 Table *table_new(size_t rows) {
     Origin *origin = g_new(Origin, 1);
     *origin = (Origin){.refs = 1, .rows = rows};
-    Table *table = table_with_origin(rows, origin);
+    Table *table = table_with_origin(rows, origin, FIRST_ROOM);
     table->names = levels_new();
     return table;
 }
 
 /* With no names as yet. */
-static Table *same_rows(Context *ctx, const Table *table, const Rows *rows) {
+static Table *same_rows(Context *ctx, const Table *table, const Rows *rows, size_t room) {
     refs_acquire(&table->origin->refs);
-    g_autoptr(Table) made = table_with_origin(rows ? rows->count : table->rows, table->origin);
+    g_autoptr(Table) made = table_with_origin(rows ? rows->count : table->rows, table->origin, room);
     made->ids = rows ? rows_within(ctx, table->ids, rows) : rows_ref(table->ids);
     if (table->labels)
         table_set_labels(made, table->labels_name, column_take(ctx, table->labels, rows));
@@ -31,23 +35,46 @@ static Table *same_rows(Context *ctx, const Table *table, const Rows *rows) {
 }
 
 Table *table_on_rows(Context *ctx, const Table *table, const Rows *rows) {
-    Table *made = same_rows(ctx, table, rows);
+    Table *made = same_rows(ctx, table, rows, FIRST_ROOM);
     if (made)
         made->names = levels_new();
     return made;
 }
 
+typedef struct {
+    const Table *from;
+    const Rows *rows;
+    Table *to;
+} Take;
+
+static bool take_column(Context *ctx, void *data, size_t position) {
+    const Take *take = data;
+    return (take->to->columns[position] = column_take(ctx, take->from->columns[position], take->rows));
+}
+
 Table *table_take(Context *ctx, const Table *table, const Rows *rows) {
-    g_autoptr(Table) made = same_rows(ctx, table, rows);
+    g_autoptr(Table) made = same_rows(ctx, table, rows, table->count + 1);
     if (!made)
         return NULL;
     made->names = levels_ref(table->names);
-    made->room = table->count + 1;
-    made->columns = g_new(Column *, made->room);
-    for (; made->count < table->count; made->count++)
-        if (!(made->columns[made->count] = column_take(ctx, table->columns[made->count], rows)))
-            return NULL;
-    return g_steal_pointer(&made);
+    made->count = table->count;
+    if (!rows) {
+        for (size_t i = 0; i < table->count; i++)
+            made->columns[i] = column_ref(table->columns[i]);
+        return g_steal_pointer(&made);
+    }
+    /* Threads share out the columns if there are many, and otherwise the rows of each. */
+    double work = table->count >= 4 * (size_t)ctx->threads ? (double)rows->count * (double)table->count : 0;
+    return parallel_for(ctx, table->count, work, take_column, &(Take){table, rows, made})
+               ? g_steal_pointer(&made)
+               : NULL;
+}
+
+Table *table_repeat(Context *ctx, const Table *table, const Rows *rows) {
+    Table *made = table_take(ctx, table, rows);
+    if (made)
+        table_renumber(made);
+    return made;
 }
 
 Table *table_select(Context *ctx, const Table *table, const size_t *positions, size_t count,
@@ -68,8 +95,17 @@ Table *table_ref(const Table *table) {
 
 static void forget_origin(Table *table) {
     rows_unref(table->ids);
-    if (refs_release(&table->origin->refs))
-        g_free(table->origin);
+    for (Origin *origin = table->origin, *parent; origin && refs_release(&origin->refs); origin = parent) {
+        parent = origin->parent;
+        rows_unref(origin->parent_ids);
+        g_free(origin);
+    }
+}
+
+void table_renumber(Table *table) {
+    Origin *origin = g_new(Origin, 1);
+    *origin = (Origin){1, table->rows, table->origin, g_steal_pointer(&table->ids)};
+    table->origin = origin;
 }
 
 void table_unref(Table *table) {
@@ -145,7 +181,7 @@ bool table_set(Context *ctx, Table *table, const char *name, Column *column) {
         return false;
     }
     if (table->count == table->room) {
-        table->room = 2 * table->room + 8;
+        table->room = 2 * table->room;
         table->columns = g_renew(Column *, table->columns, table->room);
     }
     table->columns[table->count++] = column;
@@ -174,6 +210,56 @@ void table_set_labels(Table *table, const char *name, Column *labels) {
     table->labels_name = copy;
 }
 
+Table *table_unlabel(Context *ctx, const Table *table) {
+    if (!table || !table->labels)
+        return table_ref(table);
+    g_autoptr(Table) made = table_on_rows(ctx, table, NULL);
+    if (!made || !table_set(ctx, made, table->labels_name, column_ref(table->labels)))
+        return NULL;
+    table_set_labels(made, NULL, NULL);
+    for (size_t i = 0; i < table->count; i++)
+        if (!table_add(ctx, made, table_name(table, i), column_ref(table->columns[i])))
+            return NULL;
+    return g_steal_pointer(&made);
+}
+
+Table *table_label_by(Context *ctx, const Table *table, size_t position) {
+    g_autoptr(Table) made = table_on_rows(ctx, table, NULL);
+    for (size_t i = 0; made && i < table->count; i++)
+        if (i == position)
+            table_set_labels(made, table_name(table, i), column_ref(table->columns[i]));
+        else if (!table_set(ctx, made, table_name(table, i), column_ref(table->columns[i])))
+            return NULL;
+    return g_steal_pointer(&made);
+}
+
+double table_row_bytes(const Table *table) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < table->count; i++)
+        bytes += column_cell_bytes(table->columns[i]);
+    return (double)bytes;
+}
+
+bool table_fits(Context *ctx, double rows, double columns, double row_bytes, const char *way_out) {
+    enum { BYTES_BESIDE_CELLS = 160 };
+    if (rows > (double)MOST_ROWS)
+        return refuse(ctx, "the result would have %s rows, and a table holds at most %zu; %s", NUMBER(rows),
+                      MOST_ROWS, way_out);
+    double bytes = rows * (row_bytes + sizeof(Row)) + columns * BYTES_BESIDE_CELLS;
+    return bytes <= (double)ctx->budget->limit ||
+           refuse(
+               ctx,
+               "the result would have %s rows and %s columns, and need %.3g GB of the %.3g GB of memory; %s",
+               NUMBER(rows), NUMBER(columns), bytes / 1e9, (double)ctx->budget->limit / 1e9, way_out);
+}
+
+bool table_can_match(const Table *table, const Table *other) {
+    const Origin *origin = table->origin;
+    while (origin && origin != other->origin)
+        origin = origin->parent;
+    return origin;
+}
+
 Rows *table_match_rows(Context *ctx, const Table *table, const Rows *rows, const Table *other) {
     mem_auto Row *position_of = mem_new(ctx, Row, other->origin->rows);
     Rows *matched = position_of ? rows_new(ctx, rows ? rows->count : table->rows) : NULL;
@@ -185,6 +271,9 @@ Rows *table_match_rows(Context *ctx, const Table *table, const Rows *rows, const
             position_of[rows_at(other->ids, i)] = (Row)i;
     for (size_t i = 0; i < matched->count; i++) {
         Row id = rows_at(table->ids, rows_at(rows, i));
+        for (const Origin *origin = table->origin; origin != other->origin && id != NO_ROW;
+             origin = origin->parent)
+            id = rows_at(origin->parent_ids, id);
         matched->at[i] = id == NO_ROW ? NO_ROW : position_of[id];
     }
     return matched;

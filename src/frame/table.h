@@ -6,10 +6,14 @@
 
 #define NO_COLUMN SIZE_MAX
 
-/* Stands for the rows of a table as first made. Tables with the same origin can be aligned by row ids. */
-typedef struct {
+/* Stands for the rows of a table as first made. Tables with the same origin can be aligned by row ids. Where
+ * rows are repeated, each copy needs an id of its own, so they get a new origin that descends from the old.
+ */
+typedef struct Origin {
     RefCount refs;
     size_t rows;
+    struct Origin *parent;
+    Rows *parent_ids;
 } Origin;
 
 typedef struct {
@@ -30,6 +34,8 @@ Table *table_new(size_t rows);
 Table *table_on_rows(Context *ctx, const Table *table, const Rows *rows);
 /* All the columns, at `rows`; with NULL, a copy that its maker may change. */
 Table *table_take(Context *ctx, const Table *table, const Rows *rows);
+/* The same where `rows` may repeat a row, or hold NO_ROW. */
+Table *table_repeat(Context *ctx, const Table *table, const Rows *rows);
 /* The columns at these positions, at `rows`. */
 Table *table_select(Context *ctx, const Table *table, const size_t *positions, size_t count,
                     const Rows *rows);
@@ -64,10 +70,24 @@ double *table_add_numbers(Context *ctx, Table *table, const char *name);
 /* For the maker; takes over the reference. */
 void table_set_labels(Table *table, const char *name, Column *labels);
 
+/* The table with its labels, if it has any, as an ordinary first column. */
+Table *table_unlabel(Context *ctx, const Table *table);
+/* The table with the column at `position` as its labels, in place of any that it had. */
+Table *table_label_by(Context *ctx, const Table *table, size_t position);
+
+/* What one row of its columns takes. */
+double table_row_bytes(const Table *table);
+/* Refuses at once, with the way out, a table that is past the limits of rows or memory. */
+bool table_fits(Context *ctx, double rows, double columns, double row_bytes, const char *way_out);
+
+/* For the maker: gives its rows a new origin that descends from their present one. */
+void table_renumber(Table *table);
 /* For the maker: its rows are `ids` in the origin of `other`. Takes over the reference to the ids. */
 void table_set_origin(Table *table, const Table *other, Rows *ids);
 
-/* For each row of `table` that `rows` picks, its position in `other`, or NO_ROW. Both have one origin. */
+/* Whether the rows of `table` can be looked for in `other`: it has that origin, or descends from it. */
+bool table_can_match(const Table *table, const Table *other);
+/* For each row of `table` that `rows` picks, its position in `other`, or NO_ROW. Needs table_can_match. */
 Rows *table_match_rows(Context *ctx, const Table *table, const Rows *rows, const Table *other);
 
 /* The tables one under another, columns matched by name; a table without one is missing there. */

@@ -2,17 +2,7 @@
  * Sums are compensated, and the same for any number of threads. */
 #pragma once
 
-#include "base/context.h"
-
-typedef struct {
-    size_t rows;
-    size_t count;
-    const int32_t *ids; /* each row's group, or -1 for none; NULL if all rows are one group */
-} Grouping;
-
-static inline Grouping one_group(size_t rows) {
-    return (Grouping){rows, 1, NULL};
-}
+#include "numeric/partition.h"
 
 /* `counts` may be NULL in each of these. */
 bool grouped_sums(Context *ctx, Grouping by, const double *x, double *sums, double *counts);
@@ -24,10 +14,20 @@ bool grouped_variances(Context *ctx, Grouping by, const double *x, const double 
 
 bool grouped_extremes(Context *ctx, Grouping by, const double *x, double *lows, double *highs);
 
+/* Pearson's, over the rows where both are present. */
+bool grouped_correlations(Context *ctx, Grouping by, const double *x, const double *y, double *correlations);
+
 /* R's type 7, for rising `probabilities`; `quantiles[k]` is the output for the k-th. */
 bool grouped_quantiles(Context *ctx, Grouping by, const double *x, const double *probabilities, size_t count,
                        double *const *quantiles);
 
-/* The same for one array with no missing values, which it rearranges. */
+typedef struct {
+    double mean, sd, low, high;
+} ArraySummary;
+
+/* Of one array, on this thread. */
+ArraySummary array_summary(const double *x, size_t length);
+
+/* Quantiles of one array with no missing values, which it rearranges. */
 void quantiles_in_place(double *values, size_t length, const double *probabilities, size_t count,
                         double *out);

@@ -1,115 +1,296 @@
 #include "numeric/sort.h"
 
 #include "base/memory.h"
+#include "base/simd.h"
+#include "numeric/partition.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-    uint64_t key;
-    uint32_t position;
-} Keyed;
+enum { DIGIT_BITS = 11, MOST_DIGITS = 3 };
 
-/* Bits that order as the number does. */
-static uint64_t key_of(double value) {
-    if (isnan(value))
-        return UINT64_MAX;
+static const uint64_t MISSING_RANK = UINT64_MAX;
+
+/* Bits that order as the row should. */
+static inline uint64_t rank_of(SortKey key, size_t row) {
+    if (key.codes) {
+        int32_t code = key.codes[row];
+        return code < 0 ? MISSING_RANK : (uint64_t)(key.falling ? INT32_MAX - code : code);
+    }
+    double value = key.falling ? 0.0 - key.numbers[row] : 0.0 + key.numbers[row];
     uint64_t bits;
-    value += 0.0;
     memcpy(&bits, &value, sizeof bits);
-    return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
+    return isnan(value) ? MISSING_RANK : bits ^ ((uint64_t)((int64_t)bits >> 63) | UINT64_C(1) << 63);
 }
 
-static void insertion_sort(Keyed *items, size_t count) {
+/* The lowest and highest ranks that are not missing. */
+typedef struct {
+    uint64_t low, high;
+} Bounds;
+
+static const Bounds NO_BOUNDS = {UINT64_MAX, 0};
+
+static inline void bounds_include(Bounds *bounds, uint64_t rank) {
+    bounds->low = MIN(bounds->low, rank);
+    bounds->high = MAX(bounds->high, rank == MISSING_RANK ? 0 : rank);
+}
+
+/* Keeps the leading bits in which ranks differ, as a prefix. Missing ones get `last`, above all others. */
+typedef struct {
+    uint64_t low, last;
+    int shift;
+} Prefix;
+
+static Prefix prefix_within(Bounds bounds, int bits) {
+    uint64_t span = bounds.high > bounds.low ? bounds.high - bounds.low : 0;
+    int shift = MAX((int)g_bit_storage(span) - bits, 0);
+    shift += ((span >> shift) + 1) >> bits != 0;
+    return (Prefix){bounds.low, (span >> shift) + 1, shift};
+}
+
+static inline uint64_t prefix_of(Prefix prefix, uint64_t rank) {
+    return rank == MISSING_RANK ? prefix.last : (rank - prefix.low) >> prefix.shift;
+}
+
+static void insertion_sort(uint32_t *order, uint64_t *ranks, size_t count) {
     for (size_t i = 1; i < count; i++) {
-        Keyed item = items[i];
+        uint64_t rank = ranks[i];
+        uint32_t row = order[i];
         size_t at = i;
-        for (; at > 0 && items[at - 1].key > item.key; at--)
-            items[at] = items[at - 1];
-        items[at] = item;
+        for (; at > 0 && ranks[at - 1] > rank; at--) {
+            ranks[at] = ranks[at - 1];
+            order[at] = order[at - 1];
+        }
+        ranks[at] = rank;
+        order[at] = row;
     }
 }
 
-/* Most-significant-digit radix sort on the bits in which the keys differ. */
-static void radix_sort(Keyed *items, Keyed *spare, size_t count) {
-    enum { SMALL = 32, MOST_BITS = 11 };
-    if (count <= SMALL) {
-        insertion_sort(items, count);
-        return;
+/* Sorts by a prefix about twice as long as the count, least significant digit first, and leaves the prefixes
+ * in `ranks`. True if the prefix was the whole rank. */
+G_GNUC_NO_INLINE static bool radix_sort(uint32_t *order, uint64_t *ranks, uint64_t *spare, size_t count,
+                                        Bounds bounds) {
+    int bits = MIN((int)g_bit_storage(count), DIGIT_BITS);
+    Prefix prefix = prefix_within(bounds, MIN(bits * (count >> 15 ? MOST_DIGITS : 2), 32));
+    uint64_t mask = ((uint64_t)1 << bits) - 1;
+    uint64_t *from = ranks, *to = spare;
+    for (size_t i = 0; i < count; i++)
+        from[i] = prefix_of(prefix, ranks[i]) << 32 | order[i];
+    for (int shift = 32; shift < 64 && prefix.last >> (shift - 32); shift += bits) {
+        uint32_t next[1 << DIGIT_BITS];
+        memset(next, 0, (mask + 1) * sizeof *next);
+        for (size_t i = 0; i < count; i++)
+            next[from[i] >> shift & mask]++;
+        for (uint32_t digit = 0, placed = 0; digit <= mask; digit++) {
+            placed += next[digit];
+            next[digit] = placed - next[digit];
+        }
+        for (size_t i = 0; i < count; i++)
+            to[next[from[i] >> shift & mask]++] = from[i];
+        uint64_t *sorted = to;
+        to = from;
+        from = sorted;
     }
-    uint64_t low = UINT64_MAX;
-    uint64_t high = 0;
     for (size_t i = 0; i < count; i++) {
-        low = MIN(low, items[i].key);
-        high = MAX(high, items[i].key);
+        order[i] = (uint32_t)from[i];
+        ranks[i] = from[i] >> 32;
     }
-    if (low == high)
-        return;
-    int bits = MIN((int)g_bit_storage(count), MOST_BITS);
-    int shift = MAX((int)g_bit_storage(high - low) - bits, 0);
-    size_t buckets = ((high - low) >> shift) + 1;
-    uint32_t next[(1 << MOST_BITS) + 1];
-    memset(next, 0, (buckets + 1) * sizeof *next);
-    for (size_t i = 0; i < count; i++)
-        next[((items[i].key - low) >> shift) + 1]++;
-    for (size_t b = 1; b < buckets; b++)
-        next[b] += next[b - 1];
-    for (size_t i = 0; i < count; i++)
-        spare[next[(items[i].key - low) >> shift]++] = items[i];
-    memcpy(items, spare, count * sizeof *items);
-    for (size_t b = 0, start = 0; shift > 0 && b < buckets; start = next[b++])
-        if (next[b] - start > 1)
-            radix_sort(items + start, spare, next[b] - start);
+    return prefix.shift == 0;
+}
+
+typedef struct {
+    const SortKey *first, *end;
+} Keys;
+
+/* Sorts some rows, and then each run that is still tied: on the rest of the same key, or on the next. */
+static void sort_run(Keys keys, uint32_t *order, size_t count, uint64_t *ranks, uint64_t *spare) {
+    enum { FEW = 24 };
+    Bounds bounds;
+    for (;; keys.first++) {
+        if (keys.first == keys.end)
+            return;
+        SortKey key = *keys.first;
+        uint64_t differences = 0, first = rank_of(key, order[0]);
+        bounds = NO_BOUNDS;
+        for (size_t i = 0; i < count; i++) {
+            uint64_t rank = ranks[i] = rank_of(key, order[i]);
+            bounds_include(&bounds, rank);
+            differences |= rank ^ first;
+        }
+        if (differences)
+            break;
+    }
+    if (count <= FEW)
+        insertion_sort(order, ranks, count);
+    keys.first += count <= FEW || radix_sort(order, ranks, spare, count, bounds);
+    for (size_t start = 0, end; keys.first < keys.end && start < count; start = end) {
+        for (end = start + 1; end < count && ranks[end] == ranks[start];)
+            end++;
+        if (end - start > 1)
+            sort_run(keys, order + start, end - start, ranks + start, spare);
+    }
+}
+
+static bool sort_serially(Context *ctx, Keys keys, uint32_t *order, size_t count) {
+    if (count < 2)
+        return true;
+    mem_auto uint64_t *ranks = mem_new(ctx, uint64_t, 2 * count);
+    if (ranks)
+        sort_run(keys, order, count, ranks, ranks + count);
+    return ranks;
+}
+
+/* A long sort first deals the rows into buckets by one digit; each is then sorted in the cache. */
+typedef struct {
+    Keys keys;
+    Stripes stripes;
+    Bounds bounds[MOST_STRIPES];
+    Prefix prefix;
+    int32_t *buckets;
+    uint32_t *order;
+    const uint32_t *starts;
+} Deal;
+
+VECTORISED static bool bound_stripe(Context *ctx, void *data, size_t stripe) {
+    (void)ctx;
+    Deal *deal = data;
+    Range range = stripe_range(deal->stripes, stripe);
+    SortKey key = *deal->keys.first;
+    Bounds bounds = NO_BOUNDS;
+    for (size_t row = range.start; row < range.end; row++)
+        bounds_include(&bounds, rank_of(key, row));
+    deal->bounds[stripe] = bounds;
+    return true;
+}
+
+VECTORISED static void choose_buckets(void *data, Range range) {
+    const Deal *deal = data;
+    SortKey key = *deal->keys.first;
+    Prefix prefix = deal->prefix;
+    int32_t *buckets = deal->buckets;
+    for (size_t row = range.start; row < range.end; row++)
+        buckets[row] = (int32_t)prefix_of(prefix, rank_of(key, row));
+}
+
+static bool sort_bucket(Context *ctx, void *data, size_t bucket) {
+    const Deal *deal = data;
+    return deal->keys.first == deal->keys.end ||
+           sort_serially(ctx, deal->keys, deal->order + deal->starts[bucket],
+                         deal->starts[bucket + 1] - deal->starts[bucket]);
+}
+
+static bool sort_in_buckets(Context *ctx, Keys keys, size_t rows, uint32_t *order) {
+    enum { BUCKET_BITS = 12 };
+    Deal deal = {keys, stripes_of(rows, 8), .order = order};
+    if (!parallel_for(ctx, deal.stripes.count, 0.5 * (double)rows, bound_stripe, &deal))
+        return false;
+    Bounds bounds = NO_BOUNDS;
+    for (size_t stripe = 0; stripe < deal.stripes.count; stripe++)
+        bounds =
+            (Bounds){MIN(bounds.low, deal.bounds[stripe].low), MAX(bounds.high, deal.bounds[stripe].high)};
+    deal.prefix = prefix_within(bounds, BUCKET_BITS);
+    mem_auto int32_t *buckets = deal.buckets = mem_new(ctx, int32_t, rows);
+    if (!buckets || !parallel_rows(ctx, rows, 0.5, choose_buckets, &deal))
+        return false;
+    mem_auto uint32_t *starts = partition_rows(ctx, (Grouping){rows, deal.prefix.last + 1, buckets}, order);
+    deal.starts = starts;
+    deal.keys.first += deal.prefix.shift == 0;
+    return starts && parallel_for(ctx, deal.prefix.last + 1, 8.0 * (double)rows, sort_bucket, &deal);
+}
+
+static bool is_sorted(Keys keys, size_t rows) {
+    for (size_t row = 1; row < rows; row++)
+        for (const SortKey *key = keys.first; key < keys.end; key++) {
+            uint64_t before = rank_of(*key, row - 1), here = rank_of(*key, row);
+            if (before > here)
+                return false;
+            if (before < here)
+                break;
+        }
+    return true;
+}
+
+bool sort_rows(Context *ctx, const SortKey *keys, size_t key_count, size_t rows, uint32_t *order) {
+    enum { BUCKETED_FROM = 1 << 16 };
+    Keys all = {keys, keys + key_count};
+    bool sorted = is_sorted(all, rows);
+    if (!sorted && rows >= BUCKETED_FROM)
+        return sort_in_buckets(ctx, all, rows, order);
+    for (size_t row = 0; row < rows; row++)
+        order[row] = (uint32_t)row;
+    return sorted || sort_serially(ctx, all, order, rows);
 }
 
 bool sort_order(Context *ctx, const double *values, size_t count, uint32_t *order) {
-    mem_auto Keyed *items = mem_new(ctx, Keyed, 2 * count);
-    if (!items)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        items[i] = (Keyed){key_of(values[i]), (uint32_t)i};
-    radix_sort(items, items + count, count);
-    for (size_t i = 0; i < count; i++)
-        order[i] = items[i].position;
-    return context_continue(ctx);
+    return sort_rows(ctx, &(SortKey){.numbers = values}, 1, count, order);
 }
 
 /* Whether the values are whole numbers in a range no wider than their count, give or take. */
-static bool small_whole_range(const double *values, size_t count, double *low, size_t *width) {
-    double high = -INFINITY;
-    *low = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        double value = values[i];
-        if (isnan(value))
-            continue;
-        if (!(fabs(value) < 0x1p52) || value != (double)(int64_t)value)
-            return false;
-        *low = MIN(*low, value);
-        high = MAX(high, value);
+VECTORISED static bool small_whole_range(const double *values, size_t count, double *low, size_t *width) {
+    double lowest = INFINITY, highest = -INFINITY, fraction = 0;
+    for (size_t start = 0; start < count && fraction == 0; start += STRIPE_UNIT) {
+        size_t end = MIN(start + STRIPE_UNIT, count);
+#pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(+ : fraction)
+        for (size_t i = start; i < end; i++) {
+            double value = values[i];
+            double or_high = value == value ? value : INFINITY;
+            double or_low = value == value ? value : -INFINITY;
+            lowest = or_high < lowest ? or_high : lowest;
+            highest = or_low > highest ? or_low : highest;
+            fraction += floor(value) < value ? 1.0 : 0.0;
+        }
     }
-    if (!(high >= *low && high - *low < 2.0 * (double)count + 64))
+    if (fraction > 0 || !(highest >= lowest && highest - lowest < 4.0 * (double)count + 64))
         return false;
-    *width = (size_t)(high - *low) + 1;
-    return true;
+    *low = lowest;
+    *width = (size_t)(highest - lowest) + 1;
+    return *width <= INT32_MAX;
+}
+
+typedef struct {
+    const double *values;
+    double low;
+    const int32_t *code_of;
+    int32_t *codes;
+} Offsets;
+
+VECTORISED static void take_offsets(void *data, Range range) {
+    Offsets offsets = *(Offsets *)data;
+    for (size_t i = range.start; i < range.end; i++) {
+        double value = offsets.values[i];
+        offsets.codes[i] = (int32_t)(value == value ? value - offsets.low : -1);
+    }
+}
+
+static void look_up_codes(void *data, Range range) {
+    Offsets offsets = *(Offsets *)data;
+    for (size_t i = range.start; i < range.end; i++)
+        offsets.codes[i] = offsets.code_of[offsets.codes[i]];
 }
 
 static double *distinct_by_table(Context *ctx, const double *values, size_t count, double low, size_t width,
                                  int32_t *codes, size_t *distinct) {
-    mem_auto int32_t *code_of = mem_new0(ctx, int32_t, width);
-    double *found = code_of ? mem_new(ctx, double, MIN(width, count)) : NULL;
+    mem_auto int32_t *slots = mem_new0(ctx, int32_t, width + 1);
+    mem_auto double *found = slots ? mem_new(ctx, double, MIN(width, count) + 1) : NULL;
     if (!found)
         return NULL;
+    int32_t *code_of = slots + 1;
+    Offsets offsets = {values, low, code_of, codes};
+    if (!parallel_rows(ctx, count, 0.3, take_offsets, &offsets))
+        return NULL;
     for (size_t i = 0; i < count; i++)
-        if (!isnan(values[i]))
-            code_of[(int64_t)(values[i] - low)] = 1;
-    for (size_t k = 0; k < width; k++)
-        if (code_of[k]) {
-            code_of[k] = (int32_t)*distinct;
-            found[(*distinct)++] = low + (double)k;
-        }
-    for (size_t i = 0; i < count; i++)
-        codes[i] = isnan(values[i]) ? -1 : code_of[(int64_t)(values[i] - low)];
-    return found;
+        code_of[codes[i]] = 1;
+    code_of[-1] = -1;
+    size_t seen = 0;
+    for (size_t offset = 0; offset < width; offset++) {
+        bool occurs = code_of[offset];
+        code_of[offset] = (int32_t)seen;
+        found[seen] = low + (double)offset;
+        seen += occurs;
+    }
+    *distinct = seen;
+    return seen == width || parallel_rows(ctx, count, 0.5, look_up_codes, &offsets) ? g_steal_pointer(&found)
+                                                                                    : NULL;
 }
 
 double *sort_distinct(Context *ctx, const double *values, size_t count, int32_t *codes, size_t *distinct) {
@@ -120,12 +301,20 @@ double *sort_distinct(Context *ctx, const double *values, size_t count, int32_t 
         return distinct_by_table(ctx, values, count, low, width, codes, distinct);
     mem_auto uint32_t *order = mem_new(ctx, uint32_t, count);
     double *found = order && sort_order(ctx, values, count, order) ? mem_new(ctx, double, count) : NULL;
-    for (size_t i = 0; found && i < count; i++) {
-        double value = values[order[i]];
-        if (!isnan(value) && (*distinct == 0 || value != found[*distinct - 1]))
-            found[(*distinct)++] = value + 0.0;
-        codes[order[i]] = isnan(value) ? -1 : (int32_t)*distinct - 1;
+    if (!found)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        found[i] = values[order[i]] + 0.0;
+    size_t seen = 0;
+    double previous = NAN;
+    for (size_t i = 0; i < count; i++) {
+        double value = found[i];
+        found[seen] = value;
+        seen += value != previous && !isnan(value);
+        codes[order[i]] = isnan(value) ? -1 : (int32_t)seen - 1;
+        previous = value;
     }
+    *distinct = seen;
     return found;
 }
 

@@ -3,6 +3,16 @@
 
 #include "base/context.h"
 
+/* Numbers, or else codes from 0 with -1 for missing. */
+typedef struct {
+    const double *numbers;
+    const int32_t *codes;
+    bool falling;
+} SortKey;
+
+/* Fills `order` with the rows, by the first key and within its ties by the next. Stable. */
+bool sort_rows(Context *ctx, const SortKey *keys, size_t key_count, size_t rows, uint32_t *order);
+
 /* Fills `order` with the positions of `values`, smallest first. Stable. */
 bool sort_order(Context *ctx, const double *values, size_t count, uint32_t *order);
 

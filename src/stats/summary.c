@@ -1,6 +1,5 @@
 #include "stats/summary.h"
 
-#include "base/parallel.h"
 #include "numeric/sort.h"
 
 enum { N, MISSING, MEAN, SD, SE, MINIMUM, Q1, MEDIAN, Q3, MAXIMUM, STATISTICS };
@@ -26,40 +25,29 @@ static Table *behind_keys(Context *ctx, const Table *body, const Groups *groups,
 }
 
 typedef struct {
-    const Groups *groups;
-    Grouping by;
-    const double **columns;
-    size_t count;
+    size_t count; /* of columns */
     double *out[STATISTICS];
 } Summaries;
 
-static bool summarise_column(Context *ctx, void *data, size_t index) {
+static void summarise(void *data, Portion portion) {
     const Summaries *job = data;
-    Grouping by = job->by;
-    const double *x = job->columns[index];
-    mem_auto double *room = mem_new(ctx, double, STATISTICS *by.count);
-    if (!room)
-        return false;
-    double *found[STATISTICS];
+    ArraySummary moments = array_summary(portion.values, portion.length);
+    double found[STATISTICS] = {[N] = (double)portion.length,
+                                [MISSING] = (double)portion.missing,
+                                [MEAN] = moments.mean,
+                                [SD] = moments.sd,
+                                [SE] = moments.sd / sqrt((double)portion.length),
+                                [MINIMUM] = moments.low,
+                                [MAXIMUM] = moments.high};
+    quantiles_in_place(portion.values, portion.length, (const double[]){0.25, 0.5, 0.75}, 3, found + Q1);
     for (size_t k = 0; k < STATISTICS; k++)
-        found[k] = room + k * by.count;
-    if (!grouped_means(ctx, by, x, found[MEAN], found[N]) ||
-        !grouped_sds(ctx, by, x, found[MEAN], found[SD]) ||
-        !grouped_extremes(ctx, by, x, found[MINIMUM], found[MAXIMUM]) ||
-        !grouped_quantiles(ctx, by, x, (const double[]){0.25, 0.5, 0.75}, 3, found + Q1))
-        return false;
-    for (size_t group = 0; group < by.count; group++) {
-        found[MISSING][group] = (double)(job->groups ? job->groups->sizes[group] : by.rows) - found[N][group];
-        found[SE][group] = found[SD][group] / sqrt(found[N][group]);
-        for (size_t k = 0; k < STATISTICS; k++)
-            job->out[k][group * job->count + index] = found[k][group];
-    }
-    return true;
+        job->out[k][portion.group * job->count + portion.array] = found[k];
 }
 
 Table *summary_of_values(Context *ctx, const Table *data, ColumnType type, const Groups *groups) {
     g_autofree const double **columns = g_new(const double *, data->count);
-    Summaries job = {groups, groups ? groups->by : one_group(data->rows), columns};
+    Grouping by = groups ? groups->by : one_group(data->rows);
+    Summaries job = {0};
     g_autoptr(Levels) names = levels_new();
     for (size_t i = 0; i < data->count; i++)
         if (data->columns[i]->type == type) {
@@ -67,11 +55,11 @@ Table *summary_of_values(Context *ctx, const Table *data, ColumnType type, const
             if (levels_add(ctx, names, table_name(data, i)) == NO_LEVEL)
                 return NULL;
         }
-    g_autoptr(Table) body = table_new(job.by.count * job.count);
+    g_autoptr(Table) body = table_new(by.count * job.count);
     g_autoptr(Rows) group_of_row = rows_new(ctx, body->rows);
     if (!group_of_row || !table_set(ctx, body, "column", column_new_factor(ctx, names, body->rows)))
         return NULL;
-    for (size_t group = 0, row = 0; group < job.by.count; group++)
+    for (size_t group = 0, row = 0; group < by.count; group++)
         for (size_t i = 0; i < job.count; i++, row++) {
             group_of_row->at[row] = (Row)group;
             body->columns[0]->codes[row] = (int32_t)i;
@@ -82,7 +70,7 @@ Table *summary_of_values(Context *ctx, const Table *data, ColumnType type, const
             return NULL;
         job.out[k] = column->numbers;
     }
-    if (!parallel_for(ctx, job.count, 10.0 * (double)data->rows * (double)job.count, summarise_column, &job))
+    if (!partition_visit(ctx, by, columns, job.count, summarise, &job))
         return NULL;
     return behind_keys(ctx, body, groups, group_of_row);
 }

@@ -1,9 +1,8 @@
 #include "frame/factor.h"
-#include "command/call.h"
+#include "command/data/edit.h"
 
 static const char *label_at(const Column *list, size_t index, NumberText *buffer) {
-    const char *label = value_label(column_value(list, index), buffer);
-    return label ? label : "NA";
+    return value_label(column_value(list, index), buffer);
 }
 
 /* Every value that occurs must be listed: making the others missing would lose data without a word. */
@@ -12,6 +11,9 @@ static Column *order_levels(const Call *call, const Column *factor, const char *
     g_autoptr(Levels) levels = levels_new();
     for (size_t i = 0; list && i < list->length; i++) {
         const char *label = label_at(list, i, &(NumberText){0});
+        if (!label)
+            return refuse_null_at(call->ctx, option_span(call, "levels"),
+                                  "a missing value is not a level; take NA out of `levels`");
         if (levels_add(call->ctx, levels, label) != (int32_t)i)
             return refuse_null_at(call->ctx, option_span(call, "levels"),
                                   "`levels` lists `%s` twice; list each once", label);
@@ -58,24 +60,23 @@ static Column *move_reference(const Call *call, const Column *factor, const char
     return factor_relevel(call->ctx, factor, levels);
 }
 
-static Column *set_coding(const Call *call, const Column *factor, const char *name) {
-    (void)name;
-    Column *view = column_view(call->ctx, factor);
-    if (view)
-        view->coding = (Coding)option_choice(call, "coding");
-    return view;
-}
-
 static Column *make_factor(const Call *call, const Column *column, const char *name) {
     static const struct {
         const char *option;
         Column *(*apply)(const Call *call, const Column *factor, const char *name);
-    } steps[] = {
-        {"levels", order_levels}, {"labels", label_levels}, {"ref", move_reference}, {"coding", set_coding}};
+    } steps[] = {{"levels", order_levels}, {"labels", label_levels}, {"ref", move_reference}};
     Column *factor = column_keep(call->arena, factor_of(call->ctx, column));
+    bool ordered = false;
     for (size_t i = 0; factor && i < G_N_ELEMENTS(steps); i++)
-        if (option_given(call, steps[i].option))
+        if (option_given(call, steps[i].option)) {
             factor = column_keep(call->arena, steps[i].apply(call, factor, name));
+            ordered = true;
+        }
+    if (!factor || !(factor = column_keep(call->arena, column_view(call->ctx, factor))))
+        return NULL;
+    factor->ordered |= ordered;
+    if (option_given(call, "coding"))
+        factor->coding = (Coding)option_choice(call, "coding");
     return factor;
 }
 
@@ -89,9 +90,9 @@ static void confirm(const Call *call, const char *name, const Levels *levels) {
 }
 
 static bool run(Call *call) {
-    if (call->statement->condition)
-        return refuse_at(call->ctx, call->statement->condition->span,
-                         "`factor` changes whole columns; remove the `if`");
+    enum { MOST_CONFIRMED = 12 };
+    if (!edit_forbid_condition(call, "changes whole columns; remove the `if`"))
+        return false;
     Choice choice;
     if (!choice_resolve(&call->scope, call->arguments, call->argument_count, ANY_TYPE, "factor", &choice))
         return false;
@@ -102,8 +103,11 @@ static bool run(Call *call) {
         const Column *factor = make_factor(call, before->columns[choice.at[i]], name);
         if (!table_set(call->ctx, table, name, column_ref(factor)))
             return false;
-        confirm(call, name, factor->levels);
+        if (choice.count <= MOST_CONFIRMED)
+            confirm(call, name, factor->levels);
     }
+    if (choice.count > MOST_CONFIRMED)
+        result_status(call->result, "Made %zu columns factors", choice.count);
     return table;
 }
 

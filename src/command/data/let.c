@@ -1,26 +1,23 @@
-#include "command/call.h"
+#include "command/data/edit.h"
+#include "frame/factor.h"
 
 /* With `if`, the other rows keep what they had, or are missing in a new column. */
 static Column *new_column(const Call *call, const char *name) {
     Scope scope = call->scope;
     scope.dot = name;
-    const Column *cells = eval_column(&scope, call->statement->value);
-    if (cells && scope.groups) {
-        g_autoptr(Rows) grouped = rows_new(call->ctx, cells->length);
-        for (size_t row = 0; grouped && row < cells->length; row++)
-            grouped->at[row] = scope.groups->by.ids[row] < 0 ? NO_ROW : (Row)row;
-        cells = grouped ? column_keep(call->arena, column_take(call->ctx, cells, grouped)) : NULL;
-    }
+    g_autoptr(Arena) arena = scope.arena = arena_new();
+    const Column *cells = edit_eval_in_groups(&scope, call->statement->value);
     if (!cells || !scope.rows)
         return column_ref(cells);
     const Column *old = table_column(scope.table, name);
-    if (!old &&
-        !(old = column_keep(call->arena, column_filled(call->ctx, value_number(NAN), scope.table->rows))))
+    if (!old && !(old = column_keep(arena, column_filled(call->ctx, value_number(NAN), scope.table->rows))))
         return NULL;
-    Column *column = column_put(call->ctx, old, scope.rows, cells);
-    if (!column)
+    g_autoptr(Column) column = column_put(call->ctx, old, scope.rows, cells);
+    if (!column) {
         context_prefix(call->ctx, "in `%s`, ", name);
-    return column;
+        context_place(call->ctx, call->statement->value->span);
+    }
+    return factor_settle_levels(call->ctx, column, old);
 }
 
 static bool set_column(const Call *call, Table *table, const char *name) {
@@ -31,22 +28,39 @@ static bool set_column(const Call *call, Table *table, const char *name) {
     return true;
 }
 
+/* A lone name need not exist yet. */
+static bool run_on_one(Call *call, Table *table, const char *name) {
+    if (!set_column(call, table, name))
+        return false;
+    const char *what = NULL;
+    if (edit_is_heard(call)) {
+        size_t missing = column_count_missing(table_column(table, name));
+        what = arena_printf(call->arena, "%s %s%s%s",
+                            table_column(call->scope.table, name) ? "Changed" : "Made", name,
+                            call->scope.rows ? arena_printf(call->arena, " in %s",
+                                                            edit_count(call, call->scope.rows->count, "row"))
+                                             : "",
+                            missing ? arena_printf(call->arena, " (%zu missing)", missing) : "");
+    }
+    return call_give_table(call, table_ref(table), what);
+}
+
 static bool run(Call *call) {
     const Table *before = call->scope.table;
     g_autoptr(Table) table = table_take(call->ctx, before, NULL);
     if (!table)
         return false;
-    const char *name =
-        call->argument_count == 1 && call->arguments[0]->kind == NODE_NAME ? call->arguments[0]->name : NULL;
-    if (name)
-        return set_column(call, table, name) && call_give_table(call, g_steal_pointer(&table), NULL);
+    if (call->argument_count == 1 && call->arguments[0]->kind == NODE_NAME)
+        return run_on_one(call, table, call->arguments[0]->name);
     Choice choice;
     if (!choice_resolve(&call->scope, call->arguments, call->argument_count, ANY_TYPE, "let", &choice))
         return false;
     for (size_t i = 0; i < choice.count; i++)
-        if (!set_column(call, table, table_name(before, choice.at[i])))
+        if (!set_column(call, table, table_name(before, choice.at[i])) ||
+            !context_progress(call->ctx, i, choice.count))
             return false;
-    return call_give_table(call, g_steal_pointer(&table), NULL);
+    return call_give_table(call, g_steal_pointer(&table),
+                           arena_printf(call->arena, "Changed %s", edit_count(call, choice.count, "column")));
 }
 
 const Command let_command = {

@@ -1,5 +1,5 @@
 /* `select` and `drop`. */
-#include "command/call.h"
+#include "command/data/edit.h"
 
 /* The chosen columns that meet `where=`. */
 static bool choose(const Call *call, Choice *choice) {
@@ -14,7 +14,7 @@ static bool choose(const Call *call, Choice *choice) {
         Scope scope = call->scope;
         scope.dot = table_name(scope.table, choice->at[i]);
         Value meets;
-        if (!eval_value(&scope, where, &meets))
+        if (!eval_value(&scope, where, &meets) || !context_progress(call->ctx, i, choice->count))
             return false;
         if (meets.type != TYPE_NUMBER)
             return refuse_at(call->ctx, where->span, "`where` needs a condition, such as sum(.) > 0");
@@ -26,8 +26,11 @@ static bool choose(const Call *call, Choice *choice) {
 }
 
 static bool give(Call *call, Choice kept) {
+    const Table *table = call->scope.table;
+    edit_note_condition(call);
     return call_give_table(
-        call, table_select(call->ctx, call->scope.table, kept.at, kept.count, call->scope.rows), NULL);
+        call, table_select(call->ctx, table, kept.at, kept.count, call->scope.rows),
+        arena_printf(call->arena, "Removed %s", edit_count(call, table->count - kept.count, "column")));
 }
 
 static bool run_select(Call *call) {
@@ -37,20 +40,8 @@ static bool run_select(Call *call) {
 
 static bool run_drop(Call *call) {
     Choice choice;
-    if (call->statement->condition)
-        return refuse_at(call->ctx, call->statement->condition->span,
-                         "`drop` removes whole columns; to remove rows, use `filter`");
-    if (!choose(call, &choice))
-        return false;
-    size_t count = call->scope.table->count;
-    bool *dropped = arena_make(call->arena, bool, count);
-    for (size_t i = 0; i < choice.count; i++)
-        dropped[choice.at[i]] = true;
-    Choice kept = {arena_make(call->arena, size_t, count), 0};
-    for (size_t i = 0; i < count; i++)
-        if (!dropped[i])
-            kept.at[kept.count++] = i;
-    return give(call, kept);
+    return edit_forbid_condition(call, "removes whole columns; to remove rows, use `filter`") &&
+           choose(call, &choice) && give(call, edit_complement(call, call->scope.table, choice));
 }
 
 static const Option options[] = {

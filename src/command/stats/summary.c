@@ -12,14 +12,18 @@ static size_t key_count(const Call *call) {
     return call->scope.groups ? call->scope.groups->keys->count : 0;
 }
 
-/* A column of zeros under `missing` would only crowd the table. */
+/* A column of zeros under `missing` would only crowd the table. Where it is needed among columns of
+ * unlike scales, `se` makes way for it. */
 static const char *hidden_columns(const Call *call, const Table *table, ColumnType type, bool names_column) {
     const double *missing = table_column(table, "missing")->numbers;
     bool any = false;
     for (size_t row = 0; row < table->rows && !any; row++)
         any = missing[row] > 0;
-    return arena_printf(call->result->arena, "%s%s%s", any ? "" : "missing,", names_column ? "" : "column,",
-                        type == TYPE_DATE ? "mean,sd,se" : "");
+    return arena_printf(call->result->arena, "%s%s%s",
+                        !any                              ? "missing,"
+                        : names_column && table->rows > 1 ? "se,"
+                                                          : "",
+                        names_column ? "" : "column,", type == TYPE_DATE ? "mean,sd,se" : "");
 }
 
 /* Groups are compared within a column, so each column is printed as a table of its own. */
@@ -60,10 +64,43 @@ static bool give_values(const Call *call, const Table *data, ColumnType type, co
     return result_show_table(call->result, name, table, style);
 }
 
+/* The first few rows of each factor, so that one of identifiers does not push the others off the screen. */
+static Table *first_levels(const Call *call, const Table *table) {
+    enum { FEW = 12 };
+    const Column *names = table_column(table, "column");
+    g_autoptr(Rows) rows = rows_new(call->ctx, table->rows);
+    if (!rows)
+        return NULL;
+    const char **shortened = NULL;
+    size_t count = 0, kept = 0;
+    for (size_t row = 0, run = 0; row < table->rows; row++) {
+        run = row > 0 && names->codes[row] == names->codes[row - 1] ? run + 1 : 0;
+        if (run < FEW)
+            rows->at[kept++] = (Row)row;
+        else if (run == FEW)
+            *arena_push(call->arena, shortened, count) = column_value(names, row).text;
+    }
+    rows->count = kept;
+    g_autofree char *list = text_list(shortened, count, "`", "and");
+    if (count)
+        result_note(call->result,
+                    "Only the first %d levels of %s are printed; `summary` of one factor prints more.", FEW,
+                    list);
+    return table_take(call->ctx, table, rows);
+}
+
 static bool give_levels(const Call *call, const Table *data) {
-    return count_of_type(data, TYPE_FACTOR) == 0 ||
-           result_show_table(call->result, "levels", summary_of_levels(call->ctx, data, call->scope.groups),
-                             (TableStyle){.keys = key_count(call) + 2});
+    enum { SCREENFUL = 60 };
+    size_t count = count_of_type(data, TYPE_FACTOR);
+    if (count == 0)
+        return true;
+    Table *table = summary_of_levels(call->ctx, data, call->scope.groups);
+    TableStyle style = {.keys = key_count(call) + 2};
+    if (!table || table->rows <= SCREENFUL || count == 1 || call->scope.groups)
+        return result_show_table(call->result, "levels", table, style);
+    style.most_rows = 4 * SCREENFUL;
+    return result_table(call->result, "levels", table) &&
+           result_show_table(call->result, NULL, first_levels(call, table), style);
 }
 
 /* Unless they were asked for, the columns that make the groups are not summarised within them. */

@@ -60,6 +60,17 @@ static Operand *bind_summary(const FunctionCall *call) {
     return operand_column(scope, call->node, shape_of_summary(scope), g_steal_pointer(&out));
 }
 
+static Operand *bind_correlation(const FunctionCall *call) {
+    const Scope *scope = call->scope;
+    const Column *x = function_column(call, 0, true);
+    const Column *y = x ? function_column(call, 1, true) : NULL;
+    Grouping by = scope_grouping(scope);
+    g_autoptr(Column) out = y ? column_new(scope->ctx, TYPE_NUMBER, by.count) : NULL;
+    if (!out || !grouped_correlations(scope->ctx, by, x->numbers, y->numbers, out->numbers))
+        return NULL;
+    return operand_column(scope, call->node, shape_of_summary(scope), g_steal_pointer(&out));
+}
+
 static Operand *bind_count(const FunctionCall *call) {
     Scope scope = *call->scope;
     scope.one_value = false;
@@ -100,5 +111,6 @@ const Function summary_functions[] = {
      2,
      .one_for_all_rows = true,
      .detail = &(const Summary){quantile, true}},
+    {"cor", bind_correlation, {"x", "y"}, 2, .one_for_all_rows = true},
     {0},
 };

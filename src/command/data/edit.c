@@ -1,0 +1,71 @@
+#include "command/data/edit.h"
+
+void edit_note_condition(const Call *call) {
+    size_t left_out = call->scope.table->rows - scope_rows(&call->scope);
+    if (left_out)
+        result_note(call->result, "The new table leaves out %s that `if` did not choose.",
+                    edit_count(call, left_out, "row"));
+}
+
+const Table *edit_source(const Call *call) {
+    edit_note_condition(call);
+    g_autoptr(Table) chosen = table_take(call->ctx, call->scope.table, call->scope.rows);
+    return table_keep(call->arena, table_unlabel(call->ctx, chosen));
+}
+
+bool edit_give_labelled(Call *call, Table *table, const char *what) {
+    const char *labels = call->scope.table->labels_name;
+    size_t position = table_keep(call->arena, table) && labels ? table_find(table, labels) : NO_COLUMN;
+    return call_give_table(
+        call, position == NO_COLUMN ? table_ref(table) : table_label_by(call->ctx, table, position), what);
+}
+
+bool edit_forbid_condition(const Call *call, const char *why) {
+    const Node *condition = call->statement->condition;
+    return !condition ||
+           refuse_at(call->ctx, condition->span, "`%s` %s", call->statement->command->name, why);
+}
+
+Choice edit_complement(const Call *call, const Table *table, Choice choice) {
+    bool *chosen = arena_make(call->arena, bool, table->count);
+    for (size_t i = 0; i < choice.count; i++)
+        chosen[choice.at[i]] = true;
+    Choice rest = {arena_make(call->arena, size_t, table->count), 0};
+    for (size_t i = 0; i < table->count; i++)
+        if (!chosen[i])
+            rest.at[rest.count++] = i;
+    return rest;
+}
+
+size_t edit_option_column(const Call *call, const Table *table, const char *option, const char *fallback) {
+    const char *name = option_text(call, option);
+    size_t position = name       ? table_require(call->ctx, table, name)
+                      : fallback ? table_find(table, fallback)
+                                 : NO_COLUMN;
+    if (position == NO_COLUMN && name)
+        context_place(call->ctx, option_span(call, option));
+    else if (position == NO_COLUMN)
+        refuse(call->ctx, "`%s` needs to know which column holds the %s; add `%s=COLUMN` after a comma",
+               call->statement->command->name, option, option);
+    return position;
+}
+
+const Column *edit_eval_in_groups(const Scope *scope, const Node *node) {
+    const Column *cells = eval_column(scope, node);
+    if (!cells || !scope->groups)
+        return cells;
+    Grouping by = scope->groups->by;
+    size_t grouped = 0;
+    for (size_t group = 0; group < by.count; group++)
+        grouped += scope->groups->sizes[group];
+    if (grouped == by.rows)
+        return cells;
+    g_autoptr(Rows) rows = rows_new(scope->ctx, by.rows);
+    for (size_t row = 0; rows && row < by.rows; row++)
+        rows->at[row] = by.ids[row] < 0 ? NO_ROW : (Row)row;
+    return rows ? column_keep(scope->arena, column_take(scope->ctx, cells, rows)) : NULL;
+}
+
+const char *edit_count(const Call *call, size_t count, const char *noun) {
+    return arena_printf(call->arena, "%zu %s%s", count, noun, text_plural(count));
+}
