@@ -86,7 +86,7 @@ bool plot_needs_numbers(Plot *plot, Variable variable, const char *kind, const c
 
 bool split_by(Plot *plot, const Column *factor, size_t cases, Split *split) {
     size_t count = factor ? (size_t)factor->levels->count : 1;
-    size_t *starts = arena_array(plot->ctx, plot->arena, size_t, count + 1);
+    size_t *starts = arena_array(plot->ctx, plot->scratch, size_t, count + 1);
     *split = (Split){count, starts, NULL};
     if (!starts)
         return false;
@@ -98,12 +98,12 @@ bool split_by(Plot *plot, const Column *factor, size_t cases, Split *split) {
         starts[group] = starts[group - 1] + sizes[group - 1];
     return sizes &&
            (split->order = arena_own(
-                plot->arena, groups_order(plot->ctx, (Grouping){cases, count, factor->codes}), rows_unref));
+                plot->scratch, groups_order(plot->ctx, (Grouping){cases, count, factor->codes}), rows_unref));
 }
 
-double *split_values(Context *ctx, const Split *split, const double *values) {
+double *split_values(Plot *plot, const Split *split, const double *values) {
     size_t count = split->starts[split->count];
-    double *ordered = mem_new(ctx, double, count);
+    double *ordered = arena_array(plot->ctx, plot->scratch, double, count);
     for (size_t i = 0; ordered && i < count; i++)
         ordered[i] = values[rows_at(split->order, i)];
     return ordered;
@@ -132,8 +132,7 @@ bool plot_cross(Plot *plot, const Table *keys, Variable *crossed) {
     *crossed = (Variable){arena_text(plot->arena, name), keys->columns[0]};
     if (keys->count == 1)
         return plot_as_factor(plot, crossed);
-    g_autoptr(Arena) scratch = arena_new();
-    const Groups *groups = groups_new(plot->ctx, scratch, keys);
+    const Groups *groups = groups_new(plot->ctx, plot->scratch, keys);
     Column *factor = groups ? column_keep(plot->arena, column_new(plot->ctx, TYPE_FACTOR, keys->rows)) : NULL;
     if (!factor || !name_combinations(plot->ctx, groups->keys, factor->levels))
         return false;

@@ -3,4 +3,24 @@
 
 #include "plot/plot.h"
 
+/* Of y against x. */
 bool plot_scatter(Plot *plot, Cases cases);
+bool plot_binned(Plot *plot, Cases cases);
+/* Of x. */
+bool plot_histogram(Plot *plot, Cases cases);
+bool plot_bars(Plot *plot, Cases cases);
+bool plot_quantiles(Plot *plot, Cases cases);
+/* Of y for each level of x; a box plot can do without x. */
+bool plot_boxes(Plot *plot, Cases cases);
+bool plot_interaction(Plot *plot, Cases cases);
+
+/* Their parts, which take complete cases: */
+
+/* The plot's smoother, if it has one, for each group. */
+bool draw_smooth(Plot *plot, Panel *panel, const Cases *cases);
+
+/* Means of y in bins of x, with their intervals, as the plot's points. */
+bool draw_binned_means(Plot *plot, Panel *panel, const Cases *cases);
+
+/* A panel with y against its normal quantiles, which become the cases' x. */
+Panel *draw_quantiles(Plot *plot, Cases *cases);

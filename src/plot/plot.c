@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+enum { MOST_NAMED_CURVES = 7 };
+
 double *plot_numbers(Plot *plot, size_t count, Variable *variable) {
     Column *column = column_keep(plot->arena, column_new(plot->ctx, TYPE_NUMBER, count));
     if (variable)
@@ -63,17 +65,24 @@ Panel *plot_panel_sideways(Plot *plot, const Cases *cases) {
     return panel;
 }
 
+bool plot_point_marks(Plot *plot, const Cases *cases, Marks *points) {
+    enum { MOST_LABELLED_UNASKED = 32 };
+    *points =
+        (Marks){MARK_POINTS,
+                cases->count,
+                plot_places(plot, cases->x),
+                plot_places(plot, cases->y),
+                .groups = cases->group.column ? cases->group.column->codes : NULL,
+                .labels = plot->label_all || cases->count <= MOST_LABELLED_UNASKED ? cases->labels : NULL,
+                .rows = cases->rows};
+    return points->x && points->y;
+}
+
 bool plot_points(Plot *plot, Panel *panel, const Cases *cases, bool strong) {
-    Marks points = {MARK_POINTS,
-                    cases->count,
-                    plot_places(plot, cases->x),
-                    plot_places(plot, cases->y),
-                    .groups = cases->group.column ? cases->group.column->codes : NULL,
-                    .labels = cases->labels,
-                    .rows = cases->rows,
-                    .strong = strong};
-    if (!points.x || !points.y)
+    Marks points;
+    if (!plot_point_marks(plot, cases, &points))
         return false;
+    points.strong = strong;
     panel_add(plot->arena, panel, points);
     return plot_report(plot, cases);
 }
@@ -119,11 +128,21 @@ bool plot_report(Plot *plot, const Cases *all) {
     return rows && result_table(plot->result, "points", g_steal_pointer(&table));
 }
 
-Marks plot_line(Plot *plot, const double *x, const double *y, size_t count, int32_t group) {
-    int32_t *groups = group == NO_GROUP ? NULL : arena_make(plot->arena, int32_t, 1);
-    if (groups)
-        *groups = group;
-    return (Marks){MARK_LINE, count, x, y, .groups = groups, .one_group = true};
+const int32_t *plot_one_group(Plot *plot, int32_t group) {
+    return group == NO_GROUP ? NULL : memcpy(arena_make(plot->arena, int32_t, 1), &group, sizeof group);
+}
+
+bool plot_add_curve(Plot *plot, Panel *panel, const double *x, const double *y, size_t count, int32_t group) {
+    const int32_t *groups = plot_one_group(plot, group);
+    panel_add(plot->arena, panel, (Marks){MARK_LINE, count, x, y, .groups = groups, .one_group = true});
+    if (!groups || plot->figure->groups->count > MOST_NAMED_CURVES)
+        return true;
+    Value name = value_text(levels_text(plot->figure->groups, group));
+    const Column *label = column_keep(plot->arena, column_filled(plot->ctx, name, 1));
+    if (label)
+        panel_add(plot->arena, panel,
+                  (Marks){MARK_LABELS, 1, x + count - 1, y + count - 1, .groups = groups, .labels = label});
+    return label;
 }
 
 void plot_caption(Plot *plot, const char *format, ...) {

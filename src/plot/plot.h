@@ -30,12 +30,14 @@ typedef enum { SMOOTH_NONE, SMOOTH_LINE, SMOOTH_LOESS } Smooth;
 typedef struct {
     Context *ctx;
     Result *result;
-    Arena *arena; /* the result's */
+    Arena *arena;   /* the result's */
+    Arena *scratch; /* lasts until the figure is built */
     Figure *figure;
     AxisWish x, y;
     Smooth smooth;
     size_t bins; /* 0 leaves it to the kind */
     double level;
+    bool label_all; /* the labels were asked for, so they are drawn however many there are */
 } Plot;
 
 /* Leaves out the cases that cannot be drawn, and says so; refuses if none is left. */
@@ -51,9 +53,13 @@ typedef struct {
     const Rows *order;
 } Split;
 
+static inline size_t split_size(const Split *split, size_t group) {
+    return split->starts[group + 1] - split->starts[group];
+}
+
 bool split_by(Plot *plot, const Column *factor, size_t cases, Split *split);
-/* The values in the order of the split, for mem_free. */
-double *split_values(Context *ctx, const Split *split, const double *values);
+/* The values in the order of the split, in the scratch arena. */
+double *split_values(Plot *plot, const Split *split, const double *values);
 
 /* A new column of numbers in the result's arena, and its cells to fill. */
 double *plot_numbers(Plot *plot, size_t count, Variable *variable);
@@ -81,10 +87,14 @@ Panel *plot_panel_sideways(Plot *plot, const Cases *cases);
 
 /* Draws the cases as points, which become the table `points`. */
 bool plot_points(Plot *plot, Panel *panel, const Cases *cases, bool strong);
+/* The same marks, for the caller to add. */
+bool plot_point_marks(Plot *plot, const Cases *cases, Marks *points);
 /* Gives the result the table `points`: those of the cases that are within the limits. */
 bool plot_report(Plot *plot, const Cases *cases);
 
-/* A line for one of the figure's groups, or NO_GROUP. */
-Marks plot_line(Plot *plot, const double *x, const double *y, size_t count, int32_t group);
+/* For marks that all belong to one of the figure's groups, or to NO_GROUP. */
+const int32_t *plot_one_group(Plot *plot, int32_t group);
+/* A group's line has its name at the end, so that it can be told without colour. */
+bool plot_add_curve(Plot *plot, Panel *panel, const double *x, const double *y, size_t count, int32_t group);
 /* Adds a sentence to the caption. */
 void plot_caption(Plot *plot, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -17,6 +17,13 @@ double round_multiple(double count, double step) {
     return (step < 1 && step > 1e-15 ? count / round(1 / step) : count * step) + 0.0;
 }
 
+void extent_divide(Extent range, size_t count, double *values) {
+    for (size_t i = 0; i < count; i++) {
+        double share = (double)i / (double)(count - 1);
+        values[i] = CLAMP((1 - share) * range.low + share * range.high, range.low, range.high);
+    }
+}
+
 Extent extent_spread(Extent range) {
     if (!(range.low <= range.high))
         return (Extent){0, 1};

@@ -28,6 +28,9 @@ static inline double extent_part(Extent range, double parts) {
     return (range.high / 2 - range.low / 2) / parts * 2;
 }
 
+/* `count` evenly spaced values, from one end of the range to the other. */
+void extent_divide(Extent range, size_t count, double *values);
+
 /* The range, widened if it is empty or too short for doubles to divide. */
 Extent extent_spread(Extent range);
 

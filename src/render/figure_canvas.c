@@ -31,7 +31,8 @@ static Cell *claim(const Canvas *canvas, int column, int row, Ink ink) {
     Cell *cell = canvas_cell(canvas, column, row);
     if (!cell || cell->ink.layer > ink.layer)
         return NULL;
-    if (cell->ink.layer < ink.layer)
+    /* No ASCII stroke could stand for two lines. */
+    if (cell->ink.layer < ink.layer || (canvas->page->ascii && cell->ink.style != ink.style))
         cell->dots = 0;
     cell->symbol = 0;
     cell->ink = ink;

@@ -7,31 +7,30 @@ typedef struct {
     int column, row;
 } Spot;
 
-/* How much a label here would hide or crowd. The cell at each end must be clear of other text. */
+static bool is_clear(const Canvas *canvas, int column, int row) {
+    const Cell *cell = canvas_cell(canvas, column, row);
+    return cell && !cell->has_point && cell->ink.layer < LAYER_POINT;
+}
+
+/* How much a label here would hide or confuse. Its ends may touch its own mark, and nothing else. */
 static int cost_of(const Canvas *canvas, Spot spot, int width, Spot mark) {
     if (!canvas_holds(canvas, spot.column, spot.row) ||
         !canvas_holds(canvas, spot.column + width - 1, spot.row))
         return BLOCKED;
     int cost = 0;
     for (int column = spot.column - 1; column <= spot.column + width; column++) {
-        const Cell *cell = canvas_cell(canvas, column, spot.row);
         if (!canvas_holds(canvas, column, spot.row) || (column == mark.column && spot.row == mark.row))
             continue;
-        bool taken = cell->has_point || cell->ink.layer >= LAYER_POINT;
-        bool beside = column < spot.column || column == spot.column + width;
-        if (cell->ink.layer == LAYER_TEXT || (taken && !beside))
+        if (!is_clear(canvas, column, spot.row))
             return BLOCKED;
-        cost += taken ? 8 : !beside && cell->ink.layer > LAYER_GUIDE ? 2 : 0;
+        cost += canvas_cell(canvas, column, spot.row)->ink.layer > LAYER_GUIDE;
     }
     return cost;
 }
 
-static bool is_clear(const Canvas *canvas, int column, int row) {
-    const Cell *cell = canvas_cell(canvas, column, row);
-    return cell && !cell->has_point && cell->ink.layer < LAYER_POINT;
-}
-
-static bool place_label(const Canvas *canvas, Spot mark, const char *text, Style style) {
+/* The name of a line may stand a little further off than that of a point. */
+static bool place_label(const Canvas *canvas, Spot mark, const char *text, Style style, bool loose) {
+    enum { LOOSE_SPOTS = 4 };
     int width = canvas_measure(canvas, text);
     width = MIN(width, LONGEST_LABEL);
     int x = mark.column;
@@ -47,10 +46,14 @@ static bool place_label(const Canvas *canvas, Spot mark, const char *text, Style
                           {x, y + 1},
                           {x, y - 1},
                           {x - width + 1, y + 1},
-                          {x - width + 1, y - 1}};
+                          {x - width + 1, y - 1},
+                          {x + 2, y + 1},
+                          {x + 2, y - 1},
+                          {x - width - 1, y + 1},
+                          {x - width - 1, y - 1}};
     const Spot *best = NULL;
     int least = BLOCKED;
-    for (size_t i = 0; i < G_N_ELEMENTS(spots); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(spots) - (loose ? 0 : LOOSE_SPOTS); i++) {
         int cost = cost_of(canvas, spots[i], width, mark) + (int)i;
         if (cost < least) {
             least = cost;
@@ -78,7 +81,7 @@ void draw_labels(Area *area, const Marks *marks) {
         bool placed =
             cell->labels_tried++ < 2 &&
             place_label(&area->canvas, mark, value_label(column_value(marks->labels, i), &(NumberText){0}),
-                        group_style(marks_group(marks, i), STYLE_PLAIN));
+                        group_style(marks_group(marks, i), STYLE_PLAIN), marks->kind == MARK_LABELS);
         area->labels_left_out += !placed && marks->kind != MARK_LABELS;
     }
 }

@@ -19,6 +19,12 @@ void axis_include(Axis *axis, const double *values, size_t count) {
     axis->range = range;
 }
 
+Extent extent_of(const double *values, size_t count) {
+    Axis axis = {.range = EMPTY_EXTENT};
+    axis_include(&axis, values, count);
+    return axis.range;
+}
+
 void panel_add(Arena *arena, Panel *panel, Marks marks) {
     *arena_push(arena, panel->marks, panel->mark_count) = marks;
     if (marks.guide)

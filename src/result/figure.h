@@ -10,6 +10,9 @@ typedef struct {
 
 #define EMPTY_EXTENT ((Extent){INFINITY, -INFINITY})
 
+/* Of the finite values. */
+Extent extent_of(const double *values, size_t count);
+
 typedef enum { SCALE_LINEAR, SCALE_LOG, SCALE_DATE, SCALE_CATEGORY } Scale;
 
 typedef struct {

@@ -1,11 +1,5 @@
 #include "command/plot/request.h"
 
-static const PlotKind unnamed = {NULL, "y ~ x", .read = read_suitable};
-
-bool request_refuse_usage(const Request *request) {
-    return refuse(request->call->ctx, "write it as `plot %s`", request->kind->usage);
-}
-
 static bool read_limits(const Call *call, const char *name, AxisWish *wish) {
     const Node *node = option_node(call, name);
     if (!node)
@@ -34,17 +28,23 @@ static bool read_options(Call *call, Plot *plot) {
     *plot = (Plot){.ctx = call->ctx,
                    .result = call->result,
                    .arena = arena,
+                   .scratch = call->arena,
                    .figure = arena_make(arena, Figure, 1),
                    .x = {option_text(call, "xlabel"), strchr(log, 'x')},
-                   .y = {option_text(call, "ylabel"), strchr(log, 'y')}};
+                   .y = {option_text(call, "ylabel"), strchr(log, 'y')},
+                   .smooth = option_given(call, "smooth") ? SMOOTH_LINE + option_choice(call, "smooth")
+                                                          : SMOOTH_NONE,
+                   .bins = (size_t)option_number(call, "bins"),
+                   .level = option_number(call, "level"),
+                   .label_all = option_given(call, "labels")};
     plot->figure->width = (size_t)option_number(call, "width");
     plot->figure->height = (size_t)option_number(call, "height");
     return read_limits(call, "xlim", &plot->x) && read_limits(call, "ylim", &plot->y);
 }
 
 static bool run(Call *call) {
-    Request request = {call, &unnamed};
-    if (!read_options(call, &request.plot) || !request.kind->read(&request))
+    Request request = {call};
+    if (!request_choose_kind(&request) || !read_options(call, &request.plot) || !request.kind->read(&request))
         return false;
     Figure *figure = request.plot.figure;
     const char *title = option_text(call, "title");
@@ -57,6 +57,9 @@ static bool run(Call *call) {
 static const Option options[] = {
     {"by", OPTION_COLUMNS, .summary = "a marker and colour for each group"},
     {"labels", OPTION_EXPRESSION, .summary = "write this beside each point"},
+    {"smooth", OPTION_WORD, "a line or a curve through the points", .words = "line|loess"},
+    {"bins", OPTION_WHOLE, "how many bins", .low = 1, .high = 1000},
+    {"weights", OPTION_EXPRESSION, .summary = "what each row counts for, in `bar` and `hist`"},
     {"title", OPTION_TEXT, .summary = "a line above the plot"},
     {"xlabel", OPTION_TEXT, .summary = "the name of the x axis"},
     {"ylabel", OPTION_TEXT, .summary = "the name of the y axis"},
@@ -75,8 +78,9 @@ const Command plot_command = {
     .syntax = SYNTAX_COLUMNS,
     .fewest = 1,
     .most = MANY,
-    .traits = READS_ROWS | TABLE_OPTIONAL,
+    .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
+    .words = "scatter|hist|box|bar|qq|interaction|binned",
     .options = options,
     .run = run,
 };

@@ -17,7 +17,7 @@ struct PlotKind {
     const char *name;
     const char *usage;         /* of its arguments */
     const ResultKind *subject; /* NULL if it is made from columns */
-    const char *options;       /* that it takes, beyond those that all do */
+    const char *options;       /* that it takes, beyond those that all do: "bins smooth" */
     bool (*read)(Request *request);
     bool (*draw)(Plot *plot, Cases cases); /* for readers that serve several kinds */
 };
@@ -33,14 +33,24 @@ static inline const Node *request_argument(const Request *request, size_t index)
 /* Refuses the arguments, showing how the kind is written. */
 bool request_refuse_usage(const Request *request);
 
-/* Refuses the options that were given, and are neither common to all kinds nor among `options`. */
-bool request_check_options(const Request *request, const char *options, const char *what);
+/* Refuses an option that was given, and means nothing for this kind. */
+bool request_check_options(const Request *request);
 
-/* Cases on the scope's rows, with their `by=`, `labels=` and `weights=`. */
+/* Sets the request's kind, from its first argument or from what that names. */
+bool request_choose_kind(Request *request);
+
+/* NULL if there is none of that name for that subject. */
+const PlotKind *plot_kind(const char *name, const ResultKind *subject);
+
+/* Cases on the scope's rows, with their `by=` and `labels=`. */
 bool request_cases(Request *request, const Scope *scope, Cases *cases);
 
 /* An expression on the scope's rows, kept with the result. */
 bool request_variable(Request *request, const Scope *scope, const Node *node, Variable *variable);
 
-/* The readers of columns. */
+/* The readers of columns: `x`; `y ~ x`; `y`, `y ~ a` or `y ~ a + b`; and either of the first two, drawn as
+ * suits their types. */
+bool read_one_column(Request *request);
+bool read_two_columns(Request *request);
+bool read_by_factors(Request *request);
 bool read_suitable(Request *request);
