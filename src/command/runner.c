@@ -13,9 +13,13 @@ static bool choose_rows(Call *call) {
     if (!(traits & READS_ROWS))
         return true;
     const Node *data = option_node(call, "data");
-    if (data && !(call->scope.table = reference_table(&call->scope, data)))
+    const Binding *named = data && data->kind == NODE_NAME ? names_find(call->scope.names, data->name) : NULL;
+    if (traits & ANY_DATA && named && named->result && !named->result->data)
+        call->scope.table = NULL;
+    else if (data && !(call->scope.table = reference_table(&call->scope, data)))
         return false;
-    if ((statement->condition || !(traits & TABLE_OPTIONAL)) && !scope_require_table(&call->scope, NO_SPAN))
+    if ((statement->condition || !(traits & (TABLE_OPTIONAL | ANY_DATA))) &&
+        !scope_require_table(&call->scope, NO_SPAN))
         return false;
     return !statement->condition ||
            (call->scope.rows =

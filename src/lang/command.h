@@ -26,6 +26,7 @@ typedef enum {
     EACH_GROUP = 1 << 5,     /* `by=` runs it once for each group, and stacks the results */
     WEIGHTED = 1 << 6,       /* takes `weights=` */
     INTERVALS = 1 << 7,      /* takes `level=` */
+    ANY_DATA = 1 << 8,       /* `data=` may name a result that is no table; the scope then has none */
 } Trait;
 
 /* What its arguments may name, for completion. */

@@ -46,6 +46,11 @@ static Operand *eval_name(const Scope *scope, const Node *node) {
     return refuse_name(scope, node, binding);
 }
 
+static Operand *eval_call(const Scope *scope, const Node *node) {
+    const Column *known = scope->known ? g_hash_table_lookup(scope->known, node) : NULL;
+    return known ? operand_column(scope, node, SHAPE_ROW, column_ref(known)) : function_call(scope, node);
+}
+
 Operand *eval_operand(const Scope *scope, const Node *node) {
     switch (node->kind) {
     case NODE_VALUE:
@@ -63,7 +68,7 @@ Operand *eval_operand(const Scope *scope, const Node *node) {
     case NODE_BINARY:
         return eval_operator(scope, node);
     case NODE_CALL:
-        return function_call(scope, node);
+        return eval_call(scope, node);
     case NODE_MEMBER:
     case NODE_CELL:
         return reference_operand(scope, node);

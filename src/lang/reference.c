@@ -87,13 +87,13 @@ bool reference_is_table(const Scope *scope, const Node *member) {
 
 static Operand *aligned_operand(const Scope *scope, const Node *member, const Table *aligned) {
     const Table *table = scope->table;
-    if (!table || table->origin != aligned->origin)
+    if (!table || !table_can_match(table, aligned))
         return refuse_null_at(
             scope->ctx, member->span,
             "`%s` belongs to the rows of another table; go back to the one that `%s` was made from",
             node_text(scope->arena, member), member->children[0]->name);
     const Column *column = table_column(aligned, member->children[1]->name);
-    if (table->ids == aligned->ids && table->rows == aligned->rows)
+    if (table->origin == aligned->origin && table->ids == aligned->ids && table->rows == aligned->rows)
         return operand_column(scope, member, SHAPE_ROW, column_take(scope->ctx, column, scope->rows));
     g_autoptr(Rows) matched = table_match_rows(scope->ctx, table, scope->rows, aligned);
     return matched ? operand_column(scope, member, SHAPE_ROW, column_take(scope->ctx, column, matched))

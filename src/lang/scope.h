@@ -16,6 +16,7 @@ typedef struct {
     const Groups *groups; /* of the chosen rows: summaries are then taken within them */
     const char *dot;      /* the column that `.` stands for */
     bool one_value;       /* one value is wanted, so a random function outside a summary draws once */
+    GHashTable *known;    /* calls already worked out on these rows, from Node to Column; may be NULL */
 } Scope;
 
 static inline size_t scope_rows(const Scope *scope) {

@@ -5,3 +5,28 @@
 
 /* Only the parallel loop makes threads. OpenBLAS keeps this setting for each thread that calls it. */
 void linalg_use_one_thread(void);
+
+/* Replaces the upper triangle of a symmetric matrix by R, where RᵀR is the matrix. False, with no error, if
+ * it is not positive definite. */
+bool linalg_cholesky(double *matrix, size_t size);
+
+/* Inverts an upper triangle in place; what lies below it is not touched. */
+void linalg_invert_upper(double *upper, size_t size);
+
+/* Replaces a symmetric positive definite matrix (its upper triangle is read) by its whole inverse, and gives
+ * the logarithm of its determinant if asked. False, with no error, if it is not positive definite. */
+bool linalg_invert_positive(double *matrix, size_t size, double *log_determinant);
+
+/* vᵀ M⁻¹ v, overwriting both; NaN if M is not positive definite. */
+double linalg_inverse_form(double *matrix, double *vector, size_t size);
+
+/* out = op(a) op(b), of `rows` by `columns`, summing over `inner`. */
+typedef enum { PLAIN, TRANSPOSED } Orientation;
+void linalg_multiply(const double *a, Orientation a_is, const double *b, Orientation b_is, size_t rows,
+                     size_t inner, size_t columns, double *out);
+
+/* Copies the upper triangle to the lower. */
+void linalg_mirror(double *matrix, size_t size);
+
+/* The length of a vector whose elements are `stride` apart, without overflow on the way. */
+double linalg_norm(const double *x, size_t count, size_t stride);

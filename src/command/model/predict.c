@@ -1,0 +1,117 @@
+#include "model/predict.h"
+#include "command/model/models.h"
+#include "model/report.h"
+
+/* The grid of `at=`; `*given` is how many of its columns were asked for. */
+static const Table *read_grid(const Call *call, const Model *model, size_t *given) {
+    const Node *at = option_node(call, "at");
+    if (option_given(call, "data") || option_given(call, "into") || call->statement->condition)
+        return refuse_null_at(
+            call->ctx, option_span(call, "at"),
+            "`at` makes rows of its own, so it does not go with `data`, `into` or `if`; remove one");
+    const Node *const *items = list_items(&at, given);
+    GridAxis *axes = arena_make(call->arena, GridAxis, *given);
+    for (size_t i = 0; i < *given; i++) {
+        const char *name = items[i]->kind == NODE_PAIR ? node_word(items[i]->children[0]) : NULL;
+        if (!name)
+            return refuse_null_at(call->ctx, items[i]->span,
+                                  "`at` needs a name for each list of values; write at=[x=[1, 2], g=\"a\"]");
+        /* So that x=mean(x) means that of the fitted rows. */
+        Scope fitted = scope_on(&call->scope, model->frame->source, model->frame->rows);
+        axes[i] = (GridAxis){name, eval_list(&fitted, items[i]->children[1]), items[i]->span};
+        if (!axes[i].values)
+            return NULL;
+    }
+    return table_keep(call->arena, model_grid(call->ctx, model, axes, *given, call->result));
+}
+
+static bool keep_as_column(Call *call, const Column *fit) {
+    const Scope *scope = &call->scope;
+    const char *name = option_text(call, "into");
+    g_autoptr(Table) table = table_take(call->ctx, scope->table, NULL);
+    g_autoptr(Column) blank =
+        table && scope->rows ? column_filled(call->ctx, value_number(NAN), table->rows) : NULL;
+    if (!table || (scope->rows && !blank))
+        return false;
+    const Column *old = table_column(table, name);
+    if (!table_set(call->ctx, table, name,
+                   scope->rows ? column_put(call->ctx, old ? old : blank, scope->rows, fit)
+                               : column_ref(fit)))
+        return false;
+    call_set_table(call, table, NULL);
+    result_note(call->result, "The fit is now the column `%s`.", name);
+    return true;
+}
+
+static bool show(Call *call, const Model *model, const Scope *scope, size_t given, PredictOptions options,
+                 const Predictions *predictions) {
+    g_autoptr(Table) table = table_on_rows(call->ctx, scope->table, scope->rows);
+    for (size_t i = 0; table && i < given; i++)
+        if (!table_add(call->ctx, table, table_name(scope->table, i), column_ref(scope->table->columns[i])))
+            return false;
+    if (!table || !table_add(call->ctx, table, "fit", column_ref(predictions->fit)) ||
+        !table_add(call->ctx, table, "se", column_ref(predictions->se)) ||
+        !table_add(call->ctx, table, "lower", column_ref(predictions->lower)) ||
+        !table_add(call->ctx, table, "upper", column_ref(predictions->upper)))
+        return false;
+    Result *result = call->result;
+    const char *response = model->frame->response.name;
+    if (model->response.success)
+        response = arena_printf(call->arena, "the chance that %s = %s", response, model->response.success);
+    if (options.on_link_scale && model->settings.link != link_named("identity"))
+        result_heading(result, "Predictions of %s, on the %s scale", response, model->settings.link->name);
+    else
+        result_heading(result, "Predictions of %s", response);
+    result_say(result, "The interval is for %s.", options.for_new_row ? "one new observation" : "the mean");
+    TableStyle style = {.headings = interval_headings(call->arena, options.level),
+                        .keys = given,
+                        .show_missing = true,
+                        .most_rows = given ? 0 : 20};
+    return result_show_table(result, "predictions", g_steal_pointer(&table), style);
+}
+
+static bool run(Call *call) {
+    const Model *model = call_model(call, 0);
+    if (!model)
+        return false;
+    Scope scope = call->scope;
+    size_t given = 0;
+    if (option_given(call, "at") ? !(scope.table = read_grid(call, model, &given))
+                                 : !scope_require_table(&scope, NO_SPAN))
+        return false;
+    PredictOptions options = {option_choice(call, "interval") == 1, option_choice(call, "scale") == 1,
+                              option_number(call, "level")};
+    Predictions predictions;
+    if (!model_predict(&scope, model, options, &predictions))
+        return false;
+    report_doubts(model, call->result);
+    if (predictions.unestimable)
+        result_warn(call->result, "aliased",
+                    "%zu prediction%s missing: the data say nothing about that combination of values, which "
+                    "needs an aliased coefficient.",
+                    predictions.unestimable, predictions.unestimable == 1 ? " is" : "s are");
+    if (options.for_new_row && model->response.weights)
+        result_note(call->result, "The new observation is taken to have a weight of 1.");
+    return show(call, model, &scope, given, options, &predictions) &&
+           (!option_given(call, "into") || keep_as_column(call, predictions.fit));
+}
+
+static const Option options[] = {
+    {"at", OPTION_EXPRESSION, .summary = "values to predict at, as [x=[1, 2], g=\"a\"]"},
+    {"interval", OPTION_WORD, "for the mean, or for one new observation", .words = "confidence|prediction"},
+    {"scale", OPTION_WORD, "that of the response, or of the linear predictor", .words = "response|link"},
+    {"into", OPTION_NAME, .summary = "keep the fit as this column"},
+    {0},
+};
+
+const Command predict_command = {
+    .name = "predict",
+    .usage = "[MODEL]",
+    .summary = "predict from a model, with intervals",
+    .syntax = SYNTAX_EXPRESSIONS,
+    .most = 1,
+    .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
+    .takes = TAKES_RESULTS,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,116 @@
+#include "model/anova.h"
+
+#include "frame/builder.h"
+#include "model/report.h"
+#include "numeric/distributions.h"
+
+#include <string.h>
+
+/* Tests share their submodels, so each is fitted once. */
+typedef struct {
+    Context *ctx;
+    const Model *model;
+    Arena *arena;
+    GHashTable *fitted; /* from a text of 0 and 1 for the terms, to a Submodel */
+    bool *columns;
+} Submodels;
+
+static const Submodel *submodel(Submodels *known, const char *dropped_terms) {
+    const Model *model = known->model;
+    Submodel *fit = g_hash_table_lookup(known->fitted, dropped_terms);
+    if (fit)
+        return fit;
+    fit = arena_make(known->arena, Submodel, 1);
+    *fit = (Submodel){0, model->rank, true};
+    for (size_t t = 0; dropped_terms[t]; t++)
+        design_mark_term(model->design, t, known->columns, dropped_terms[t] == '1');
+    if (strchr(dropped_terms, '1') && !model->kind->without(known->ctx, model, known->columns, fit))
+        return NULL;
+    g_hash_table_insert(known->fitted, arena_text(known->arena, dropped_terms), fit);
+    return fit;
+}
+
+static const Model *coded_to_sum(Context *ctx, Arena *arena, const Model *model) {
+    const Formula *formula = &model->frame->formula;
+    bool crossed = formula->term_count > 0 && formula->terms[formula->term_count - 1].count > 1;
+    if (!crossed || model->settings.sum_to_zero)
+        return model;
+    if (model->rank < model->count)
+        return refuse_null(
+            ctx,
+            "type 3 tests have no one meaning in a model with an empty cell or an aliased term; use type=2");
+    ModelSettings settings = model->settings;
+    settings.sum_to_zero = true;
+    return model_fit(ctx, arena, model->kind, model->frame, settings);
+}
+
+TermTest *anova_tests(Context *ctx, Arena *arena, const Model *model, AnovaType type) {
+    g_autoptr(Arena) scratch = arena_new();
+    if (type == ANOVA_PARTIAL && !(model = coded_to_sum(ctx, scratch, model)))
+        return NULL;
+    const Formula *formula = &model->frame->formula;
+    g_autoptr(GHashTable) fitted = g_hash_table_new(g_str_hash, g_str_equal);
+    Submodels known = {ctx, model, scratch, fitted, arena_make(scratch, bool, model->count)};
+    char *dropped = arena_make(scratch, char, formula->term_count + 1);
+    TermTest *tests = arena_make(arena, TermTest, formula->term_count);
+    for (size_t t = 0; t < formula->term_count; t++) {
+        for (size_t other = 0; other < formula->term_count; other++) {
+            bool later = type == ANOVA_SEQUENTIAL ||
+                         (type == ANOVA_MARGINAL && term_contains(formula->terms[other], formula->terms[t]));
+            dropped[other] = other > t && later ? '1' : '0';
+        }
+        const Submodel *with = submodel(&known, dropped);
+        dropped[t] = '1';
+        const Submodel *without = with ? submodel(&known, dropped) : NULL;
+        if (!without || !context_progress(ctx, t, formula->term_count))
+            return NULL;
+        double df = (double)with->rank - (double)without->rank;
+        tests[t] = (TermTest){df, df > 0 ? fmax(without->rise - with->rise, 0) : NAN,
+                              with->converged && without->converged};
+        if (isnan(without->rise - with->rise))
+            tests[t].deviance = NAN;
+    }
+    return tests;
+}
+
+bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *result) {
+    static const char *const meanings[] = {"each term after those above it",
+                                           "each term after all that do not contain it",
+                                           "each term after all the others, with effects that sum to zero"};
+    const Formula *formula = &model->frame->formula;
+    const TermTest *tests = anova_tests(ctx, result->arena, model, type);
+    if (!tests)
+        return false;
+    bool squares = model->kind->least_squares, fixed = isinf(model->df_tests);
+    double dispersion = model->scale * model->scale;
+    g_autoptr(Builder) rows = builder_new(ctx, squares ? "term:text df ss ms f p"
+                                               : fixed ? "term:text df deviance p"
+                                                       : "term:text df deviance f p");
+    for (size_t t = 0; t < formula->term_count; t++) {
+        const char *name = term_name(result->arena, formula, formula->terms[t]);
+        double df = tests[t].df, mean = tests[t].deviance / df;
+        builder_text(rows, name);
+        builder_numbers(rows, df, tests[t].deviance);
+        if (squares)
+            builder_numbers(rows, mean);
+        if (fixed)
+            builder_numbers(rows, chisq_upper(tests[t].deviance, df));
+        else
+            builder_numbers(rows, mean / dispersion, f_upper(mean / dispersion, df, model->df_tests));
+        if (!tests[t].converged)
+            result_warn(result, "not_converged",
+                        "A fit for the test of `%s` did not converge, so that test cannot be trusted.", name);
+        if (df == 0)
+            result_note(result, "`%s` adds nothing to the terms that it is tested after.", name);
+    }
+    if (squares) {
+        builder_text(rows, "Residuals");
+        builder_numbers(rows, model->df_residual, model->deviance, dispersion);
+    }
+    result_heading(result, "Analysis of %s: %s", squares ? "variance" : "deviance", model->frame->text);
+    result_say(result, "Type %d: %s.", type, meanings[type - 1]);
+    if (!model->converged)
+        report_doubts(model, result);
+    return result_show_table(result, "anova", builder_finish(rows),
+                             (TableStyle){.headings = fixed ? "deviance=G²" : "ss=SS,ms=MS,f=F"});
+}

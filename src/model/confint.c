@@ -1,0 +1,179 @@
+#include "model/confint.h"
+
+#include "frame/builder.h"
+#include "model/report.h"
+#include "numeric/distributions.h"
+#include "numeric/linalg.h"
+
+#include <string.h>
+
+typedef struct {
+    const Model *model;
+    IntervalRequest request;
+    double *ends;      /* lower and upper, for each coefficient */
+    double *estimates; /* by coefficient, then replicate */
+    atomic_size_t failed;
+} Intervals;
+
+/* One end of one profile interval. */
+typedef struct {
+    const Model *model;
+    size_t held;
+    double sign;
+    double *start;
+    double *trend; /* how the coefficients move with the one that is held */
+} Profile;
+
+/* The root of the scaled rise in deviance, at a distance from the estimate. */
+static bool profile_at(Context *ctx, const Profile *profile, double distance, double *root) {
+    const Model *model = profile->model;
+    double move =
+        model->coefficients[profile->held] + profile->sign * distance - profile->start[profile->held];
+    for (size_t j = 0; j < model->count; j++)
+        profile->start[j] += move * (j == profile->held ? 1 : profile->trend[j]);
+    double rise;
+    if (!model->kind->profile(ctx, model, profile->held, profile->start, &rise))
+        return false;
+    *root = sqrt(MAX(rise, 0)) / model->scale;
+    return true;
+}
+
+/* The root is nearly linear in the distance, so the secant method needs few fits. It is kept inside a
+ * bracket, and goes outward at most threefold at a time; a profile that never rises enough gives an infinite
+ * end. */
+static bool find_end(Context *ctx, const Profile *profile, double target, double *distance) {
+    const Model *model = profile->model;
+    double size = fabs(model->coefficients[profile->held]);
+    bool unbounded = model->separated && model->diverging[profile->held];
+    double inside = 0, outside = INFINITY, last = 0, last_root = 0;
+    double at = unbounded ? size / 2 : target * model_se(model, profile->held),
+           farthest = (unbounded ? 8 : 1e6) * at;
+    for (int tries = 0; tries < 100 && at > 0 && at < farthest; tries++) {
+        double root;
+        if (!profile_at(ctx, profile, at, &root))
+            return false;
+        *(root < target ? &inside : &outside) = at;
+        double next = at + (target - root) * (at - last) / (root - last_root);
+        if (fabs(root - target) < 1e-6 * target || outside - inside < 1e-10 * inside) {
+            *distance = next >= inside && next <= outside ? next : at;
+            return true;
+        }
+        last = at;
+        last_root = root;
+        bool usable = next > inside && next < MIN(outside, 3 * at) && (tries < 10 || tries % 2);
+        at = usable ? next : isinf(outside) ? 3 * at : (inside + outside) / 2;
+    }
+    *distance = at >= farthest && at > 0 ? INFINITY : at == 0 ? 0 : NAN;
+    return true;
+}
+
+static bool profile_end(Context *ctx, void *data, size_t index) {
+    const Intervals *intervals = data;
+    const Model *model = intervals->model;
+    size_t p = model->count, held = index / 2;
+    intervals->ends[index] = NAN;
+    if (model->aliased[held])
+        return true;
+    mem_auto double *space = mem_new(ctx, double, 3 * p);
+    if (!space)
+        return false;
+    Profile profile = {model, held, index % 2 ? 1 : -1, memcpy(space, model->coefficients, p * sizeof *space),
+                       space + p};
+    double *row = space + 2 * p, length = linalg_norm(model->unscaled_root + held, p, p);
+    for (size_t k = 0; k < p; k++)
+        row[k] = model->separated ? 0 : model->unscaled_root[k * p + held] / length / length;
+    linalg_multiply(model->unscaled_root, PLAIN, row, PLAIN, p, p, 1, profile.trend);
+    double distance;
+    if (!find_end(ctx, &profile, t_critical(intervals->request.level, INFINITY), &distance))
+        return false;
+    intervals->ends[index] = model->coefficients[held] + profile.sign * distance;
+    return true;
+}
+
+/* A sample that cannot estimate all that the model does gives nothing: its coefficients would mean other
+ * things. */
+static bool resample(Context *ctx, void *data, size_t replicate) {
+    Intervals *intervals = data;
+    const Model *model = intervals->model;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Rows) rows = rows_new(ctx, model->frame->count);
+    if (!rows)
+        return false;
+    Random random = random_stream(intervals->request.random_key, replicate);
+    for (size_t i = 0; i < rows->count; i++)
+        rows->at[i] = random_below(&random, (uint32_t)rows->count);
+    const Model *refit = model_refit_rows(ctx, arena, model, rows);
+    if (!refit && !context_recover(ctx))
+        return false;
+    bool usable = refit && refit->converged && refit->rank == model->rank;
+    intervals->failed += !usable;
+    for (size_t j = 0; j < model->count; j++) {
+        double estimate = usable ? model_estimate(refit, j) : NAN;
+        if (usable && refit->separated && refit->diverging[j])
+            estimate = copysign(INFINITY, estimate);
+        intervals->estimates[j * intervals->request.replicates + replicate] = estimate;
+    }
+    return true;
+}
+
+static double work_of_fit(const Model *model) {
+    return (model->kind->least_squares ? 1 : 4) *
+           (5e3 + (double)model->frame->count * (10 + (double)model->count));
+}
+
+static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
+    const Model *model = intervals->model;
+    size_t replicates = intervals->request.replicates;
+    mem_auto double *estimates = intervals->estimates = mem_new(ctx, double, replicates * model->count);
+    if (!estimates ||
+        !parallel_for(ctx, replicates, (double)replicates * work_of_fit(model), resample, intervals))
+        return false;
+    double tail = (1 - intervals->request.level) / 2;
+    for (size_t j = 0; j < model->count; j++)
+        if (!grouped_quantiles(ctx, one_group(replicates), estimates + j * replicates,
+                               (double[]){tail, 1 - tail}, 2,
+                               (double *[]){&intervals->ends[2 * j], &intervals->ends[2 * j + 1]}))
+            return false;
+    if (intervals->failed)
+        result_note(result, "%zu of the samples could not estimate every coefficient, and were left out.",
+                    (size_t)intervals->failed);
+    result_say(result, "Percentiles of %zu samples of the rows.", replicates);
+    return true;
+}
+
+static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
+    const Model *model = intervals->model;
+    if (intervals->request.method == INTERVAL_BOOTSTRAP)
+        return bootstrap(ctx, intervals, result);
+    if (intervals->request.method == INTERVAL_PROFILE && model->kind->profile) {
+        result_say(result, "By profile likelihood.");
+        return parallel_for(ctx, 2 * model->count, 6 * (double)model->count * work_of_fit(model), profile_end,
+                            intervals);
+    }
+    double reach = t_critical(intervals->request.level, model->df_tests);
+    for (size_t i = 0; i < 2 * model->count; i++)
+        intervals->ends[i] = model_estimate(model, i / 2) + (i % 2 ? reach : -reach) * model_se(model, i / 2);
+    if (isinf(model->df_tests))
+        result_say(result, "Wald intervals, from the normal distribution.");
+    else
+        result_say(result, "From the t distribution on %s df.", NUMBER(model->df_tests));
+    return true;
+}
+
+bool confint_report(Context *ctx, const Model *model, IntervalRequest request, Result *result) {
+    Intervals intervals = {
+        .model = model, .request = request, .ends = arena_make(result->arena, double, 2 * model->count)};
+    result_heading(result, "Confidence intervals: %s", model->frame->text);
+    if (!find_intervals(ctx, &intervals, result))
+        return false;
+    if (!model->converged || request.method != INTERVAL_PROFILE)
+        report_doubts(model, result);
+    g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate lower upper");
+    for (size_t j = 0; j < model->count; j++) {
+        builder_text(rows, model->names[j]);
+        builder_numbers(rows, model_estimate(model, j), intervals.ends[2 * j], intervals.ends[2 * j + 1]);
+    }
+    TableStyle style = {
+        .headings = interval_headings(result->arena, request.level), .own_units = true, .show_missing = true};
+    return result_show_table(result, "intervals", builder_finish(rows), style);
+}

@@ -1,0 +1,56 @@
+/* Families and links of generalized linear models: each is a row of a table. */
+#pragma once
+
+#include <stdbool.h>
+
+/* What a linear predictor gives. */
+typedef struct {
+    double mean;
+    double rest;  /* 1 - mean, without cancellation where the mean is near 1 */
+    double slope; /* of the mean, against the linear predictor */
+} Mean;
+
+typedef struct {
+    const char *name;
+    double (*of)(double mean);
+    Mean (*invert)(double linear); /* a NaN mean outside its domain */
+    bool for_proportions;
+} Link;
+
+typedef enum { SUPPORT_REAL, SUPPORT_PROPORTION, SUPPORT_COUNT, SUPPORT_POSITIVE } Support;
+
+/* One row, for its share of a log-likelihood. */
+typedef struct {
+    double y, weight;
+    double trials; /* of a binomial row; `weight` includes them */
+    Mean fitted;
+    double theta, dispersion;
+} Observation;
+
+typedef struct {
+    const char *name;
+    const char *title;
+    const char *canonical_link;
+    Support support;
+    bool fixed_scale;
+    bool quasi; /* has no likelihood; `log_density` is then that of the family that it relaxes */
+    bool has_theta;
+    double (*variance)(Mean fitted, double theta);
+    double (*deviance)(double y, Mean fitted,
+                       double theta);              /* of one row of weight 1; NaN for an impossible mean */
+    double (*log_density)(const Observation *row); /* weighted */
+} Family;
+
+#define FAMILY_NAMES "gaussian|binomial|poisson|negbin|gamma|inverse_gaussian|quasibinomial|quasipoisson"
+#define LINK_NAMES "identity|log|logit|probit|cloglog|inverse|sqrt|inverse_square"
+
+const Family *family_named(const char *name);
+const Link *link_named(const char *name);
+
+/* A mean near y that the family allows, to start a fit from. */
+double family_start(const Family *family, double y, double weight);
+
+/* A mean that comes from no link. */
+static inline Mean mean_of(double mean) {
+    return (Mean){mean, 1 - mean, 1};
+}

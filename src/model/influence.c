@@ -1,0 +1,212 @@
+#include "model/influence.h"
+
+#include "base/simd.h"
+#include "frame/builder.h"
+#include "model/report.h"
+#include "numeric/linalg.h"
+
+enum {
+    STANDARDIZED,
+    STUDENTIZED,
+    LEVERAGE,
+    COOK,
+    DFFITS,
+    PEARSON,
+    DEVIANCE,
+    DELTA_CHISQ,
+    DELTA_DEVIANCE,
+    DELTA_BETA,
+    MEASURES
+};
+
+static const char *const measure_names[MEASURES] = {
+    "standardized", "studentized", "leverage",    "cook",           "dffits",
+    "pearson",      "deviance",    "delta_chisq", "delta_deviance", "delta_beta"};
+
+typedef struct {
+    const Model *model;
+    const double *root;    /* expanded */
+    const double *changes; /* expanded: each coefficient's row of the covariance, over its standard error */
+    double *measures[MEASURES];
+    size_t measure_count;
+    double **dfbetas;
+} Influence;
+
+/* Fills one row's measures, and returns what its dfbetas are multiplied by. A row that the model fits
+ * exactly, at a leverage of 1, has none. */
+static inline double measure_row(const Influence *influence, size_t row, double unweighted_leverage) {
+    const Model *model = influence->model;
+    CaseResiduals residuals = model_case(model, row);
+    double leverage = residuals.weight * unweighted_leverage;
+    leverage = leverage > 1 - 1e-10 ? 1 : leverage;
+    double inflation = leverage < 1 ? 1 / (1 - leverage) : NAN;
+    double r = residuals.pearson / model->scale, d = residuals.deviance / model->scale;
+    double all =
+        model->kind->least_squares ? model->df_residual : model->deviance / (model->scale * model->scale);
+    double left = all - d * d * inflation;
+    double sd_without = model->df_residual > 1 ? sqrt(MAX(left, 0) / (model->df_residual - 1)) : NAN;
+    double delta_deviance = d * d + r * r * leverage * inflation,
+           delta_beta = r * r * leverage * inflation * inflation;
+    double pull = d * inflation / sd_without, dispersion = model->scale * model->scale;
+    double measures[MEASURES] = {
+        [STANDARDIZED] = d * sqrt(inflation),
+        [STUDENTIZED] =
+            copysign(sqrt(delta_deviance), d) / (model->settings.family->fixed_scale ? 1 : sd_without),
+        [LEVERAGE] = leverage,
+        [COOK] = delta_beta / (double)model->rank,
+        [DFFITS] = pull * sqrt(leverage),
+        [PEARSON] = residuals.pearson,
+        [DEVIANCE] = residuals.deviance,
+        [DELTA_CHISQ] = r * r * inflation * dispersion,
+        [DELTA_DEVIANCE] = delta_deviance * dispersion,
+        [DELTA_BETA] = delta_beta * dispersion,
+    };
+    for (size_t m = 0; m < MEASURES; m++)
+        if (m < influence->measure_count)
+            influence->measures[m][row] = measures[m];
+    return residuals.weight == 1 ? pull : pull * sqrt(residuals.weight);
+}
+
+VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock *block) {
+    (void)stripe;
+    const Influence *influence = data;
+    const Model *model = influence->model;
+    size_t count = block->count, size = tall_expanded_size(model->gradient);
+    double *pulls = block->scratch, *spare = pulls + block->stride;
+    tall_row_squares(model->gradient, block, influence->root, model->count, spare, pulls);
+    for (size_t i = 0; i < count; i++)
+        pulls[i] = measure_row(influence, block->start + i, pulls[i]);
+    for (size_t j = 0; influence->dfbetas && j < model->count; j++) {
+        tall_multiply(model->gradient, block, influence->changes + j * size, NULL, spare);
+        double *out = influence->dfbetas[j] + block->start, present = model->aliased[j] ? NAN : 1;
+        for (size_t i = 0; i < count; i++)
+            out[i] = spare[i] * pulls[i] * present;
+    }
+}
+
+/* Rows of the root are scaled to unit length before they are multiplied, which keeps the products in range.
+ */
+static double *scaled_changes(Context *ctx, const Model *model) {
+    size_t p = model->count;
+    mem_auto double *unit_rows = mem_new(ctx, double, 2 * p * p);
+    if (!unit_rows)
+        return NULL;
+    for (size_t j = 0; j < p; j++) {
+        double length = linalg_norm(model->unscaled_root + j, p, p);
+        for (size_t k = 0; k < p; k++)
+            unit_rows[k * p + j] = length > 0 ? model->unscaled_root[k * p + j] / length : 0;
+    }
+    linalg_multiply(model->unscaled_root, PLAIN, unit_rows, TRANSPOSED, p, p, p, unit_rows + p * p);
+    return tall_expand_all(ctx, model->gradient, unit_rows + p * p, p);
+}
+
+static double *add_unfilled(Context *ctx, Table *table, const char *name) {
+    Column *column = column_new(ctx, TYPE_NUMBER, table->rows);
+    return table_add(ctx, table, name, column) ? column->numbers : NULL;
+}
+
+static Table *start_table(Context *ctx, const ModelFrame *frame) {
+    g_autoptr(Table) table = table_on_rows(ctx, frame->source, frame->rows);
+    double *numbers = table ? add_unfilled(ctx, table, "row") : NULL;
+    for (size_t row = 0; numbers && row < frame->count; row++)
+        numbers[row] = (int32_t)rows_at(frame->rows, row) + 1.0;
+    return numbers ? g_steal_pointer(&table) : NULL;
+}
+
+Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Table) cases = start_table(ctx, model->frame);
+    g_autoptr(Table) changes = cases && dfbetas ? table_take(ctx, cases, NULL) : NULL;
+    if (!cases || (dfbetas && !changes) || !table_set(ctx, cases, "fitted", column_ref(model->fitted)) ||
+        !table_set(ctx, cases, "residual", column_ref(model->residuals)))
+        return NULL;
+    Influence influence = {.model = model, .measure_count = model->kind->least_squares ? PEARSON : MEASURES};
+    influence.root =
+        arena_own(arena, tall_expand_all(ctx, model->gradient, model->unscaled_root, model->count), mem_free);
+    for (size_t m = 0; m < influence.measure_count; m++)
+        influence.measures[m] = add_unfilled(ctx, cases, measure_names[m]);
+    if (dfbetas) {
+        influence.changes = arena_own(arena, scaled_changes(ctx, model), mem_free);
+        influence.dfbetas = arena_make(arena, double *, model->count);
+        for (size_t j = 0; j < model->count && !ctx->error.message; j++)
+            influence.dfbetas[j] = add_unfilled(ctx, changes, model->names[j]);
+    }
+    double work = 20 + (double)model->count *
+                           (double)(model->gradient->dense_count + 8 * model->gradient->slot_count) / 8;
+    TallPass pass = {stripes_for_writing(model->frame->count, work / 10), 2, work, measure_block, &influence};
+    if (ctx->error.message || !tall_pass(ctx, model->gradient, pass))
+        return NULL;
+    if (dfbetas)
+        *dfbetas = g_steal_pointer(&changes);
+    return g_steal_pointer(&cases);
+}
+
+Rows *largest_rows(Context *ctx, const double *values, size_t count, size_t most) {
+    Rows *rows = rows_new(ctx, most);
+    size_t found = 0;
+    double threshold = -INFINITY;
+    for (size_t row = 0; rows && most > 0 && row < count; row++) {
+        if (!(values[row] > threshold))
+            continue;
+        size_t at = found < most ? found++ : most - 1;
+        for (; at > 0 && values[rows->at[at - 1]] < values[row]; at--)
+            rows->at[at] = rows->at[at - 1];
+        rows->at[at] = (Row)row;
+        threshold = found == most ? values[rows->at[most - 1]] : -INFINITY;
+    }
+    if (rows)
+        rows->count = found;
+    return rows;
+}
+
+static Table *residual_quartiles(Context *ctx, const Model *model, const Table *cases) {
+    static const double probabilities[] = {0, 0.25, 0.5, 0.75, 1};
+    size_t rows = model->frame->count;
+    const Column *residuals = model->kind->least_squares ? model->residuals : table_column(cases, "deviance");
+    mem_auto double *weighted = NULL;
+    if (model->kind->least_squares && model->response.weights) {
+        if (!(weighted = mem_new(ctx, double, rows)))
+            return NULL;
+        for (size_t row = 0; row < rows; row++)
+            weighted[row] = model_case(model, row).deviance;
+    }
+    double q[5];
+    if (!grouped_quantiles(ctx, one_group(rows), weighted ? weighted : residuals->numbers, probabilities, 5,
+                           (double *[]){q, q + 1, q + 2, q + 3, q + 4}))
+        return NULL;
+    g_autoptr(Builder) table = builder_new(ctx, "min q1 median q3 max");
+    builder_array(table, q, 5);
+    return builder_finish(table);
+}
+
+static bool show_most_influential(Context *ctx, const Table *cases, Result *result) {
+    enum { SHOWN = 10 };
+    g_autoptr(Rows) worst = largest_rows(ctx, table_column(cases, "cook")->numbers, cases->rows, SHOWN);
+    g_autoptr(Table) rows = worst ? table_take(ctx, cases, worst) : NULL;
+    if (!rows || (rows->labels && !table_set(ctx, rows, "row", column_ref(rows->labels))))
+        return false;
+    TableStyle style = {.caption = cases->rows > SHOWN ? "The most influential rows, by Cook's distance"
+                                                       : "The rows, by Cook's distance",
+                        .hidden = "pearson,deviance,delta_chisq,delta_deviance,delta_beta",
+                        .keys = 1};
+    return result_show_table(result, NULL, g_steal_pointer(&rows), style);
+}
+
+bool diagnose_report(Context *ctx, const Model *model, Result *result) {
+    Table *dfbetas = NULL;
+    Table *cases = influence_cases(ctx, model, &dfbetas);
+    if (!result_table(result, "cases", cases) || !result_table(result, "dfbetas", dfbetas))
+        return false;
+    result_heading(result, "Residuals and influence: %s", model->frame->text);
+    report_doubts(model, result);
+    size_t exact = column_count_missing(table_column(cases, "cook")) - (model->frame->count - model->n);
+    if (exact)
+        result_note(result, "%zu row%s fitted exactly, so %s influence cannot be measured.", exact,
+                    exact == 1 ? " is" : "s are", exact == 1 ? "its" : "their");
+    const char *caption = !model->kind->least_squares ? "Deviance residuals"
+                          : model->response.weights   ? "Weighted residuals"
+                                                      : "Residuals";
+    return result_show_table(result, "residuals", residual_quartiles(ctx, model, cases),
+                             (TableStyle){.caption = caption}) &&
+           show_most_influential(ctx, cases, result);
+}

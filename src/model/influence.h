@@ -1,0 +1,15 @@
+/* Residuals, leverage and influence, by R's definitions. */
+#pragma once
+
+#include "model/model.h"
+
+/* A row for each of the frame's: row fitted residual standardized studentized leverage cook dffits, and
+ * unless the fit is by least squares, pearson deviance delta_chisq delta_deviance delta_beta. If `dfbetas` is
+ * not NULL it receives a table with `row` and a column for each coefficient. The caller has a reference to
+ * each. */
+Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas);
+
+/* The positions of the `most` largest values, largest first; missing ones are passed over. */
+Rows *largest_rows(Context *ctx, const double *values, size_t count, size_t most);
+
+bool diagnose_report(Context *ctx, const Model *model, Result *result);

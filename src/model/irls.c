@@ -1,0 +1,241 @@
+#include "model/irls.h"
+
+#include "numeric/linalg.h"
+#include "numeric/wide.h"
+
+#include <string.h>
+
+enum { MOST_ITERATIONS = 200, MOST_HALVINGS = 60, ROW_WORK_NS = 15 };
+
+double response_mean(const Response *response, size_t rows) {
+    Wide total = {0, 0}, weight = {0, 0};
+    for (size_t row = 0; row < rows; row++) {
+        wide_accumulate(&total, response_weight(response, row) * response->y[row]);
+        wide_accumulate(&weight, response_weight(response, row));
+    }
+    return wide_value(total) / wide_value(weight);
+}
+
+static void linear_predictor(const GlmProblem *problem, const TallBlock *block, const double *expanded,
+                             double *linear) {
+    tall_multiply(problem->matrix, block, expanded, NULL, linear);
+    for (size_t i = 0; problem->offset && i < block->count; i++)
+        linear[i] += problem->offset[block->start + i];
+}
+
+/* Where the link cannot take a response (the log of a negative one), the row is left out of the first step.
+ */
+static double starting_linear(const Irls *irls, size_t row) {
+    const GlmProblem *problem = &irls->problem;
+    if (irls->start_linear)
+        return irls->start_linear[row];
+    return problem->link->of(
+        family_start(problem->family, problem->response->y[row], response_weight(problem->response, row)));
+}
+
+/* The working weights and residuals, and the deviance. */
+static double respond(const void *data, const TallBlock *block, double *weights, double *residuals) {
+    const Irls *irls = data;
+    GlmProblem problem = irls->problem;
+    double *linear = block->scratch;
+    linear_predictor(&problem, block, irls->expanded, linear);
+    double deviance = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        size_t row = block->start + i;
+        double y = problem.response->y[row], prior = response_weight(problem.response, row);
+        double at = irls->cold ? starting_linear(irls, row) : linear[i];
+        Mean fitted = problem.link->invert(at);
+        weights[i] = prior * fitted.slope * (fitted.slope / problem.family->variance(fitted, problem.theta));
+        residuals[i] = glm_residual(problem.family, y, fitted) / fitted.slope + (at - linear[i]);
+        if (!irls->cold)
+            deviance += prior * problem.family->deviance(y, fitted, problem.theta);
+        if (!(isfinite(residuals[i]) && weights[i] < INFINITY))
+            weights[i] = residuals[i] = 0;
+    }
+    return deviance;
+}
+
+Irls *irls_new(Context *ctx, Arena *arena, GlmProblem problem) {
+    size_t p = problem.matrix->columns;
+    Irls *irls = arena_make(arena, Irls, 1);
+    double *space = arena_array(ctx, arena, double, 3 * p + tall_expanded_size(problem.matrix));
+    if (!space || !(irls->lsq = lsq_new(ctx, arena, problem.matrix)))
+        return NULL;
+    irls->problem = problem;
+    irls->coefficients = space;
+    irls->previous = space + p;
+    irls->step = space + 2 * p;
+    irls->expanded = space + 3 * p;
+    irls->lsq->left_out = irls->held = arena_make(arena, bool, p);
+    irls->lsq->rough_residuals = true;
+    irls->lsq->responses =
+        (Responses){.compute = respond, .data = irls, .scratch_arrays = 1, .row_work = ROW_WORK_NS};
+    return irls;
+}
+
+/* Sets the deviance at the coefficients: NaN or infinite if they give an impossible mean. */
+static bool evaluate(Context *ctx, Irls *irls) {
+    tall_expand(irls->problem.matrix, irls->coefficients, irls->expanded);
+    if (!lsq_accumulate(ctx, irls->lsq))
+        return false;
+    irls->deviance = irls->lsq->products.objective;
+    return true;
+}
+
+/* The first solution also settles which columns are aliased. */
+static bool step_from_linear(Context *ctx, Irls *irls) {
+    size_t p = irls->problem.matrix->columns;
+    for (size_t j = 0; j < p; j++)
+        irls->coefficients[j] = irls->held[j] ? irls->coefficients[j] : 0;
+    irls->cold = true;
+    bool ok = evaluate(ctx, irls) && lsq_factorise(ctx, irls->lsq);
+    irls->cold = false;
+    for (size_t j = 0; ok && j < p; j++) {
+        irls->coefficients[j] += irls->lsq->coefficients[j];
+        irls->lsq->safe_road &= irls->held[j] || !irls->lsq->aliased[j];
+        irls->held[j] = irls->lsq->aliased[j];
+    }
+    return ok && evaluate(ctx, irls);
+}
+
+/* The coefficients that come nearest to giving every row the mean response. */
+static bool start_from_mean(Context *ctx, Irls *irls) {
+    const GlmProblem *problem = &irls->problem;
+    size_t rows = problem->matrix->rows, p = problem->matrix->columns;
+    g_autoptr(Arena) arena = arena_new();
+    LeastSquares *lsq = lsq_new(ctx, arena, problem->matrix);
+    double *target = lsq ? arena_array(ctx, arena, double, rows) : NULL;
+    for (size_t j = 0; j < p; j++)
+        irls->coefficients[j] = irls->held[j] ? irls->coefficients[j] : 0;
+    if (!target || !tall_apply(ctx, problem->matrix, irls->coefficients, target))
+        return false;
+    double level = problem->link->of(
+        family_start(problem->family, response_mean(problem->response, rows), (double)rows));
+    for (size_t row = 0; row < rows; row++)
+        target[row] =
+            (isfinite(level) ? level : 0) - target[row] - (problem->offset ? problem->offset[row] : 0);
+    lsq->responses.response = target;
+    lsq->left_out = irls->held;
+    lsq->rough_residuals = true;
+    if (!lsq_solve(ctx, lsq))
+        return false;
+    for (size_t j = 0; j < p; j++)
+        irls->coefficients[j] += lsq->coefficients[j];
+    return evaluate(ctx, irls);
+}
+
+static bool find_start(Context *ctx, Irls *irls) {
+    irls->deviance = NAN;
+    return (!irls->warm || evaluate(ctx, irls)) &&
+           (isfinite(irls->deviance) || step_from_linear(ctx, irls)) &&
+           (isfinite(irls->deviance) || start_from_mean(ctx, irls));
+}
+
+/* The fall in deviance that rounding in the linear predictor alone could promise. */
+static double noise_floor(const Irls *irls) {
+    double size = 0;
+    for (size_t j = 0; j < irls->problem.matrix->columns; j++)
+        size += fabs(irls->coefficients[j]) * lsq_column_norm(irls->lsq, j);
+    return 1e-30 * size * size;
+}
+
+static void move(Irls *irls, double length) {
+    for (size_t j = 0; j < irls->problem.matrix->columns; j++)
+        irls->coefficients[j] = irls->previous[j] + length * irls->step[j];
+}
+
+/* Halves the step until the means are possible and the deviance has not risen. `*length` is 0 if none will
+ * do. */
+static bool take_step(Context *ctx, Irls *irls, double allowed, double *length) {
+    irls->at_edge = false;
+    for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++, *length /= 2) {
+        if (halvings == MOST_HALVINGS)
+            *length = 0;
+        move(irls, *length);
+        if (!evaluate(ctx, irls))
+            return false;
+        if (irls->deviance <= allowed || *length == 0)
+            break;
+        irls->at_edge |= isnan(irls->deviance);
+    }
+    return true;
+}
+
+/* Under a link that is not canonical, scoring may overshoot time after time. The slope at the end of one step
+ * says by how much, and the next is shortened to match. */
+static double next_length(const Irls *irls, double length, double promised) {
+    double slope = lsq_slope(irls->lsq, irls->step) / promised;
+    double best = length / (1 - slope);
+    return slope < 1 && best < 0.8 && !irls->at_edge ? MAX(best, 0.1) : 1;
+}
+
+bool irls_run(Context *ctx, Irls *irls) {
+    const GlmProblem *problem = &irls->problem;
+    size_t p = problem->matrix->columns;
+    irls->converged = irls->at_edge = false;
+    if (!find_start(ctx, irls))
+        return false;
+    irls->warm = true;
+    double first = irls->deviance, length = 1;
+    for (irls->iterations = 1; isfinite(irls->deviance); irls->iterations++) {
+        if (!lsq_factorise(ctx, irls->lsq))
+            return false;
+        double promised = pow(linalg_norm(irls->lsq->effects, p, 1), 2), noise = noise_floor(irls);
+        double scale = MAX(irls->deviance, 1e-4 * first) / (double)problem->matrix->rows;
+        if (problem->family->fixed_scale)
+            scale = MIN(first, 1);
+        memcpy(irls->previous, irls->coefficients, p * sizeof(double));
+        memcpy(irls->step, irls->lsq->coefficients, p * sizeof(double));
+        irls->converged = promised <= (irls->deviance_only ? 1e-10 : 1e-15) * scale + noise;
+        if (irls->converged && !irls->at_edge) {
+            move(irls, 1);
+            irls->deviance = MAX(irls->deviance - promised, 0);
+        }
+        if (irls->converged || irls->iterations == MOST_ITERATIONS || length == 0)
+            break;
+        if (!take_step(ctx, irls, irls->deviance * (1 + 1e-11) + 1e3 * sqrt(noise * irls->deviance), &length))
+            return false;
+        length = length == 0 ? 0 : next_length(irls, length, promised);
+    }
+    irls->rank = 0;
+    for (size_t j = 0; j < p; j++)
+        irls->rank += !irls->held[j];
+    return true;
+}
+
+/* A step this long in a row's linear predictor is not convergence. */
+static const double LONG_STEP = 0.005;
+
+bool irls_find_separation(Context *ctx, const Irls *irls, bool *separated, bool *diverging) {
+    const GlmProblem *problem = &irls->problem;
+    size_t rows = problem->matrix->rows, p = problem->matrix->columns;
+    *separated = false;
+    bool bounded =
+        problem->family->support == SUPPORT_PROPORTION || problem->family->support == SUPPORT_COUNT;
+    if (!bounded || irls->iterations < 10)
+        return true;
+    mem_auto double *moves = mem_new(ctx, double, 2 * rows);
+    double *linear = moves ? moves + rows : NULL;
+    if (!moves || !tall_apply(ctx, problem->matrix, irls->step, moves) ||
+        !tall_apply(ctx, problem->matrix, irls->previous, linear))
+        return false;
+    double all = 0, far = 0;
+    for (size_t row = 0; row < rows; row++) {
+        Mean fitted = problem->link->invert(linear[row] + (problem->offset ? problem->offset[row] : 0));
+        double y = problem->response->y[row];
+        double share = response_weight(problem->response, row) * pow(fitted.slope * moves[row], 2) /
+                       problem->family->variance(fitted, problem->theta);
+        bool extreme = y == 0
+                           ? fitted.mean < 1e-6
+                           : y == 1 && problem->family->support == SUPPORT_PROPORTION && fitted.rest < 1e-6;
+        all += share;
+        far += extreme && fabs(moves[row]) > LONG_STEP ? share : 0;
+    }
+    *separated = far > all / 2;
+    /* A coefficient diverges if its step is a fair part of its standard error, as the whole step is. */
+    for (size_t j = 0; *separated && j < p; j++)
+        diverging[j] = !irls->held[j] &&
+                       (irls->lsq->aliased[j] ||
+                        fabs(irls->step[j]) > 1e-4 * sqrt(all) * linalg_norm(irls->lsq->root + j, p, p));
+    return true;
+}

@@ -1,0 +1,96 @@
+/* Linear models. */
+#include "frame/builder.h"
+#include "model/report.h"
+#include "numeric/distributions.h"
+#include "numeric/linalg.h"
+#include "numeric/lsq.h"
+#include "numeric/wide.h"
+
+static const double *response_less_offset(Context *ctx, const Model *model) {
+    const ModelFrame *frame = model->frame;
+    if (!frame->offset)
+        return model->response.y;
+    double *rest = arena_array(ctx, model->arena, double, frame->count);
+    for (size_t row = 0; rest && row < frame->count; row++)
+        rest[row] = model->response.y[row] - frame->offset[row];
+    return rest;
+}
+
+static double log_likelihood(const Model *model, double residual_norm) {
+    double n = (double)model->n;
+    Wide log_weights = {0, 0};
+    for (size_t row = 0; model->response.weights && row < model->n; row++)
+        wide_accumulate(&log_weights, log(model->response.weights[row]));
+    return 0.5 * (wide_value(log_weights) - n * (log(2 * G_PI / n) + 1)) - n * log(residual_norm);
+}
+
+static bool fit(Context *ctx, Model *model) {
+    LeastSquares *lsq = linear_model_start(ctx, model) ? lsq_new(ctx, model->arena, model->gradient) : NULL;
+    if (!lsq)
+        return false;
+    lsq->responses =
+        (Responses){.response = response_less_offset(ctx, model), .weights = model->response.weights};
+    double *fitted = model->fitted->numbers;
+    if (!lsq->responses.response || !lsq_solve(ctx, lsq) ||
+        !lsq_residuals(ctx, lsq, fitted, model->residuals->numbers))
+        return false;
+    for (size_t row = 0; model->frame->offset && row < model->n; row++)
+        fitted[row] += model->frame->offset[row];
+    model->state = lsq;
+    model->linear = fitted;
+    model->converged = true;
+    model->rank = lsq->rank;
+    model->df_residual = (double)(model->n - model->rank);
+    double norm = model->df_residual > 0 ? lsq->residual_norm : 0;
+    model->deviance = model->pearson_squares = norm * norm;
+    model->scale = norm / sqrt(model->df_residual);
+    model->loglik = log_likelihood(model, norm);
+    return linear_model_finish(ctx, model, lsq->coefficients, lsq->aliased, lsq->root);
+}
+
+static bool without(Context *ctx, const Model *model, const bool *dropped, Submodel *out) {
+    out->converged = true;
+    return lsq_without(ctx, model->state, dropped, &out->rise, &out->rank);
+}
+
+/* Without an intercept, the sums of squares are about zero. */
+static bool describe(Context *ctx, const Model *model, Result *result) {
+    const LeastSquares *lsq = model->state;
+    size_t constant = model->gradient->intercept;
+    double explained = linalg_norm(lsq->effects + constant, model->count - constant, 1);
+    double unexplained = model->df_residual > 0 ? lsq->residual_norm : 0;
+    double total = hypot(explained, unexplained);
+    double df_model = (double)(model->rank - constant), df_total = df_model + model->df_residual;
+    double f = df_model > 0 ? pow(explained / model->scale, 2) / df_model : NAN;
+    double p = f_upper(f, df_model, model->df_residual);
+    result_number(result, "r2", pow(explained / total, 2));
+    result_number(result, "adj_r2", 1 - pow(model->scale / total, 2) * df_total);
+    result_number(result, "sigma", model->scale);
+    result_number(result, "f", f);
+    result_number(result, "df_model", df_model);
+    result_number(result, "p", p);
+    if (lsq->perfect_fit && model->df_residual > 0)
+        result_warn(result, "perfect_fit",
+                    "The residuals are only rounding error, so the standard errors and tests mean nothing. "
+                    "Is the response computed from the predictors?");
+    if (!constant && model->count > 0)
+        result_note(result, "With no intercept, R² and F compare the fit with zero, not with the mean.");
+
+    g_autoptr(Builder) rows = builder_new(ctx, "source:text df ss ms f p");
+    builder_text(rows, "Model");
+    builder_numbers(rows, df_model, explained * explained,
+                    df_model > 0 ? explained * explained / df_model : NAN, f, p);
+    builder_text(rows, "Error");
+    builder_numbers(rows, model->df_residual, model->deviance, model->scale * model->scale, NAN, NAN);
+    builder_text(rows, "Total");
+    builder_numbers(rows, df_total, explained * explained + model->deviance);
+    if (!report_coefficients(ctx, model, "Linear model", result) ||
+        !result_table(result, "overall", builder_finish(rows)))
+        return false;
+    result_show_values(result, "n = {n}; residual SD {sigma} on {df_residual} df; AIC {aic}");
+    if (df_model > 0)
+        result_show_values(result, "R² {r2}, adjusted {adj_r2}; F({df_model}, {df_residual}) = {f}, p {=p}");
+    return true;
+}
+
+const ModelKind lm_kind = {fit, describe, linear_model_linearise, without, NULL, .least_squares = true};

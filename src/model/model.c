@@ -1,0 +1,115 @@
+#include "model/model.h"
+
+#include "numeric/linalg.h"
+
+const ResultKind model_result_kind = {"model", "fit one with `lm` or `glm`"};
+
+Model *model_fit(Context *ctx, Arena *arena, const ModelKind *kind, const ModelFrame *frame,
+                 ModelSettings settings) {
+    Model *model = arena_make(arena, Model, 1);
+    model->kind = kind;
+    model->arena = arena;
+    model->settings = settings;
+    model->frame = frame;
+    model->theta = INFINITY;
+    return kind->fit(ctx, model) ? model : NULL;
+}
+
+Model *model_refit_rows(Context *ctx, Arena *arena, const Model *model, const Rows *rows) {
+    const ModelFrame *frame = frame_take(ctx, arena, model->frame, rows);
+    return frame ? model_fit(ctx, arena, model->kind, frame, model->settings) : NULL;
+}
+
+Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const bool *kept) {
+    ModelFrame *frame = arena_make(arena, ModelFrame, 1);
+    *frame = *model->frame;
+    frame->formula = formula_keeping(arena, &frame->formula, kept);
+    GString *text = g_string_new(frame->response.name);
+    g_string_append_printf(text, " ~ %s", formula_terms_text(arena, &frame->formula));
+    for (size_t i = 0; i < frame->formula.offset_count; i++)
+        g_string_append_printf(text, " + offset(%s)", frame->offsets[i].name);
+    frame->text = arena_own(arena, g_string_free(text, FALSE), g_free);
+    return model_fit(ctx, arena, model->kind, frame, model->settings);
+}
+
+double model_estimate(const Model *model, size_t coefficient) {
+    return model->aliased[coefficient] ? NAN : model->coefficients[coefficient];
+}
+
+double model_se(const Model *model, size_t coefficient) {
+    if (model->aliased[coefficient])
+        return NAN;
+    double se = linalg_norm(model->root + coefficient, model->count, model->count);
+    return se == 0 && model->separated ? INFINITY : se;
+}
+
+double *model_covariance(Context *ctx, const Model *model) {
+    size_t count = model->count;
+    double *covariance = mem_new(ctx, double, count *count);
+    if (covariance)
+        linalg_multiply(model->root, PLAIN, model->root, TRANSPOSED, count, count, count, covariance);
+    return covariance;
+}
+
+CaseResiduals model_case(const Model *model, size_t row) {
+    double prior = response_weight(&model->response, row);
+    double residual = model->residuals->numbers[row];
+    if (model->kind->least_squares) {
+        double weighted = model->response.weights ? sqrt(prior) * residual : residual;
+        return (CaseResiduals){prior, weighted, weighted};
+    }
+    const Family *family = model->settings.family;
+    Mean fitted = model->settings.link->invert(model->linear[row]);
+    double precision = prior / family->variance(fitted, model->theta);
+    double deviance = prior * family->deviance(model->response.y[row], fitted, model->theta);
+    return (CaseResiduals){precision * fitted.slope * fitted.slope, residual * sqrt(precision),
+                           copysign(sqrt(MAX(deviance, 0)), residual)};
+}
+
+bool linear_model_start(Context *ctx, Model *model) {
+    const ModelFrame *frame = model->frame;
+    if (!response_read(ctx, model->arena, frame, model->settings.family, model->settings.success,
+                       &model->response) ||
+        !(model->design = design_new(ctx, model->arena, frame, model->settings.sum_to_zero)))
+        return false;
+    model->gradient = &model->design->matrix;
+    model->count = model->gradient->columns;
+    model->names = model->design->names;
+    model->n = frame->count;
+    for (size_t row = 0; model->response.trials && row < frame->count; row++)
+        model->n -= model->response.trials[row] == 0;
+    if (model->n == 0)
+        return refuse(ctx, "no row has any trials, so there is nothing to fit; check `%s`",
+                      frame->response.name);
+    model->fitted = column_keep(model->arena, column_new(ctx, TYPE_NUMBER, frame->count));
+    model->residuals = column_keep(model->arena, column_new(ctx, TYPE_NUMBER, frame->count));
+    return model->fitted && model->residuals;
+}
+
+bool linear_model_finish(Context *ctx, Model *model, const double *coefficients, const bool *aliased,
+                         const double *root) {
+    bool fixed = model->settings.family->fixed_scale;
+    model->coefficients = coefficients;
+    model->aliased = aliased;
+    model->df_tests = fixed ? INFINITY : model->df_residual;
+    model->parameters = (double)(model->rank + !fixed + model->settings.family->has_theta);
+    model->root = model->unscaled_root = root;
+    if (fixed)
+        return true;
+    double *scaled = arena_array(ctx, model->arena, double, model->count * model->count);
+    for (size_t i = 0; scaled && i < model->count * model->count; i++)
+        scaled[i] = root[i] * model->scale;
+    return (model->root = scaled);
+}
+
+bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
+                            Linearised *out) {
+    const Design *design = design_new(ctx, arena, frame, model->settings.sum_to_zero);
+    double *linear = design ? arena_array(ctx, arena, double, frame->count) : NULL;
+    if (!linear || !tall_apply(ctx, &design->matrix, model->coefficients, linear))
+        return false;
+    for (size_t row = 0; frame->offset && row < frame->count; row++)
+        linear[row] += frame->offset[row];
+    *out = (Linearised){&design->matrix, linear};
+    return true;
+}

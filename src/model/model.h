@@ -1,0 +1,123 @@
+/* The one interface to a fitted model. What is done to a fit (anova, compare, predict, diagnose, confint, the
+ * plots) is written once against it; a kind of model supplies the few operations below. */
+#pragma once
+
+#include "formula/design.h"
+#include "model/response.h"
+#include "result/result.h"
+
+typedef struct Model Model;
+
+/* What was asked for. A refit keeps it. */
+typedef struct {
+    const Family *family;
+    const Link *link;
+    const char *success;
+    double level;     /* of the intervals in the table of coefficients */
+    bool sum_to_zero; /* code every factor so */
+} ModelSettings;
+
+typedef struct {
+    double rise; /* in deviance, over the model's own */
+    size_t rank;
+    bool converged;
+} Submodel;
+
+/* A model's linear predictor on some rows, and its derivatives by the coefficients. */
+typedef struct {
+    const TallMatrix *gradient;
+    const double *linear;
+} Linearised;
+
+typedef struct {
+    /* Given the frame and the settings, fills in the rest of the model. */
+    bool (*fit)(Context *ctx, Model *model);
+    /* Adds its own values and its printed form; model_report has put in the values that all share. */
+    bool (*describe)(Context *ctx, const Model *model, Result *result);
+    /* On a frame from frame_replay. */
+    bool (*linearise)(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
+                      Linearised *out);
+    /* The fit without some coefficients. */
+    bool (*without)(Context *ctx, const Model *model, const bool *dropped, Submodel *out);
+    /* The rise in deviance with one coefficient held at `start[held]`; the others start from `start`, and are
+     * left there. NULL where Wald intervals are exact. */
+    bool (*profile)(Context *ctx, const Model *model, size_t held, double *start, double *rise);
+    bool least_squares; /* its deviance is called a sum of squares */
+} ModelKind;
+
+struct Model {
+    const ModelKind *kind;
+    Arena *arena; /* holds it all */
+    ModelSettings settings;
+    const ModelFrame *frame;
+    const Design *design;
+    const TallMatrix *gradient; /* at the fitted rows */
+    Response response;
+
+    size_t count, rank; /* of coefficients */
+    const char *const *names;
+    const bool *aliased;
+    const double *coefficients; /* 0 where aliased */
+    const double
+        *unscaled_root; /* T, count by count, where T Tᵀ is the inverse of the information at unit scale */
+    const double *root; /* and the same for the covariance */
+
+    size_t n; /* rows that carry information */
+    double df_residual;
+    double df_tests; /* of t and F: infinite where the scale is fixed */
+    double deviance, pearson_squares;
+    double scale; /* the root of the dispersion */
+    double theta;
+    double loglik;     /* for a quasi family, that of the family that it relaxes: see model_loglik */
+    double parameters; /* that the likelihood has */
+
+    /* For each row of the frame. */
+    Column *fitted, *residuals; /* on the response's scale */
+    const double *linear;
+
+    bool converged;
+    bool separated;        /* the likelihood has no finite maximum */
+    const bool *diverging; /* if so, these coefficients grow without bound */
+    const void *state;     /* the kind's own */
+};
+
+extern const ModelKind lm_kind, glm_kind;
+
+/* A result of this kind has a Model as its object. */
+extern const ResultKind model_result_kind;
+
+/* The model lives in the arena, and borrows the frame. */
+Model *model_fit(Context *ctx, Arena *arena, const ModelKind *kind, const ModelFrame *frame,
+                 ModelSettings settings);
+
+/* The same kind of model on some of its rows (positions in its frame), or with some of its terms. */
+Model *model_refit_rows(Context *ctx, Arena *arena, const Model *model, const Rows *rows);
+Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const bool *kept);
+
+/* NaN where there is no likelihood. */
+static inline double model_loglik(const Model *model) {
+    return model->settings.family->quasi ? NAN : model->loglik;
+}
+
+/* NaN where the coefficient is aliased. */
+double model_estimate(const Model *model, size_t coefficient);
+double model_se(const Model *model, size_t coefficient);
+
+/* Whole, count by count, with zeros where aliased. For mem_free. */
+double *model_covariance(Context *ctx, const Model *model);
+
+/* What one row adds to the fit. The residuals are weighted, but not scaled. */
+typedef struct {
+    double weight; /* the working one */
+    double pearson, deviance;
+} CaseResiduals;
+
+CaseResiduals model_case(const Model *model, size_t row);
+
+/* For the kinds whose linear predictor is a design times the coefficients. The first makes the design and
+ * reads the response; the second takes over a solution, and the scale that has been set. */
+bool linear_model_start(Context *ctx, Model *model);
+bool linear_model_finish(Context *ctx, Model *model, const double *coefficients, const bool *aliased,
+                         const double *root);
+bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
+                            Linearised *out);

@@ -1,0 +1,107 @@
+#include "model/predict.h"
+
+#include "model/span.h"
+#include "numeric/distributions.h"
+
+typedef struct {
+    const Model *model;
+    PredictOptions options;
+    Linearised at;
+    const Rows *rows;           /* where the frame's rows go in the output */
+    const double *root, *blind; /* expanded */
+    double reach;
+    Predictions *out;
+    atomic_size_t unestimable;
+} Predictor;
+
+/* An end of the interval that the link cannot take (a negative square root) lies at the edge of the means. */
+static double mean_at_end(const Link *link, Mean centre, double linear, double end) {
+    double mean = link->invert(end).mean;
+    bool rising = (end > linear) == (centre.slope > 0);
+    if (isnan(end) || isnan(centre.mean) || (rising ? mean >= centre.mean : mean <= centre.mean))
+        return mean;
+    return rising ? INFINITY : isnan(mean) ? 0 : -INFINITY;
+}
+
+static void predict_row(const Predictor *predictor, size_t row, double linear, double se) {
+    const Model *model = predictor->model;
+    double fit = linear, reach = predictor->reach * se;
+    double ends[] = {linear - reach, linear + reach};
+    if (!predictor->options.on_link_scale) {
+        Mean centre = model->settings.link->invert(linear);
+        fit = centre.mean;
+        se *= fabs(centre.slope);
+        for (int i = 0; i < 2; i++)
+            ends[i] = mean_at_end(model->settings.link, centre, linear, ends[i]);
+    }
+    if (predictor->options.for_new_row) {
+        ends[0] = fit - predictor->reach * hypot(se, model->scale);
+        ends[1] = fit + predictor->reach * hypot(se, model->scale);
+    }
+    predictor->out->fit->numbers[row] = fit;
+    predictor->out->se->numbers[row] = se;
+    predictor->out->lower->numbers[row] = ends[ends[0] > ends[1]];
+    predictor->out->upper->numbers[row] = ends[!(ends[0] > ends[1])];
+}
+
+static void predict_block(void *data, size_t stripe, const TallBlock *block) {
+    (void)stripe;
+    Predictor *predictor = data;
+    double *variances = block->scratch, *spare = variances + block->stride;
+    tall_row_squares(predictor->at.gradient, block, predictor->root, predictor->model->count, spare,
+                     variances);
+    if (predictor->blind)
+        tall_multiply(predictor->at.gradient, block, predictor->blind, NULL, spare);
+    for (size_t i = 0; i < block->count; i++)
+        if (predictor->blind && fabs(spare[i]) > 1e-6)
+            predictor->unestimable++;
+        else
+            predict_row(predictor, rows_at(predictor->rows, block->start + i),
+                        predictor->at.linear[block->start + i], sqrt(variances[i]));
+}
+
+/* The positions among the scope's rows of those that the frame kept; both lists rise. */
+static const Rows *positions_in_scope(const Scope *scope, const ModelFrame *frame) {
+    if (!scope->rows)
+        return frame->rows;
+    Rows *positions = arena_own(scope->arena, rows_new(scope->ctx, frame->count), rows_unref);
+    for (size_t i = 0, at = 0; positions && i < frame->count; positions->at[i++] = (Row)at++)
+        while (scope->rows->at[at] != frame->rows->at[i])
+            at++;
+    return positions;
+}
+
+bool model_predict(const Scope *scope, const Model *model, PredictOptions options, Predictions *out) {
+    Context *ctx = scope->ctx;
+    if (options.for_new_row && (model->settings.family->support != SUPPORT_REAL ||
+                                (options.on_link_scale && model->settings.link != link_named("identity"))))
+        return refuse(ctx,
+                      "a prediction interval needs normal errors on the response's scale, which this %s "
+                      "model does not give; use interval=confidence",
+                      model->settings.family->name);
+    g_autoptr(Arena) arena = arena_new();
+    Predictor predictor = {
+        .model = model, .options = options, .reach = t_critical(options.level, model->df_tests), .out = out};
+    const ModelFrame *frame = frame_replay(scope, arena, model->frame);
+    if (!frame || !model->kind->linearise(ctx, arena, model, frame, &predictor.at))
+        return false;
+    const TallMatrix *gradient = predictor.at.gradient;
+    if (model->rank < model->count) {
+        const double *direction = span_blind_direction(ctx, arena, model);
+        if (!direction ||
+            !(predictor.blind = arena_own(arena, tall_expand_all(ctx, gradient, direction, 1), mem_free)))
+            return false;
+    }
+    predictor.root = arena_own(arena, tall_expand_all(ctx, gradient, model->root, model->count), mem_free);
+    predictor.rows = positions_in_scope(scope, frame);
+    Column **columns[] = {&out->fit, &out->se, &out->lower, &out->upper};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        *columns[i] = column_keep(scope->arena, column_filled(ctx, value_number(NAN), scope_rows(scope)));
+    double work = 20 + (double)model->count * (double)(gradient->dense_count + 8 * gradient->slot_count) / 16;
+    if (ctx->error.message ||
+        !tall_pass(ctx, gradient,
+                   (TallPass){stripes_for_writing(frame->count, work), 2, work, predict_block, &predictor}))
+        return false;
+    out->unestimable = predictor.unestimable;
+    return true;
+}

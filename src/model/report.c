@@ -1,0 +1,151 @@
+#include "model/report.h"
+
+#include "frame/builder.h"
+#include "numeric/distributions.h"
+
+Criteria information_criteria(double loglik, double parameters, double n) {
+    double aic = 2 * (parameters - loglik);
+    double aicc = n > parameters + 1 ? aic + 2 * parameters * (parameters + 1) / (n - parameters - 1) : NAN;
+    return (Criteria){aic, aicc, parameters * log(n) - 2 * loglik};
+}
+
+const char *interval_headings(Arena *arena, double level) {
+    const char *percent = NUMBER(100 * level);
+    return arena_printf(arena, "lower=lower %s%%,upper=upper %s%%", percent, percent);
+}
+
+const char *coefficient_list(Arena *arena, const Model *model, const bool *marked, size_t *count) {
+    const char **names = NULL;
+    *count = 0;
+    for (size_t j = 0; j < model->count; j++)
+        if (marked[j])
+            *arena_push(arena, names, *count) = model->names[j];
+    return arena_own(arena, text_list(names, *count, "`", "and"), g_free);
+}
+
+static void say_levels(const Model *model, Result *result) {
+    const ModelFrame *frame = model->frame;
+    const char **references = NULL, **summed = NULL;
+    size_t reference_count = 0, summed_count = 0;
+    for (size_t v = 0; model->design && v < frame->formula.variable_count; v++) {
+        const Variable *variable = &frame->variables[v];
+        if (!model->design->contrasted[v])
+            continue;
+        if (model->settings.sum_to_zero || variable->columns[0]->coding == CODING_SUM)
+            *arena_push(result->arena, summed, summed_count) = variable->name;
+        else
+            *arena_push(result->arena, references, reference_count) = arena_printf(
+                result->arena, "%s = %s", variable->name, levels_text(variable->columns[0]->levels, 0));
+    }
+    if (model->response.success)
+        result_say(result, "The success is %s = %s, against %s.", frame->response.name,
+                   model->response.success, model->response.failure);
+    else if (model->response.binary)
+        result_say(result, "The success is %s = 1.", frame->response.name);
+    else if (model->response.trials)
+        result_say(result, "The successes are %s.", frame->response.labels[0]);
+    g_autofree char *reference_list = text_list(references, reference_count, "", "and");
+    g_autofree char *summed_list = text_list(summed, summed_count, "", "and");
+    if (reference_count)
+        result_say(result, "The reference%s %s.", reference_count == 1 ? " is" : "s are", reference_list);
+    if (summed_count)
+        result_say(result, "The effects of %s sum to zero.", summed_list);
+}
+
+static Table *coefficient_table(Context *ctx, const Model *model) {
+    g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate se statistic p lower upper");
+    double reach = t_critical(model->settings.level, model->df_tests);
+    for (size_t j = 0; j < model->count; j++) {
+        double estimate = model_estimate(model, j), se = model_se(model, j);
+        builder_text(rows, model->names[j]);
+        builder_numbers(rows, estimate, se, estimate / se, t_two_sided(estimate / se, model->df_tests),
+                        estimate - reach * se, estimate + reach * se);
+    }
+    return builder_finish(rows);
+}
+
+bool report_coefficients(Context *ctx, const Model *model, const char *title, Result *result) {
+    const ModelFrame *frame = model->frame;
+    if (frame->weights.width)
+        result_heading(result, "%s: %s, weighted by %s", title, frame->text, frame->weights.name);
+    else
+        result_heading(result, "%s: %s", title, frame->text);
+    say_levels(model, result);
+    const char *headings = arena_printf(result->arena, "statistic=%s,%s", isinf(model->df_tests) ? "z" : "t",
+                                        interval_headings(result->arena, model->settings.level));
+    TableStyle style = {.headings = headings, .own_units = true, .show_missing = true};
+    if (!model->converged)
+        style.caption = "The fit did not converge: these are only its last values.";
+    return result_show_table(result, "coefficients", coefficient_table(ctx, model), style);
+}
+
+void report_doubts(const Model *model, Result *result) {
+    size_t count;
+    if (model->separated) {
+        const char *names = coefficient_list(result->arena, model, model->diverging, &count);
+        result_warn(
+            result, "separation",
+            "Some rows are predicted perfectly, so the estimate%s of %s grow%s without bound, and %s "
+            "standard error%s and p mean nothing. "
+            "Merge rare levels or drop a term; `anova` and profile intervals from `confint` still hold.",
+            text_plural(count), names, count == 1 ? "s" : "", count == 1 ? "its" : "their",
+            text_plural(count));
+    } else if (!model->converged) {
+        result_warn(result, "not_converged",
+                    "The fit did not converge, so none of its numbers can be trusted. The maximum may lie "
+                    "where a mean is at the edge of what "
+                    "the family allows: try the family's usual link, or fewer terms.");
+    }
+}
+
+static void remark_on_rows_and_columns(const Model *model, Result *result) {
+    const ModelFrame *frame = model->frame;
+    if (frame->dropped) {
+        g_autofree char *names = text_list(frame->incomplete, frame->incomplete_count, "", "or");
+        result_note(result, "%zu row%s left out, as %s is missing.", frame->dropped,
+                    frame->dropped == 1 ? " was" : "s were", names);
+    }
+    size_t idle = frame->unweighted + frame->count - model->n;
+    if (idle)
+        result_note(result, "%zu row%s no %s.", idle, idle == 1 ? " has" : "s have",
+                    frame->unweighted ? "weight" : "trials");
+    if (model->df_residual == 0)
+        result_note(result, "The model has as many coefficients as rows, so nothing is left to estimate its "
+                            "error or to test its fit.");
+    if (model->rank < model->count) {
+        size_t count;
+        const char *names = coefficient_list(result->arena, model, model->aliased, &count);
+        result_warn(result, "aliased",
+                    "%s cannot be estimated: %s a combination of earlier terms, or an empty cell. The rest "
+                    "is the fit without %s.",
+                    names, count == 1 ? "it is" : "each is", count == 1 ? "it" : "them");
+    }
+}
+
+static bool align_columns(Context *ctx, const Model *model, Result *result) {
+    const ModelFrame *frame = model->frame;
+    Rows *ids =
+        frame->rows ? rows_within(ctx, frame->source->ids, frame->rows) : rows_ref(frame->source->ids);
+    if (frame->rows && !ids)
+        return false;
+    result->aligned = table_keep(result->arena, table_new(frame->count));
+    table_set_origin(result->aligned, frame->source, ids);
+    return table_set(ctx, result->aligned, "fitted", column_ref(model->fitted)) &&
+           table_set(ctx, result->aligned, "residuals", column_ref(model->residuals));
+}
+
+bool model_report(Context *ctx, const Model *model, Result *result) {
+    result->kind = &model_result_kind;
+    result->object = model;
+    result_number(result, "n", (double)model->n);
+    result_number(result, "dropped", (double)model->frame->dropped);
+    result_number(result, "df_residual", model->df_residual);
+    Criteria criteria = information_criteria(model_loglik(model), model->parameters, (double)model->n);
+    result_number(result, "loglik", model_loglik(model));
+    result_number(result, "aic", criteria.aic);
+    result_number(result, "aicc", criteria.aicc);
+    result_number(result, "bic", criteria.bic);
+    remark_on_rows_and_columns(model, result);
+    report_doubts(model, result);
+    return model->kind->describe(ctx, model, result) && (!model->fitted || align_columns(ctx, model, result));
+}

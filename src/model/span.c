@@ -1,0 +1,80 @@
+#include "model/span.h"
+
+#include "numeric/linalg.h"
+#include "numeric/lsq.h"
+
+/* One combination with arbitrary weights lies in a subspace only if all of its columns do. */
+static double arbitrary_weight(size_t index) {
+    Random random = random_stream(0, index);
+    return 0.5 + random_uniform(&random);
+}
+
+static LeastSquares *regress(Context *ctx, Arena *arena, const Model *model, const double *response) {
+    LeastSquares *lsq = lsq_new(ctx, arena, model->gradient);
+    double *space = lsq ? arena_array(ctx, arena, double, 2 * model->frame->count) : NULL;
+    if (!space)
+        return NULL;
+    lsq->responses = (Responses){.response = response, .weights = model->response.trials};
+    lsq->left_out = model->aliased;
+    lsq->rough_residuals = true;
+    return lsq_solve(ctx, lsq) && lsq_residuals(ctx, lsq, space, space + model->frame->count) ? lsq : NULL;
+}
+
+/* X T z has each direction of the design's span at about the same size, however the columns are scaled. */
+static double *typical_predictor(Context *ctx, Arena *arena, const Model *model) {
+    double *predictor = arena_array(ctx, arena, double, model->frame->count);
+    const LeastSquares *lsq = predictor ? regress(ctx, arena, model, predictor) : NULL;
+    if (!lsq)
+        return NULL;
+    double *weights = arena_make(arena, double, 2 * model->count), *combination = weights + model->count;
+    for (size_t j = 0; j < model->count; j++)
+        weights[j] = arbitrary_weight(j);
+    linalg_multiply(lsq->root, PLAIN, weights, PLAIN, model->count, model->count, 1, combination);
+    return tall_apply(ctx, model->gradient, combination, predictor) ? predictor : NULL;
+}
+
+static double offset_at(const Model *model, size_t row) {
+    return model->frame->offset ? model->frame->offset[row] : 0;
+}
+
+static bool is_in_span(Context *ctx, Arena *arena, const Model *model, const double *vector, bool *within) {
+    double size = linalg_norm(vector, model->frame->count, 1);
+    const LeastSquares *lsq = size > 0 ? regress(ctx, arena, model, vector) : NULL;
+    *within &= !lsq || lsq->residual_norm <= 1e-5 * lsq_column_norm(lsq, model->count);
+    return size == 0 || lsq;
+}
+
+bool span_contains(Context *ctx, const Model *outer, const Model *inner, const Rows *matching,
+                   bool *contains) {
+    g_autoptr(Arena) arena = arena_new();
+    size_t rows = outer->frame->count;
+    const double *typical = typical_predictor(ctx, arena, inner);
+    double *predictor = typical ? arena_array(ctx, arena, double, 2 * rows) : NULL;
+    if (!predictor)
+        return false;
+    double *offsets = predictor + rows;
+    for (size_t row = 0; row < rows; row++) {
+        predictor[row] = typical[rows_at(matching, row)];
+        offsets[row] = offset_at(inner, rows_at(matching, row)) - offset_at(outer, row);
+    }
+    *contains = true;
+    return is_in_span(ctx, arena, outer, predictor, contains) &&
+           is_in_span(ctx, arena, outer, offsets, contains);
+}
+
+double *span_blind_direction(Context *ctx, Arena *arena, const Model *model) {
+    size_t rows = model->frame->count;
+    double *direction = arena_make(arena, double, model->count);
+    double *column = arena_array(ctx, arena, double, rows);
+    const LeastSquares *lsq = column ? regress(ctx, arena, model, column) : NULL;
+    for (size_t j = 0; lsq && j < model->count; j++) {
+        double typical = lsq_column_norm(lsq, j) / sqrt((double)rows);
+        direction[j] = model->aliased[j] ? arbitrary_weight(j) / (typical > 0 ? typical : 1) : 0;
+    }
+    if (!lsq || !tall_apply(ctx, model->gradient, direction, column) ||
+        !(lsq = regress(ctx, arena, model, column)))
+        return NULL;
+    for (size_t j = 0; j < model->count; j++)
+        direction[j] -= lsq->coefficients[j];
+    return direction;
+}

@@ -1,0 +1,99 @@
+#include "numeric/tiles.h"
+
+#include "base/simd.h"
+#include "numeric/wide.h"
+
+#include <cblas.h>
+#include <glib.h>
+#include <string.h>
+
+/* On tall, narrow blocks a register tile with its vectors down the rows is several times as fast as dsyrk,
+ * which spends its time packing. */
+enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
+
+#define UNROLLED _Pragma("GCC unroll 8")
+
+#define DEFINE_KERNEL(name, attributes, lanes, height, multiply_add)                                         \
+    attributes static void name(Packed block, double *sums) {                                                \
+        typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias));              \
+        size_t count = block.columns;                                                                        \
+        for (size_t j = 0; j < count; j += TILE_WIDTH)                                                       \
+            for (size_t i = 0; i < MIN(j + TILE_WIDTH, count); i += (height)) {                              \
+                const double *left[height], *right[TILE_WIDTH];                                              \
+                Vector tile[height][TILE_WIDTH] = {0};                                                       \
+                UNROLLED for (size_t a = 0; a < (height); a++) left[a] =                                     \
+                    block.values + MIN(i + a, count - 1) * block.stride;                                     \
+                UNROLLED for (size_t b = 0; b < TILE_WIDTH; b++) right[b] =                                  \
+                    block.values + MIN(j + b, count - 1) * block.stride;                                     \
+                for (size_t row = 0; row < block.rows; row += (lanes)) {                                     \
+                    UNROLLED for (size_t b = 0; b < TILE_WIDTH; b++) {                                       \
+                        UNROLLED for (size_t a = 0; a < (height); a++) tile[a][b] =                          \
+                            multiply_add(*(const Vector *)(left[a] + row),                                   \
+                                         *(const Vector *)(right[b] + row), tile[a][b]);                     \
+                    }                                                                                        \
+                }                                                                                            \
+                UNROLLED for (size_t b = 0; b < TILE_WIDTH; b++) {                                           \
+                    UNROLLED for (size_t a = 0; a < (height); a++) if (j + b < count && i + a <= j + b)      \
+                        sums[(j + b) * count + i + a] += name##_total(tile[a][b]);                           \
+                }                                                                                            \
+            }                                                                                                \
+    }
+
+#define PLAIN_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#define add_baseline_total(vector) ((vector)[0] + (vector)[1])
+DEFINE_KERNEL(add_baseline, , 2, 3, PLAIN_MULTIPLY_ADD)
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#define add_avx2_total(vector) (((vector)[0] + (vector)[2]) + ((vector)[1] + (vector)[3]))
+#define add_avx512_total _mm512_reduce_add_pd
+DEFINE_KERNEL(add_avx2, __attribute__((target("avx2,fma"))), 4, 3, _mm256_fmadd_pd)
+DEFINE_KERNEL(add_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd)
+#endif
+
+void tiles_add(Packed block, double *sums) {
+    blasint columns = (blasint)block.columns;
+    if (columns >= BLAS_FROM_COLUMNS)
+        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, columns, (blasint)block.rows, 1, block.values,
+                    (blasint)block.stride, 1, sums, columns);
+#ifdef __x86_64__
+    else if (__builtin_cpu_supports("avx512f"))
+        add_avx512(block, sums);
+    else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        add_avx2(block, sums);
+#endif
+    else
+        add_baseline(block, sums);
+}
+
+/* Dot2 of Ogita, Rump and Oishi (2005), in lanes. */
+VECTORISED static Wide exact_dot(const double *x, const double *y, size_t rows) {
+    double high[LANES] = {0}, low[LANES] = {0};
+    for (size_t row = 0; row < rows; row += LANES) {
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++) {
+            Wide product = wide_product(x[row + lane], y[row + lane]);
+            Wide sum = wide_sum(high[lane], product.high);
+            high[lane] = sum.high;
+            low[lane] += sum.low + product.low;
+        }
+    }
+    Wide total = {0, 0};
+    for (size_t lane = 0; lane < LANES; lane++) {
+        wide_accumulate(&total, high[lane]);
+        total.low += low[lane];
+    }
+    return total;
+}
+
+void tiles_add_wide(Packed block, double *high, double *low) {
+    for (size_t j = 0; j < block.columns; j++)
+        for (size_t i = 0; i <= j; i++) {
+            size_t at = j * block.columns + i;
+            Wide sum =
+                wide_add((Wide){high[at], low[at]}, exact_dot(block.values + i * block.stride,
+                                                              block.values + j * block.stride, block.rows));
+            high[at] = sum.high;
+            low[at] = sum.low;
+        }
+}
