@@ -1,10 +1,14 @@
+#include "plain.h"
 #include "printer.h"
-#include "script.h"
+#include "screen/terminal.h"
+#include "screen/workbench.h"
+#include "signals.h"
 
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void define_scalars(Session *session, GStrv settings) {
     for (char **setting = settings; setting && *setting; setting++) {
@@ -16,7 +20,11 @@ static void define_scalars(Session *session, GStrv settings) {
 static int run_in_batch(const Scripts *scripts, const Options *options, Session *session) {
     Printer printer = {.options = options, .echo = true};
     Sink sink = printer_sink(&printer);
+    signals_cancel_on_interrupt(session_monitor(session));
     bool all_ran = scripts_run(scripts, options, session, &sink);
+    signals_cancel_on_interrupt(NULL);
+    if (session_monitor(session)->cancelled)
+        raise(SIGINT); /* so that a calling shell stops too */
     if (ferror(stdout)) {
         fprintf(stderr, "quadrat: the output could not be written: %s\n", strerror(errno));
         return EXIT_FAILED_STATEMENT;
@@ -24,14 +32,23 @@ static int run_in_batch(const Scripts *scripts, const Options *options, Session 
     return all_ran ? EXIT_SUCCESS : EXIT_FAILED_STATEMENT;
 }
 
+static int run_at_prompt(const Scripts *scripts, const Options *options, Session *session) {
+    bool panes = !options->plain && !options->json && isatty(STDOUT_FILENO) && terminal_is_capable();
+    signals_start();
+    return (panes ? workbench_run : plain_run)(session, options, scripts) ? EXIT_SUCCESS
+                                                                          : EXIT_FAILED_STATEMENT;
+}
+
 int main(int count, char **arguments) {
     (void)count;
-    setlocale(LC_CTYPE, ""); /* numbers are read and written in the C locale */
+    setlocale(LC_CTYPE, "");  /* numbers are read and written in the C locale */
+    signal(SIGXFSZ, SIG_IGN); /* a write past the limit on file size is then an ordinary error */
     g_auto(Options) options = options_parse(arguments);
     g_auto(Scripts) scripts = {0};
     if (!scripts_gather(&scripts, &options))
         return EXIT_WRONG_CALL;
     g_autoptr(Session) session = session_new(options.session);
     define_scalars(session, options.settings);
-    return run_in_batch(&scripts, &options, session);
+    bool interactive = isatty(STDIN_FILENO) && (options.interactive || !scripts.has_statements);
+    return (interactive ? run_at_prompt : run_in_batch)(&scripts, &options, session);
 }

@@ -7,34 +7,42 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static Page *page_for(const Options *options, FILE *stream) {
+Page *printer_page(const Options *options, FILE *stream) {
     struct winsize size;
     bool sized = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col >= 20;
     return page_new(options->width ? (size_t)options->width : sized ? size.ws_col : 80, options->ascii);
 }
 
-static void print_page(const Options *options, const Page *page, FILE *stream) {
+void printer_print(const Options *options, const Page *page, FILE *stream) {
     g_autofree char *text = page_to_string(page, options->colour && isatty(fileno(stream)));
     fputs(text, stream);
     fflush(stream);
 }
 
 void printer_error(const Options *options, const Error *error) {
-    g_autoptr(Page) page = page_for(options, stderr);
+    g_autoptr(Page) page = printer_page(options, stderr);
     text_error(page, error);
-    print_page(options, page, stderr);
+    printer_print(options, page, stderr);
 }
 
 static void echo_statement(void *data, const Outcome *outcome) {
     Printer *printer = data;
     if (outcome->in_loop || (!printer->echo && outcome->depth == 0))
         return;
-    g_autoptr(Page) page = page_for(printer->options, stdout);
+    g_autoptr(Page) page = printer_page(printer->options, stdout);
     if (printer->needs_gap)
         page_end_line(page);
     printer->needs_gap = false;
     text_statement(page, outcome->text);
-    print_page(printer->options, page, stdout);
+    printer_print(printer->options, page, stdout);
+}
+
+void printer_put_result(Page *page, const Options *options, const Outcome *outcome) {
+    text_result(page, outcome->result, (TextOptions){outcome->digits, outcome->quiet, outcome->in_loop});
+    if (options->time && outcome->depth == 0) {
+        page_printf(page, STYLE_FAINT, "(%s s)", ROUNDED(outcome->seconds, 3));
+        page_end_line(page);
+    }
 }
 
 static void print_text(void *data, const Outcome *outcome) {
@@ -44,18 +52,14 @@ static void print_text(void *data, const Outcome *outcome) {
         printer->needs_gap = printer->echo;
         return;
     }
-    g_autoptr(Page) page = page_for(printer->options, stdout);
-    text_result(page, outcome->result, (TextOptions){outcome->digits, outcome->quiet, outcome->in_loop});
-    if (printer->options->time && outcome->depth == 0) {
-        page_printf(page, STYLE_FAINT, "(%s s)", ROUNDED(outcome->seconds, 3));
-        page_end_line(page);
-    }
+    g_autoptr(Page) page = printer_page(printer->options, stdout);
+    printer_put_result(page, printer->options, outcome);
     if (page->text->len == 0)
         return;
     if (printer->needs_gap && outcome->depth > 0)
         putchar('\n');
     printer->needs_gap = !outcome->in_loop || strchr(page->text->str, '\n')[1] != '\0';
-    print_page(printer->options, page, stdout);
+    printer_print(printer->options, page, stdout);
 }
 
 static void write_to_stream(void *stream, const char *bytes, size_t length) {

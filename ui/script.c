@@ -74,7 +74,10 @@ void scripts_clear(Scripts *scripts) {
 
 bool scripts_run(const Scripts *scripts, const Options *options, Session *session, const Sink *sink) {
     bool all_ran = true;
-    for (size_t i = 0; i < scripts->count && (all_ran || options->session.keep_going); i++)
+    for (size_t i = 0; i < scripts->count; i++) {
         all_ran &= session_run(session, &scripts->sources[i], sink);
+        if (!all_ran && (!options->session.keep_going || session_monitor(session)->cancelled))
+            break;
+    }
     return all_ran;
 }

@@ -1,0 +1,11 @@
+/* What each key does. One table gives both the bindings and the key bar. */
+#pragma once
+
+#include "keyboard.h"
+#include "workbench.h"
+
+/* A key with no binding goes to the prompt. */
+void keys_act(Workbench *workbench, const Press *press);
+
+/* The keys that are of use now, as many as fit. */
+void keys_draw_bar(const Workbench *workbench, Rect line);

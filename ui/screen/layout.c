@@ -1,0 +1,180 @@
+#include "layout.h"
+
+enum {
+    CONSOLE_WIDTH = 80, /* that results are designed for */
+    WIDEST_CONSOLE = 100,
+    SIDE_BY_SIDE_FROM = 140,
+    DIVIDER_WIDTH = 3,
+    TWO_SIDE_PANES_FROM = 32,
+    STACKED_FROM = 10,
+    TITLES_FROM = 3,
+};
+
+static const PaneType *const pane_types[PANE_COUNT] = {&console_pane, &data_pane, &model_pane, &plot_pane};
+
+/* Sets of panes that share a title line, as its tabs. */
+enum {
+    TABS_CONSOLE = 1 << PANE_CONSOLE,
+    TABS_PLOT = 1 << PANE_PLOT,
+    TABS_SIDE = ((1 << PANE_COUNT) - 1) & ~TABS_CONSOLE,
+};
+
+void layout_init(Layout *layout, const Options *options, const Worker *worker) {
+    *layout = (Layout){.front = PANE_DATA, .under_plot = PANE_DATA, .front_is_news = true};
+    for (PaneId id = 0; id < PANE_COUNT; id++) {
+        layout->panes[id] = g_malloc0(pane_types[id]->size);
+        *layout->panes[id] = (Pane){pane_types[id], options, worker};
+    }
+}
+
+void layout_clear(Layout *layout) {
+    for (PaneId id = 0; id < PANE_COUNT; id++) {
+        pane_types[id]->clear(layout->panes[id]);
+        g_free(layout->panes[id]);
+    }
+}
+
+static void bring_forward(Layout *layout, PaneId pane) {
+    layout->front = pane;
+    layout->under_plot = pane == PANE_PLOT ? layout->under_plot : pane;
+    layout->front_is_news = true;
+    if (layout->focus != PANE_CONSOLE)
+        layout->focus = pane;
+}
+
+void layout_receive(Layout *layout, const Report *report) {
+    bool top_level = report->outcome.depth == 0;
+    if (top_level && !report->finished)
+        layout->front_is_news = false;
+    PaneId was_in_front = layout->front;
+    for (PaneId id = 0; id < PANE_COUNT; id++)
+        if (pane_types[id]->receive(layout->panes[id], report)) {
+            bring_forward(layout, id);
+            layout->has_plot |= id == PANE_PLOT;
+            layout->hidden &= id != PANE_PLOT; /* which is the only place where a figure is seen */
+        }
+    /* A zoomed pane must not hide what the statement had to say. */
+    const Result *result = report->outcome.result;
+    bool shown_there =
+        layout->front_is_news && layout->front == was_in_front && result && !result->warning_count;
+    if (top_level && report->finished && !shown_there)
+        layout->zoomed = false;
+}
+
+void layout_focus(Layout *layout, PaneId pane) {
+    layout->focus = pane;
+    if (pane == PANE_CONSOLE)
+        return;
+    bring_forward(layout, pane);
+    layout->hidden = false;
+}
+
+static void draw_title(const Layout *layout, Rect line, unsigned tabs, PaneId shown, const Page *caption) {
+    g_autoptr(Page) page = page_new(line.width, caption->ascii);
+    Rect mark = {0};
+    for (PaneId id = 0; id < PANE_COUNT; id++) {
+        if (!(tabs & 1U << id) || (id != shown && line.width < CONSOLE_WIDTH / 2))
+            continue;
+        page_put(page, STYLE_FAINT, "─");
+        size_t start = page->column;
+        page_printf(page, id == shown ? STYLE_HEADING : STYLE_FAINT,
+                    id == shown && tabs != 1U << id ? "[%s]" : " %s ", pane_types[id]->title);
+        if (id == shown && id == layout->focus && id != PANE_CONSOLE && page->column <= line.width)
+            mark = (Rect){line.top, line.left + start, 1, page->column - start};
+    }
+    size_t room = line.width - MIN(line.width, page->column + 4);
+    size_t width = MIN(caption->column, room);
+    page_repeat(page, STYLE_FAINT, "─", line.width - MIN(line.width, page->column + (width ? width + 3 : 0)));
+    if (width) {
+        page_spaces(page, 1);
+        page_put_cut(page, g_array_index(caption->runs, PageRun, 0).style, caption->text->str, width);
+        page_put(page, STYLE_FAINT, " ─");
+    }
+    draw_page(line, page, 0);
+    draw_highlight(mark);
+}
+
+/* The area's first line is the title; with no more than that, only the tabs are seen. */
+static void draw_pane(const Layout *layout, PaneId id, Rect area, unsigned tabs) {
+    Pane *pane = layout->panes[id];
+    g_autoptr(Page) caption = page_new(area.width, pane->options->ascii);
+    if (area.height > 1) {
+        pane->area = (Rect){area.top + 1, area.left, area.height - 1, area.width};
+        pane->type->draw(pane, pane->area, caption);
+    }
+    draw_title(layout, (Rect){area.top, area.left, 1, area.width}, tabs, area.height > 1 ? id : PANE_COUNT,
+               caption);
+}
+
+static void draw_alone(const Layout *layout, PaneId id, Rect area) {
+    Pane *pane = layout->panes[id];
+    if (area.height >= TITLES_FROM) {
+        draw_pane(layout, id, area, id == PANE_CONSOLE ? TABS_CONSOLE : TABS_SIDE);
+    } else if (area.height > 0) {
+        g_autoptr(Page) unseen = page_new(area.width, true);
+        pane->area = area;
+        pane->type->draw(pane, area, unseen);
+    }
+}
+
+static Rect take_lines(Rect *area, size_t lines) {
+    Rect taken = {area->top, area->left, lines, area->width};
+    area->top += lines;
+    area->height -= lines;
+    return taken;
+}
+
+/* The console has room for the latest statement's output first, and the front pane has what it can use of the
+ * rest. It keeps its least if it is news, and has most of the height while it has the keys. */
+static size_t stacked_lines(Layout *layout, Rect area) {
+    Pane *console = layout->panes[PANE_CONSOLE];
+    Pane *front = layout->panes[layout->front];
+    area.height -= 2;
+    Need output = console->type->need(console, area);
+    Need wanted = front->type->need(front, area);
+    size_t most = area.height - output.least;
+    if (layout->focus != PANE_CONSOLE)
+        return MIN(MAX(wanted.best, area.height * 2 / 3), most);
+    size_t spare = area.height - MIN(output.best, area.height);
+    if (!worker_is_busy(console->worker))
+        layout->stacked_lines = spare >= MIN(wanted.least, most) ? MIN(MAX(wanted.best, wanted.least), spare)
+                                : layout->front_is_news          ? wanted.least
+                                                                 : 0;
+    return MIN(layout->stacked_lines, most);
+}
+
+static void draw_divider(Rect area, bool ascii) {
+    g_autoptr(Page) page = page_new(1, ascii);
+    for (size_t line = 0; line < area.height; line++) {
+        page_put(page, STYLE_FAINT, "│");
+        page_end_line(page);
+    }
+    draw_page(area, page, 0);
+}
+
+static void draw_side_by_side(const Layout *layout, Rect area) {
+    size_t width = CLAMP(area.width * 9 / 20, CONSOLE_WIDTH, WIDEST_CONSOLE);
+    draw_pane(layout, PANE_CONSOLE, (Rect){area.top, area.left, area.height, width}, TABS_CONSOLE);
+    draw_divider((Rect){area.top, area.left + width + 1, area.height, 1}, layout->panes[0]->options->ascii);
+    Rect side = {area.top, area.left + width + DIVIDER_WIDTH, area.height,
+                 area.width - width - DIVIDER_WIDTH};
+    if (layout->has_plot && side.height >= TWO_SIDE_PANES_FROM) {
+        draw_pane(layout, PANE_PLOT, take_lines(&side, side.height * 3 / 5), TABS_PLOT);
+        draw_pane(layout, layout->under_plot, side, TABS_SIDE & ~TABS_PLOT);
+    } else {
+        draw_pane(layout, layout->front, side, TABS_SIDE);
+    }
+}
+
+void layout_draw(Layout *layout, Rect area) {
+    if (layout->zoomed || (area.height < STACKED_FROM && layout->focus != PANE_CONSOLE)) {
+        draw_alone(layout, layout->front, area);
+    } else if (layout->hidden || area.height < STACKED_FROM) {
+        draw_alone(layout, PANE_CONSOLE, area);
+    } else if (area.width >= SIDE_BY_SIDE_FROM) {
+        draw_side_by_side(layout, area);
+    } else {
+        draw_pane(layout, layout->front, take_lines(&area, 1 + stacked_lines(layout, area)), TABS_SIDE);
+        draw_pane(layout, PANE_CONSOLE, area, TABS_CONSOLE);
+    }
+}

@@ -1,0 +1,98 @@
+#include "workbench.h"
+
+#include "../signals.h"
+#include "keys.h"
+#include "prompt.h"
+#include "terminal.h"
+
+enum {
+    FRAME_MILLISECONDS = 50, /* while a statement runs, so that a quick one is drawn only once */
+    HINT_FROM = 5,
+    KEY_BAR_FROM = 12,
+};
+
+static Rect take_last_line(Rect *area) {
+    area->height--;
+    return (Rect){area->top + area->height, area->left, 1, area->width};
+}
+
+static void draw_hint(const Workbench *workbench, Rect line) {
+    g_autoptr(Page) page = page_new(line.width, workbench->options->ascii);
+    if (!worker_put_progress(workbench->worker, page))
+        prompt_put_hint(page);
+    draw_page(line, page, 0);
+}
+
+static void draw(Workbench *workbench) {
+    Rect area = draw_begin();
+    size_t height = area.height;
+    if (height >= KEY_BAR_FROM)
+        keys_draw_bar(workbench, take_last_line(&area));
+    if (height >= HINT_FROM)
+        draw_hint(workbench, take_last_line(&area));
+    Rect cursor = prompt_draw(&area);
+    layout_draw(&workbench->layout, area);
+    prompt_draw_menu(area, workbench->options->ascii);
+    draw_end(workbench->layout.focus == PANE_CONSOLE ? cursor : (Rect){0});
+}
+
+static void receive(void *layout, const Report *report) {
+    layout_receive(layout, report);
+}
+
+/* True if there were any. Typing is drawn in batches, but a named key may depend on what the last one showed.
+ */
+static bool take_keys(Workbench *workbench) {
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    bool any = false;
+    for (Press press = {.bytes = bytes}; keyboard_read(&press); any = true) {
+        if (any && press.key > PRESS_PASTE)
+            draw(workbench);
+        keys_act(workbench, &press);
+    }
+    return any;
+}
+
+static bool take_signals(Workbench *workbench) {
+    bool interrupted = signals_take(SIGINT), stopped = signals_take(SIGTSTP),
+         resized = signals_take(SIGWINCH);
+    if (interrupted)
+        worker_cancel(workbench->worker);
+    if (stopped)
+        terminal_suspend();
+    if (resized)
+        terminal_read_size();
+    return interrupted || stopped || resized;
+}
+
+static void run_loop(Workbench *workbench) {
+    Worker *worker = workbench->worker;
+    gint64 drawn_at = g_get_monotonic_time();
+    while (!worker_has_quit(worker) && !(workbench->leaving && !worker_is_busy(worker))) {
+        if (signals_wait(terminal_input(), worker_is_busy(worker) ? FRAME_MILLISECONDS : -1) == INPUT_CLOSED)
+            return;
+        bool urgent = take_signals(workbench);
+        worker_deliver(worker, receive, &workbench->layout);
+        urgent |= take_keys(workbench);
+        if (urgent || !worker_is_busy(worker) ||
+            g_get_monotonic_time() - drawn_at >= FRAME_MILLISECONDS * G_TIME_SPAN_MILLISECOND) {
+            draw(workbench);
+            drawn_at = g_get_monotonic_time();
+        }
+    }
+}
+
+bool workbench_run(Session *session, const Options *options, const Scripts *scripts) {
+    prompt_start();
+    terminal_open(options->colour);
+    g_autoptr(Worker) worker = worker_new(session, options, scripts);
+    Workbench workbench = {options, worker};
+    layout_init(&workbench.layout, options, worker);
+    if (!scripts->has_statements)
+        console_welcome(workbench.layout.panes[PANE_CONSOLE], scripts->count > 0);
+    run_loop(&workbench);
+    terminal_close();
+    prompt_stop();
+    layout_clear(&workbench.layout);
+    return !worker_scripts_failed(worker);
+}
