@@ -4,6 +4,8 @@
 #include "lang/eval.h"
 #include "lang/function.h"
 
+#include <gsl/gsl_interp.h>
+
 typedef struct {
     Shape shape;
     size_t count;           /* of arguments */
@@ -138,13 +140,17 @@ static const Levels *read_changes(const FunctionCall *call, Value *news) {
     Levels *olds = arena_own(scope->arena, levels_new(), levels_unref);
     for (size_t i = 1; i < call->node->count; i++) {
         const Node *pair = call->node->children[i];
+        NumberText buffer;
         if (pair->kind != NODE_PAIR)
             return refuse_null_at(scope->ctx, pair->span,
                                   "`recode` needs changes here; write recode(x, \"old\"=\"new\", ...)");
         if (pair->children[0]->kind == NODE_VALUE && value_missing(pair->children[0]->value))
             return refuse_null_at(scope->ctx, pair->span,
                                   "`recode` leaves missing values alone; coalesce(x, value) fills them");
-        const char *old = eval_text(scope, pair->children[0]);
+        const Node *key = pair->children[0];
+        const char *old = key->kind == NODE_VALUE && key->value.type == TYPE_NUMBER
+                              ? number_exact(&buffer, key->value.number)
+                              : eval_text(scope, key);
         if (!old || !eval_value(scope, pair->children[1], &news[i - 1]))
             return NULL;
         if (levels_add(scope->ctx, olds, old) != (int32_t)i - 1)
@@ -169,6 +175,22 @@ static Column *column_of_values(Context *ctx, const Value *values, size_t count,
     return g_steal_pointer(&column);
 }
 
+/* Numbers match by value; `x` holds the distinct ones, rising. */
+static bool change_numbers(const FunctionCall *call, const Column *x, const Levels *olds, const Value *news,
+                           Value *values) {
+    for (int32_t change = 0; change < olds->count; change++) {
+        double old;
+        if (!number_parse(levels_text(olds, change), &old))
+            return refuse(call->scope->ctx,
+                          "`%s` holds numbers, so it cannot have the value `%s`; list a number",
+                          node_text(call->scope->arena, call->node->children[0]), levels_text(olds, change));
+        size_t at = x->length ? gsl_interp_bsearch(x->numbers, old, 0, x->length) : 0;
+        if (x->length && x->numbers[at] == old)
+            values[at] = news[change];
+    }
+    return true;
+}
+
 static Operand *bind_recode(const FunctionCall *call) {
     const Scope *scope = call->scope;
     Value *news = arena_make(scope->arena, Value, call->node->count);
@@ -179,11 +201,15 @@ static Operand *bind_recode(const FunctionCall *call) {
     mem_auto Value *values = mem_new(scope->ctx, Value, all.by.count);
     if (!values)
         return NULL;
+    const Column *x = all.columns[0];
     for (size_t at = 0; at < all.by.count; at++) {
-        int32_t change = levels_find(olds, text_at(&all, 0, at, &(NumberText){0}));
-        values[at] = change == NO_LEVEL ? column_value(all.columns[0], at) : news[change];
+        int32_t change =
+            x->type == TYPE_NUMBER ? NO_LEVEL : levels_find(olds, text_at(&all, 0, at, &(NumberText){0}));
+        values[at] = change == NO_LEVEL ? column_value(x, at) : news[change];
     }
-    return spread(call, &all, column_of_values(scope->ctx, values, all.by.count, all.columns[0]->type));
+    if (x->type == TYPE_NUMBER && !change_numbers(call, x, olds, news, values))
+        return NULL;
+    return spread(call, &all, column_of_values(scope->ctx, values, all.by.count, x->type));
 }
 
 const Function text_functions[] = {
