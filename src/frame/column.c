@@ -152,14 +152,22 @@ typedef struct {
     Column *to;
 } Take;
 
+/* Scattered rows are asked for well before they are needed. */
 static void take_range(void *data, Range range) {
+    enum { AHEAD = 64 };
     Take take = *(Take *)data;
-    if (take.from->type == TYPE_FACTOR)
+    const int32_t *codes = take.from->codes;
+    const double *numbers = take.from->numbers;
+    if (take.from->type == TYPE_FACTOR) {
         for (size_t i = range.start; i < range.end; i++)
-            take.to->codes[i] = take.at[i] == NO_ROW ? NO_LEVEL : take.from->codes[take.at[i]];
-    else
-        for (size_t i = range.start; i < range.end; i++)
-            take.to->numbers[i] = take.at[i] == NO_ROW ? NAN : take.from->numbers[take.at[i]];
+            take.to->codes[i] = take.at[i] == NO_ROW ? NO_LEVEL : codes[take.at[i]];
+        return;
+    }
+    for (size_t i = range.start; i < range.end; i++) {
+        if (i + AHEAD < range.end && take.at[i + AHEAD] != NO_ROW)
+            __builtin_prefetch(numbers + take.at[i + AHEAD]);
+        take.to->numbers[i] = take.at[i] == NO_ROW ? NAN : numbers[take.at[i]];
+    }
 }
 
 Column *column_take(Context *ctx, const Column *column, const Rows *rows) {

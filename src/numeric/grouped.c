@@ -1,8 +1,9 @@
+/* Sums, and the summaries made from them. */
 #include "numeric/grouped.h"
 
 #include "base/memory.h"
 #include "base/simd.h"
-#include "numeric/sort.h"
+#include "numeric/stretch.h"
 #include "numeric/wide.h"
 
 /* What one stripe has seen of one group. */
@@ -21,56 +22,73 @@ typedef struct {
     Tally *tallies;
 } Pass;
 
+/* Missing values first become zeros, a block at a time, so that the sums run without a branch. */
 VECTORISED static Tally tally_run(const double *x, size_t length, bool squared, double centre, double scale) {
-    double high[LANES] = {0}, low[LANES] = {0}, count[LANES] = {0}, drift[LANES] = {0};
-    for (size_t start = 0; start < length; start += LANES) {
-        double padded[LANES];
-        const double *values = x + start;
-        if (length - start < LANES) {
-            for (size_t lane = 0; lane < LANES; lane++)
-                padded[lane] = start + lane < length ? values[lane] : NAN;
-            values = padded;
+    enum { BLOCK = 32 * LANES };
+    double high[LANES] = {0}, low[LANES] = {0}, drift[LANES] = {0};
+    size_t count = 0;
+    for (size_t start = 0; start < length; start += BLOCK) {
+        double values[BLOCK];
+        size_t size = MIN(length - start, BLOCK);
+        for (size_t i = 0; i < size; i++) {
+            double value = x[start + i], deviation = value * scale - centre * scale;
+            values[i] = value == value ? deviation : 0;
+            count += value == value;
         }
+        for (; size % LANES; size++)
+            values[size] = 0;
+        for (size_t i = 0; i < size; i += LANES)
 #pragma omp simd
-        for (size_t lane = 0; lane < LANES; lane++) {
-            bool present = values[lane] == values[lane];
-            double value = present ? values[lane] * scale - centre * scale : 0;
-            Wide sum = wide_sum(high[lane], squared ? value * value : value);
-            high[lane] = sum.high;
-            low[lane] += sum.low;
-            count[lane] += present ? 1.0 : 0.0;
-            drift[lane] += value;
-        }
+            for (size_t lane = 0; lane < LANES; lane++) {
+                double value = values[i + lane];
+                Wide sum = wide_sum(high[lane], value * (squared ? value : 1));
+                high[lane] = sum.high;
+                low[lane] += sum.low;
+                drift[lane] += value;
+            }
     }
-    Tally tally = {0};
-    for (size_t lane = 0; lane < LANES; lane++) {
+    Tally tally = {.count = (double)count};
+    for (size_t lane = 0; lane < MIN(length, LANES); lane++) {
         wide_accumulate(&tally.total, high[lane]);
         tally.total.low += low[lane];
-        tally.count += count[lane];
         tally.drift += drift[lane];
     }
     return tally;
 }
 
-static inline void tally_rows(Tally *tallies, const Pass *pass, Range range, bool squared) {
+static inline void tally_merge(Tally *tally, Tally part) {
+    wide_accumulate(&tally->total, part.total.high);
+    tally->total.low += part.total.low;
+    tally->count += part.count;
+    tally->drift += part.drift;
+}
+
+static inline void tally_rows(Tally *tallies, const Pass *pass, Range range, bool squared, double scale) {
     const int32_t *ids = pass->by.ids;
     const double *x = pass->x;
     const double *centres = pass->centres;
-    double scale = pass->scale;
-    for (size_t row = range.start; row < range.end; row++) {
-        int32_t group = ids[row];
-        if (group < 0 || isnan(x[row]))
-            continue;
-        Tally *tally = &tallies[group];
-        double value = squared ? x[row] * scale - centres[group] * scale : x[row] * scale;
-        wide_accumulate(&tally->total, squared ? value * value : value);
-        tally->count++;
-        if (squared)
-            tally->drift += value;
+    for (size_t row = range.start; row < range.end;) {
+        bool is_run;
+        size_t end = stretch_end(ids, x, row, range.end, &is_run);
+        if (is_run) {
+            tally_merge(&tallies[ids[row]], tally_run(x + row, end - row, squared, squared ? centres[ids[row]] : 0, scale));
+            row = end;
+        }
+        for (; row < end; row++) {
+            int32_t group = ids[row];
+            if (group < 0 || isnan(x[row]))
+                continue;
+            Tally *tally = &tallies[group];
+            double value = squared ? x[row] * scale - centres[group] * scale : x[row] * scale;
+            wide_accumulate(&tally->total, squared ? value * value : value);
+            tally->count++;
+            if (squared)
+                tally->drift += value;
+        }
     }
 }
 
-static bool tally_stripe(Context *ctx, void *data, size_t stripe) {
+VECTORISED static bool tally_stripe(Context *ctx, void *data, size_t stripe) {
     (void)ctx;
     const Pass *pass = data;
     Range range = stripe_range(pass->stripes, stripe);
@@ -79,10 +97,12 @@ static bool tally_stripe(Context *ctx, void *data, size_t stripe) {
     if (!pass->by.ids)
         *tallies = tally_run(pass->x + range.start, range.end - range.start, centres, centres ? *centres : 0,
                              pass->scale);
-    else if (centres)
-        tally_rows(tallies, pass, range, true);
+    else if (pass->scale != 1)
+        tally_rows(tallies, pass, range, centres, pass->scale);
+    else if (centres) /* the usual cases are compiled apart */
+        tally_rows(tallies, pass, range, true, 1);
     else
-        tally_rows(tallies, pass, range, false);
+        tally_rows(tallies, pass, range, false, 1);
     return true;
 }
 
@@ -95,13 +115,8 @@ static Tally *tally_groups(Context *ctx, Grouping by, const double *x, const dou
     if (!tallies || !parallel_for(ctx, pass.stripes.count, (double)by.rows, tally_stripe, &pass))
         return NULL;
     for (size_t stripe = 1; stripe < pass.stripes.count; stripe++)
-        for (size_t group = 0; group < by.count; group++) {
-            const Tally *part = &tallies[stripe * stride + group];
-            wide_accumulate(&tallies[group].total, part->total.high);
-            tallies[group].total.low += part->total.low;
-            tallies[group].count += part->count;
-            tallies[group].drift += part->drift;
-        }
+        for (size_t group = 0; group < by.count; group++)
+            tally_merge(&tallies[group], tallies[stripe * stride + group]);
     return g_steal_pointer(&tallies);
 }
 
@@ -177,6 +192,39 @@ bool grouped_sds(Context *ctx, Grouping by, const double *x, const double *means
     return plain;
 }
 
+/* One pass about the means of the first rows. `done` is set only if each was so near its group's true mean
+ * that correcting for the difference costs no digits. */
+static bool variances_about_guess(Context *ctx, Grouping by, const double *x, double *variances, bool *done) {
+    if (!grouped_means(ctx, (Grouping){by.rows / 8, by.count, by.ids}, x, variances, NULL))
+        return false;
+    for (size_t group = 0; group < by.count; group++)
+        if (!isfinite(variances[group]))
+            return true;
+    mem_auto Tally *tallies = tally_groups(ctx, by, x, variances, 1);
+    *done = true;
+    for (size_t group = 0; tallies && group < by.count; group++) {
+        const Tally *tally = &tallies[group];
+        double correction = tally->drift * (tally->drift / tally->count);
+        *done &= correction <= tally->total.high * MIN(0.5, 16 / sqrt(tally->count)) &&
+                 rescue_scale(tally, variances[group]) == 1;
+        variances[group] = variance_of(tally);
+    }
+    return tallies;
+}
+
+bool grouped_spreads(Context *ctx, Grouping by, const double *x, bool squared, double *spreads) {
+    bool done = false;
+    if (by.rows >= MAX(256 * by.count, 1 << 16) && !variances_about_guess(ctx, by, x, spreads, &done))
+        return false;
+    for (size_t group = 0; done && !squared && group < by.count; group++)
+        spreads[group] = sqrt(spreads[group]);
+    if (done)
+        return true;
+    mem_auto double *means = mem_new(ctx, double, by.count);
+    return means && grouped_means(ctx, by, x, means, NULL) &&
+           (squared ? grouped_variances : grouped_sds)(ctx, by, x, means, spreads);
+}
+
 /* Turns the values that have a partner into standard scores within their groups. */
 static double *paired_scores(Context *ctx, Grouping by, const double *x, const double *partner) {
     mem_auto double *scores = mem_new(ctx, double, by.rows);
@@ -213,72 +261,8 @@ bool grouped_correlations(Context *ctx, Grouping by, const double *x, const doub
     return true;
 }
 
-typedef struct {
-    double low, high;
-} Extremes;
-
-typedef struct {
-    Grouping by;
-    Stripes stripes;
-    const double *x;
-    Extremes *extremes;
-} ExtremesPass;
-
-static inline void widen(Extremes *extremes, double low, double high) {
-    extremes->low = low < extremes->low ? low : extremes->low;
-    extremes->high = high > extremes->high ? high : extremes->high;
-}
-
-VECTORISED static void widen_by_run(Extremes *extremes, const double *x, size_t length) {
-    double low = extremes->low;
-    double high = extremes->high;
-#pragma omp simd reduction(min : low) reduction(max : high)
-    for (size_t i = 0; i < length; i++) {
-        double value = x[i];
-        double or_high = value == value ? value : INFINITY;
-        double or_low = value == value ? value : -INFINITY;
-        low = or_high < low ? or_high : low;
-        high = or_low > high ? or_low : high;
-    }
-    *extremes = (Extremes){low, high};
-}
-
-static bool extremes_of_stripe(Context *ctx, void *data, size_t stripe) {
-    (void)ctx;
-    const ExtremesPass *pass = data;
-    Range range = stripe_range(pass->stripes, stripe);
-    Extremes *extremes = pass->extremes + stripe * grouping_stride(pass->by, sizeof(Extremes));
-    for (size_t group = 0; group < pass->by.count; group++)
-        extremes[group] = (Extremes){INFINITY, -INFINITY};
-    if (!pass->by.ids)
-        widen_by_run(extremes, pass->x + range.start, range.end - range.start);
-    const int32_t *ids = pass->by.ids;
-    const double *x = pass->x;
-    for (size_t row = range.start; ids && row < range.end; row++)
-        if (ids[row] >= 0)
-            widen(&extremes[ids[row]], x[row], x[row]);
-    return true;
-}
-
-bool grouped_extremes(Context *ctx, Grouping by, const double *x, double *lows, double *highs) {
-    ExtremesPass pass = {by, grouping_stripes(by), x, NULL};
-    size_t stride = grouping_stride(by, sizeof(Extremes));
-    mem_auto Extremes *parts = pass.extremes = mem_new(ctx, Extremes, pass.stripes.count * stride);
-    if (!parts || !parallel_for(ctx, pass.stripes.count, (double)by.rows, extremes_of_stripe, &pass))
-        return false;
-    for (size_t group = 0; group < by.count; group++) {
-        Extremes all = parts[group];
-        for (size_t stripe = 1; stripe < pass.stripes.count; stripe++)
-            widen(&all, parts[stripe * stride + group].low, parts[stripe * stride + group].high);
-        lows[group] = all.low <= all.high ? all.low : NAN;
-        highs[group] = all.low <= all.high ? all.high : NAN;
-    }
-    return true;
-}
-
 ArraySummary array_summary(const double *x, size_t length) {
-    Extremes extremes = {INFINITY, -INFINITY};
-    widen_by_run(&extremes, x, length);
+    ArrayExtremes extremes = array_extremes(x, length);
     if (extremes.low > extremes.high)
         return (ArraySummary){NAN, NAN, NAN, NAN};
     double size = MAX(-extremes.low, extremes.high);
@@ -287,56 +271,4 @@ ArraySummary array_summary(const double *x, size_t length) {
     double mean = mean_of(&sum) * (size > 1e290 ? 1 / SHRUNK : 1);
     Tally squares = tally_run(x, length, true, mean, scale);
     return (ArraySummary){mean, sqrt(variance_of(&squares)) / scale, extremes.low, extremes.high};
-}
-
-/* Selects the middle quantile first, so that the others need look at only their own side of it. */
-static void select_quantiles(double *values, size_t length, Range unsorted, const double *probabilities,
-                             size_t count, double *out) {
-    if (count == 0)
-        return;
-    size_t middle = count / 2;
-    double place = (double)(length - 1) * probabilities[middle];
-    size_t below = (size_t)(place * (1 + 0x1p-50));
-    double fraction = place - (double)below;
-    if (below >= unsorted.start && below < unsorted.end)
-        sort_select(values + unsorted.start, unsorted.end - unsorted.start, below - unsorted.start);
-    out[middle] = values[below];
-    if (fraction > 0x1p-50 * place) {
-        Extremes rest = {INFINITY, -INFINITY};
-        size_t end = below < unsorted.end ? MIN(unsorted.end + 1, length) : length;
-        widen_by_run(&rest, values + below + 1, end - below - 1);
-        if (rest.low != values[below])
-            out[middle] = (1 - fraction) * values[below] + fraction * rest.low;
-    }
-    select_quantiles(values, length, (Range){below + 1, unsorted.end}, probabilities + middle + 1,
-                     count - middle - 1, out + middle + 1);
-    select_quantiles(values, length, (Range){unsorted.start, below}, probabilities, middle, out);
-}
-
-void quantiles_in_place(double *values, size_t length, const double *probabilities, size_t count,
-                        double *out) {
-    for (size_t k = 0; k < count; k++)
-        out[k] = NAN;
-    if (length > 0)
-        select_quantiles(values, length, (Range){0, length}, probabilities, count, out);
-}
-
-typedef struct {
-    const double *probabilities;
-    size_t count;
-    double *const *quantiles;
-} QuantilePass;
-
-static void quantiles_of_group(void *data, Portion portion) {
-    const QuantilePass *pass = data;
-    double *found = g_newa(double, pass->count);
-    quantiles_in_place(portion.values, portion.length, pass->probabilities, pass->count, found);
-    for (size_t k = 0; k < pass->count; k++)
-        pass->quantiles[k][portion.group] = found[k];
-}
-
-bool grouped_quantiles(Context *ctx, Grouping by, const double *x, const double *probabilities, size_t count,
-                       double *const *quantiles) {
-    return partition_visit(ctx, by, &x, 1, quantiles_of_group,
-                           &(QuantilePass){probabilities, count, quantiles});
 }

@@ -11,6 +11,8 @@ bool grouped_means(Context *ctx, Grouping by, const double *x, double *means, do
 /* About the given means, with divisor n - 1; neither overflows nor underflows before the result does. */
 bool grouped_sds(Context *ctx, Grouping by, const double *x, const double *means, double *sds);
 bool grouped_variances(Context *ctx, Grouping by, const double *x, const double *means, double *variances);
+/* Standard deviations or, if `squared`, variances, for a caller that has no use for the means. */
+bool grouped_spreads(Context *ctx, Grouping by, const double *x, bool squared, double *spreads);
 
 bool grouped_extremes(Context *ctx, Grouping by, const double *x, double *lows, double *highs);
 
@@ -20,6 +22,13 @@ bool grouped_correlations(Context *ctx, Grouping by, const double *x, const doub
 /* R's type 7, for rising `probabilities`; `quantiles[k]` is the output for the k-th. */
 bool grouped_quantiles(Context *ctx, Grouping by, const double *x, const double *probabilities, size_t count,
                        double *const *quantiles);
+
+typedef struct {
+    double low, high;
+} ArrayExtremes;
+
+/* Infinity and minus infinity if no value is present. */
+ArrayExtremes array_extremes(const double *x, size_t length);
 
 typedef struct {
     double mean, sd, low, high;

@@ -75,17 +75,21 @@ typedef struct {
 static bool visit_portion(Context *ctx, void *data, size_t index) {
     const Visit *visit = data;
     double **buffer = &visit->buffers[ctx->worker];
-    if (!*buffer && !(*buffer = mem_new(ctx, double, visit->largest + 16)))
+    if (!*buffer && !(*buffer = mem_new(ctx, double, visit->largest)))
         return false;
     Portion portion = {index / visit->groups, index % visit->groups, *buffer};
     const double *x = visit->arrays[portion.array];
     Range range = {visit->starts[portion.group], visit->starts[portion.group + 1]};
-    for (size_t i = range.start; i < range.end; i++) {
-        double value = x[visit->order ? visit->order[i] : i];
+    size_t size = range.end - range.start;
+    for (size_t i = 0; visit->order && i < size; i++)
+        portion.values[i] = x[visit->order[range.start + i]];
+    const double *gathered = visit->order ? portion.values : x;
+    for (size_t i = 0; i < size; i++) {
+        double value = gathered[i];
         portion.values[portion.length] = value;
         portion.length += !isnan(value);
     }
-    portion.missing = range.end - range.start - portion.length;
+    portion.missing = size - portion.length;
     visit->task(visit->data, portion);
     return true;
 }

@@ -104,7 +104,7 @@ typedef struct {
 
 /* Sorts some rows, and then each run that is still tied: on the rest of the same key, or on the next. */
 static void sort_run(Keys keys, uint32_t *order, size_t count, uint64_t *ranks, uint64_t *spare) {
-    enum { FEW = 24 };
+    enum { FEW = 24, FETCH_AHEAD = 64 };
     Bounds bounds;
     for (;; keys.first++) {
         if (keys.first == keys.end)
@@ -113,6 +113,8 @@ static void sort_run(Keys keys, uint32_t *order, size_t count, uint64_t *ranks, 
         uint64_t differences = 0, first = rank_of(key, order[0]);
         bounds = NO_BOUNDS;
         for (size_t i = 0; i < count; i++) {
+            if (!key.codes && i + FETCH_AHEAD < count)
+                __builtin_prefetch(key.numbers + order[i + FETCH_AHEAD]);
             uint64_t rank = ranks[i] = rank_of(key, order[i]);
             bounds_include(&bounds, rank);
             differences |= rank ^ first;
@@ -331,20 +333,36 @@ static inline size_t partition(double *values, size_t count, double pivot, bool 
     return front;
 }
 
-/* The median of three values from scattered places, so that no common order of the data is a bad case. */
-static double choose_pivot(const double *values, size_t count, uint64_t *scatter) {
-    double picks[3];
-    for (int i = 0; i < 3; i++) {
-        *scatter = *scatter * 6364136223846793005U + 1442695040888963407U;
-        picks[i] = values[(*scatter >> 32) * count >> 32];
+/* A value from a scattered place, so that no common order of the data is a bad case. */
+static inline double pick(const double *values, size_t count, uint64_t *scatter) {
+    *scatter = *scatter * 6364136223846793005U + 1442695040888963407U;
+    return values[(*scatter >> 32) * count >> 32];
+}
+
+/* Among many values, one that a sample puts just past rank `k` on the side of the middle, so that the part
+ * left to search is the small one (Floyd and Rivest 1975). Among few, the median of three. */
+static double choose_pivot(const double *values, size_t count, size_t k, uint64_t *scatter) {
+    enum { SAMPLED_FROM = 256, LARGEST_SAMPLE = 1024 };
+    if (count < SAMPLED_FROM) {
+        double a = pick(values, count, scatter), b = pick(values, count, scatter), c = pick(values, count, scatter);
+        return MAX(MIN(a, b), MIN(MAX(a, b), c));
     }
-    return MAX(MIN(picks[0], picks[1]), MIN(MAX(picks[0], picks[1]), picks[2]));
+    double sample[LARGEST_SAMPLE];
+    size_t size = MIN((size_t)sqrt((double)count), LARGEST_SAMPLE);
+    for (size_t i = 0; i < size; i++)
+        sample[i] = pick(values, count, scatter);
+    double share = ((double)k + 0.5) / (double)count;
+    double margin = 1.5 * sqrt(share * (1 - share) * (double)size) + 1;
+    double place = share * (double)size, middle = 0.5 * (double)size;
+    size_t rank = (size_t)(share < 0.5 ? MIN(place + margin, middle) : MAX(place - margin, middle));
+    sort_select(sample, size, rank);
+    return sample[rank];
 }
 
 void sort_select(double *values, size_t count, size_t k) {
     uint64_t scatter = count;
     while (count > 1) {
-        double pivot = choose_pivot(values, count, &scatter);
+        double pivot = choose_pivot(values, count, k, &scatter);
         size_t front = partition(values, count, pivot, false);
         if (front == 0) {
             front = partition(values, count, pivot, true);

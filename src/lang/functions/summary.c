@@ -20,13 +20,11 @@ static bool mean(const FunctionCall *call, Grouping by, const double *x, double 
 }
 
 static bool sd(const FunctionCall *call, Grouping by, const double *x, double *out) {
-    double *means = group_array(call, by);
-    return means && mean(call, by, x, means) && grouped_sds(call->scope->ctx, by, x, means, out);
+    return grouped_spreads(call->scope->ctx, by, x, false, out);
 }
 
 static bool variance(const FunctionCall *call, Grouping by, const double *x, double *out) {
-    double *means = group_array(call, by);
-    return means && mean(call, by, x, means) && grouped_variances(call->scope->ctx, by, x, means, out);
+    return grouped_spreads(call->scope->ctx, by, x, true, out);
 }
 
 static bool lowest(const FunctionCall *call, Grouping by, const double *x, double *out) {
