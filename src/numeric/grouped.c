@@ -71,7 +71,8 @@ static inline void tally_rows(Tally *tallies, const Pass *pass, Range range, boo
         bool is_run;
         size_t end = stretch_end(ids, x, row, range.end, &is_run);
         if (is_run) {
-            tally_merge(&tallies[ids[row]], tally_run(x + row, end - row, squared, squared ? centres[ids[row]] : 0, scale));
+            tally_merge(&tallies[ids[row]],
+                        tally_run(x + row, end - row, squared, squared ? centres[ids[row]] : 0, scale));
             row = end;
         }
         for (; row < end; row++) {

@@ -344,7 +344,8 @@ static inline double pick(const double *values, size_t count, uint64_t *scatter)
 static double choose_pivot(const double *values, size_t count, size_t k, uint64_t *scatter) {
     enum { SAMPLED_FROM = 256, LARGEST_SAMPLE = 1024 };
     if (count < SAMPLED_FROM) {
-        double a = pick(values, count, scatter), b = pick(values, count, scatter), c = pick(values, count, scatter);
+        double a = pick(values, count, scatter), b = pick(values, count, scatter),
+               c = pick(values, count, scatter);
         return MAX(MIN(a, b), MIN(MAX(a, b), c));
     }
     double sample[LARGEST_SAMPLE];

@@ -1,5 +1,5 @@
-/* A pass over grouped rows takes them a few at a time. Where the table is sorted, a run of one group is handled
- * as a plain array, rather than by each row waiting for the last. */
+/* A pass over grouped rows takes them a few at a time. Where the table is sorted, a run of one group is
+ * handled as a plain array, rather than by each row waiting for the last. */
 #pragma once
 
 #include "base/context.h"
@@ -20,4 +20,3 @@ static inline size_t stretch_end(const int32_t *ids, const double *x, size_t row
     *is_run = last >= next;
     return MAX(last, next);
 }
-

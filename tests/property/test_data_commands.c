@@ -122,7 +122,8 @@ static void threads_change_nothing(void **state) {
         run(sessions[k], "other = filter z > 0");
     }
     for (size_t i = 0; i <= G_N_ELEMENTS(STATEMENTS); i++) {
-        const char *statement = i < G_N_ELEMENTS(STATEMENTS) ? STATEMENTS[i] : "s = summary, by=g; use s$summary";
+        const char *statement =
+            i < G_N_ELEMENTS(STATEMENTS) ? STATEMENTS[i] : "s = summary, by=g; use s$summary";
         run(one, "%s", statement);
         run(two, "%s", statement);
         assert_same_table(session_workspace(one)->table, session_workspace(two)->table);
@@ -149,8 +150,9 @@ static void expect_pair(Pairs *pairs, size_t a, size_t b) {
     assert_true(row < pairs->joined->rows);
     assert_true(same_value(cell(pairs->joined, "id", row), cell(pairs->left, "id", a)));
     assert_true(same_value(cell(pairs->joined, "id_2", row), cell(pairs->right, "id", b)));
-    assert_true(same_value(cell(pairs->joined, pairs->key, row),
-                           a == NO_ROW ? cell(pairs->right, pairs->key, b) : cell(pairs->left, pairs->key, a)));
+    assert_true(same_value(cell(pairs->joined, pairs->key, row), a == NO_ROW
+                                                                     ? cell(pairs->right, pairs->key, b)
+                                                                     : cell(pairs->left, pairs->key, a)));
 }
 
 static void check_join(Pairs pairs, const char *const *keys, bool keeps_left, bool keeps_right) {
@@ -186,8 +188,8 @@ static void joins_agree_with_nested_loops(void **state) {
             for (int kind = 0; kind < 3; kind++) {
                 g_autofree char *on = g_strjoinv(", ", (char **)key_sets[set]);
                 run(session, "join other, on=[%s], how=%s", on, kinds[kind]);
-                check_join((Pairs){left, right, session_workspace(session)->table, key_sets[set][0]}, key_sets[set],
-                           kind > 0, kind > 1);
+                check_join((Pairs){left, right, session_workspace(session)->table, key_sets[set][0]},
+                           key_sets[set], kind > 0, kind > 1);
                 run(session, "undo");
             }
     }
@@ -196,9 +198,9 @@ static void joins_agree_with_nested_loops(void **state) {
 /* Matching finds each row's source in the first table, and each row itself in the latest. */
 static void rows_keep_their_identity(void **state) {
     (void)state;
-    static const char *const steps[] = {"filter z < 2",      "sort g -x",           "sample round(0.9 * n())",
-                                        "join other, on=g",  "sample n(), replace", "expand 1 + (z > 0)",
-                                        "join other, on=g, how=full"};
+    static const char *const steps[] = {
+        "filter z < 2",        "sort g -x",          "sample round(0.9 * n())",   "join other, on=g",
+        "sample n(), replace", "expand 1 + (z > 0)", "join other, on=g, how=full"};
     g_autoptr(Session) session = session_new((SessionOptions){0});
     Context ctx = test_context();
     open_random(session, 1, 8, 9);

@@ -148,7 +148,8 @@ static void check_group(double *values, size_t n, double *const *out, size_t gro
     double sd = n > 1 ? (double)sqrtl(squares / (n - 1)) : NAN;
     assert_close(out[SD][group], sd, 4e-15);
     assert_close(array_summary(values, n).sd, sd, 4e-15);
-    assert_close(array_summary(values, n).mean, out[MEAN][group], fabs(out[MEAN][group]) > size / n / 4 ? 1e-15 : 1e-9);
+    assert_close(array_summary(values, n).mean, out[MEAN][group],
+                 fabs(out[MEAN][group]) > size / n / 4 ? 1e-15 : 1e-9);
 }
 
 static void summarise(int threads, Grouping by, const double *x, double *room, double **out) {
@@ -158,7 +159,8 @@ static void summarise(int threads, Grouping by, const double *x, double *room, d
         out[k] = room + k * by.count;
     assert_true(grouped_quantiles(&ctx, by, x, PROBABILITIES, QUANTILES, out) &&
                 grouped_sums(&ctx, by, x, out[SUM], NULL) && grouped_means(&ctx, by, x, out[MEAN], NULL) &&
-                grouped_spreads(&ctx, by, x, false, out[SD]) && grouped_extremes(&ctx, by, x, out[LOW], out[HIGH]));
+                grouped_spreads(&ctx, by, x, false, out[SD]) &&
+                grouped_extremes(&ctx, by, x, out[LOW], out[HIGH]));
 }
 
 static void check_summaries(Grouping by, const double *x) {

@@ -1,5 +1,7 @@
 #include "command/data/edit.h"
 
+#include "lang/function.h"
+
 void edit_note_condition(const Call *call) {
     size_t left_out = call->scope.table->rows - scope_rows(&call->scope);
     if (left_out)
@@ -64,6 +66,37 @@ const Column *edit_eval_in_groups(const Scope *scope, const Node *node) {
     for (size_t row = 0; rows && row < by.rows; row++)
         rows->at[row] = by.ids[row] < 0 ? NO_ROW : (Row)row;
     return rows ? column_keep(scope->arena, column_take(scope->ctx, cells, rows)) : NULL;
+}
+
+static bool has_dot(const Node *node) {
+    bool found = node->kind == NODE_DOT;
+    for (size_t i = 0; i < node->count && !found; i++)
+        found = has_dot(node->children[i]);
+    return found;
+}
+
+bool edit_share_calls(Call *call, const Node *node) {
+    Scope *scope = &call->scope;
+    if (!scope->known)
+        scope->known = arena_own(call->arena, g_hash_table_new(NULL, NULL), g_hash_table_unref);
+    const Function *function = node->kind == NODE_CALL ? function_find(node->name) : NULL;
+    if (function && function->variadic && !has_dot(node)) {
+        Random before = *scope->random;
+        Operand *operand = eval_operand(scope, node);
+        if (!operand)
+            return false;
+        bool draws = memcmp(&before, scope->random, sizeof before) != 0; /* then each column needs its own */
+        *scope->random = before;
+        if (!draws && operand->shape == SHAPE_ROW) {
+            Column *column = operand_compute(scope, operand, SHAPE_ROW);
+            g_hash_table_insert(scope->known, (Node *)node, column);
+            return column;
+        }
+    }
+    for (size_t i = 0; i < node->count; i++)
+        if (!edit_share_calls(call, node->children[i]))
+            return false;
+    return true;
 }
 
 const char *edit_count(const Call *call, size_t count, const char *noun) {

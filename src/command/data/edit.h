@@ -24,6 +24,10 @@ size_t edit_option_column(const Call *call, const Table *table, const char *opti
 /* As eval_column, but missing in the rows that `by=` leaves in no group. */
 const Column *edit_eval_in_groups(const Scope *scope, const Node *node);
 
+/* Before an expression is evaluated for many columns: works out once its calls that read many and have no
+ * `.`, such as rowsum(sp*), and keeps them in the call's scope. */
+bool edit_share_calls(Call *call, const Node *node);
+
 /* Whether the line that confirms a change will be shown; it is not inside a loop. */
 static inline bool edit_is_heard(const Call *call) {
     return call->runner->sink && !call->runner->in_loop;

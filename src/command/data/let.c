@@ -53,7 +53,8 @@ static bool run(Call *call) {
     if (call->argument_count == 1 && call->arguments[0]->kind == NODE_NAME)
         return run_on_one(call, table, call->arguments[0]->name);
     Choice choice;
-    if (!choice_resolve(&call->scope, call->arguments, call->argument_count, ANY_TYPE, "let", &choice))
+    if (!choice_resolve(&call->scope, call->arguments, call->argument_count, ANY_TYPE, "let", &choice) ||
+        !edit_share_calls(call, call->statement->value))
         return false;
     for (size_t i = 0; i < choice.count; i++)
         if (!set_column(call, table, table_name(before, choice.at[i])) ||

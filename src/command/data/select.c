@@ -1,13 +1,28 @@
 /* `select` and `drop`. */
 #include "command/data/edit.h"
 
+/* Naming the row labels makes them an ordinary column, which can then be kept or dropped. */
+static Table *with_labels_if_named(const Call *call) {
+    const Table *table = call->scope.table;
+    for (size_t i = 0; table->labels && i < call->argument_count; i++) {
+        const Node *node = call->arguments[i];
+        if (g_strcmp0(node_word(node->kind == NODE_UNARY ? node->children[0] : node), table->labels_name) ==
+            0)
+            return table_unlabel(call->ctx, table);
+    }
+    return table_ref(table);
+}
+
 /* The chosen columns that meet `where=`. */
-static bool choose(const Call *call, Choice *choice) {
+static bool choose(Call *call, Choice *choice) {
     const Command *command = call->statement->command;
     const Node *where = option_node(call, "where");
     if (call->argument_count == 0 && !where)
         return refuse(call->ctx, "no columns are named; write `%s %s`", command->name, command->usage);
-    if (!choice_resolve(&call->scope, call->arguments, call->argument_count, ANY_TYPE, command->name, choice))
+    if (!(call->scope.table = table_keep(call->arena, with_labels_if_named(call))) ||
+        !choice_resolve(&call->scope, call->arguments, call->argument_count, ANY_TYPE, command->name, choice))
+        return false;
+    if (where && !edit_share_calls(call, where))
         return false;
     size_t kept = 0;
     for (size_t i = 0; where && i < choice->count; i++) {
