@@ -24,14 +24,17 @@ static bool find_bins(Plot *plot, const Cases *cases, Grouping *by) {
     mem_auto uint32_t *order = mem_new(plot->ctx, uint32_t, cases->count);
     if (!ids || !split_ids || !order || !split_by(plot, cases->group.column, cases->count, &split))
         return false;
-    const double *x = split_values(plot, &split, cases->x.column->numbers);
+    const double *places = plot_places(plot, cases->x);
+    const double *x = places ? split_values(plot, &split, places) : NULL;
     *by = (Grouping){cases->count, 0, ids};
     for (size_t group = 0; x && group < split.count; group++) {
         size_t start = split.starts[group];
         size_t n = split_size(&split, group);
         if (!sort_order(plot->ctx, x + start, n, order))
             return false;
-        size_t bins = plot->bins ? plot->bins : CLAMP(n / 8, 2, 10);
+        size_t bins = cases->x.column->type == TYPE_FACTOR ? n
+                      : plot->bins                         ? plot->bins
+                                                           : CLAMP(n / 8, 2, 10);
         number_bins(x + start, order, n, MIN(bins, 2 * n), split_ids + start, &by->count);
     }
     for (size_t i = 0; x && i < cases->count; i++)
@@ -60,7 +63,7 @@ static Extent mean_interval(double mean, double sd, double n, double level) {
 }
 
 /* Of each bin: the cases' weights are the trials behind proportions. */
-static bool average(Plot *plot, const Cases *cases, Grouping by, const Column *of, Variable *means,
+static bool average(Plot *plot, const Cases *cases, Grouping by, const Column *of, Variate *means,
                     double *sizes) {
     Column *column = column_keep(plot->arena, column_new_like(plot->ctx, of, by.count));
     if (!(means->column = column))
@@ -75,50 +78,61 @@ static bool average(Plot *plot, const Cases *cases, Grouping by, const Column *o
     return true;
 }
 
-bool draw_binned_means(Plot *plot, Panel *panel, const Cases *cases) {
+/* A factor's value in each bin, where it has just one. */
+static bool level_of_bins(Plot *plot, Grouping by, const Column *factor, Variate *levels) {
+    g_autoptr(Rows) members = rows_new(plot->ctx, by.count);
+    for (size_t i = 0; members && i < by.rows; i++)
+        members->at[by.ids[i]] = (Row)i;
+    return members && (levels->column = column_keep(plot->arena, column_take(plot->ctx, factor, members)));
+}
+
+static bool draw_intervals(Plot *plot, Panel *panel, const Cases *cases, Grouping by, const Cases *means,
+                           const double *sizes) {
+    Marks intervals;
+    double *lower = plot_numbers(plot, by.count, NULL);
+    double *upper = plot_numbers(plot, by.count, NULL);
+    mem_auto double *sds = mem_new(plot->ctx, double, by.count);
+    if (!lower || !upper || !sds || !plot_point_marks(plot, means, &intervals) ||
+        !grouped_sds(plot->ctx, by, cases->y.column->numbers, intervals.y, sds))
+        return false;
+    bool proportions = is_binary(cases->y.column);
+    for (size_t k = 0; k < by.count; k++) {
+        Extent interval = proportions ? proportion_interval(intervals.y[k], sizes[k], plot->level)
+                                      : mean_interval(intervals.y[k], sds[k], sizes[k], plot->level);
+        lower[k] = interval.low;
+        upper[k] = interval.high;
+    }
+    panel_add(
+        plot->arena, panel,
+        (Marks){MARK_SEGMENTS, by.count, intervals.x, lower, intervals.x, upper, .groups = intervals.groups});
+    plot_caption(plot, "Points: %s in bins, with %s%% intervals.", proportions ? "proportions" : "means",
+                 NUMBER(100 * plot->level));
+    return true;
+}
+
+bool draw_binned_means(Plot *plot, Panel *panel, const Cases *cases, bool with_intervals) {
     Grouping by;
     if (!find_bins(plot, cases, &by))
         return false;
     Cases means = {by.count};
-    double *lower = plot_numbers(plot, by.count, NULL);
-    double *upper = plot_numbers(plot, by.count, NULL);
+    const Column *x = cases->x.column;
     mem_auto double *sizes = mem_new(plot->ctx, double, by.count);
-    mem_auto double *sds = mem_new(plot->ctx, double, by.count);
-    g_autoptr(Rows) members = rows_new(plot->ctx, by.count);
-    if (!lower || !upper || !sizes || !sds || !members ||
-        !average(plot, cases, by, cases->x.column, &means.x, sizes) ||
-        !average(plot, cases, by, cases->y.column, &means.y, sizes) ||
-        !grouped_sds(plot->ctx, by, cases->y.column->numbers, means.y.column->numbers, sds))
-        return false;
-    for (size_t i = 0; i < by.rows; i++)
-        members->at[by.ids[i]] = (Row)i;
-    if (cases->group.column && !(means.group.column = column_keep(
-                                     plot->arena, column_take(plot->ctx, cases->group.column, members))))
-        return false;
-    bool proportions = cases->weights || is_binary(cases->y.column);
-    for (size_t k = 0; k < by.count; k++) {
-        double mean = means.y.column->numbers[k];
-        Extent interval = proportions ? proportion_interval(mean, sizes[k], plot->level)
-                                      : mean_interval(mean, sds[k], sizes[k], plot->level);
-        lower[k] = interval.low;
-        upper[k] = interval.high;
-    }
-    const double *x = means.x.column->numbers;
-    panel_add(plot->arena, panel,
-              (Marks){MARK_SEGMENTS, by.count, x, lower, x, upper,
-                      .groups = means.group.column ? means.group.column->codes : NULL});
-    plot_caption(plot, "Points: %s in bins, with %s%% intervals.", proportions ? "proportions" : "means",
-                 NUMBER(100 * plot->level));
-    return plot_points(plot, panel, &means, true);
+    return sizes &&
+           (x->type == TYPE_FACTOR ? level_of_bins(plot, by, x, &means.x)
+                                   : average(plot, cases, by, x, &means.x, sizes)) &&
+           average(plot, cases, by, cases->y.column, &means.y, sizes) &&
+           (!cases->group.column || level_of_bins(plot, by, cases->group.column, &means.group)) &&
+           (!with_intervals || draw_intervals(plot, panel, cases, by, &means, sizes)) &&
+           plot_points(plot, panel, &means, true);
 }
 
 /* A factor of two levels stands for the share of its second. */
-static bool code_outcome(Plot *plot, Variable *y) {
+static bool code_outcome(Plot *plot, Variate *y) {
     if (y->column->type != TYPE_FACTOR || y->column->mixed)
         return true;
     if (!plot_as_factor(plot, y))
         return false;
-    Variable factor = *y;
+    Variate factor = *y;
     if (factor.column->levels->count != 2)
         return true;
     double *codes = plot_numbers(plot, factor.column->length, y);
@@ -137,5 +151,5 @@ bool plot_binned(Plot *plot, Cases cases) {
         !cases_complete(plot, &cases))
         return false;
     Panel *panel = plot_panel(plot, &cases);
-    return panel && draw_binned_means(plot, panel, &cases) && draw_smooth(plot, panel, &cases);
+    return panel && draw_binned_means(plot, panel, &cases, true) && draw_smooth(plot, panel, &cases);
 }

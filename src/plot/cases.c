@@ -15,7 +15,7 @@ bool cases_take(Plot *plot, Cases *cases, const Rows *picked) {
     cases->count = picked->count;
     return take_column(plot, &cases->x.column, picked) && take_column(plot, &cases->y.column, picked) &&
            take_column(plot, &cases->group.column, picked) && take_column(plot, &cases->labels, picked) &&
-           take_column(plot, &cases->weights, picked) &&
+           take_column(plot, &cases->weights, picked) && take_column(plot, &cases->extra, picked) &&
            (!cases->rows ||
             (cases->rows = arena_own(plot->arena, rows_within(plot->ctx, cases->rows, picked), rows_unref)));
 }
@@ -70,16 +70,16 @@ bool cases_complete(Plot *plot, Cases *cases) {
     return cases_take(plot, cases, kept) && (!cases->group.column || plot_as_factor(plot, &cases->group));
 }
 
-bool plot_as_factor(Plot *plot, Variable *variable) {
-    g_autoptr(Column) factor = factor_of(plot->ctx, variable->column);
-    return factor && (variable->column = column_keep(plot->arena, factor_drop_unused(plot->ctx, factor)));
+bool plot_as_factor(Plot *plot, Variate *variate) {
+    g_autoptr(Column) factor = factor_of(plot->ctx, variate->column);
+    return factor && (variate->column = column_keep(plot->arena, factor_drop_unused(plot->ctx, factor)));
 }
 
-bool plot_needs_numbers(Plot *plot, Variable variable, const char *kind, const char *way_out) {
-    if (variable.column->type != TYPE_FACTOR)
+bool plot_needs_numbers(Plot *plot, Variate variate, const char *kind, const char *way_out) {
+    if (variate.column->type != TYPE_FACTOR)
         return true;
-    return refuse(plot->ctx, "%s needs numbers, but `%s` is a factor; %s", kind, variable.name,
-                  variable.column->mixed
+    return refuse(plot->ctx, "%s needs numbers, but `%s` is a factor; %s", kind, variate.name,
+                  variate.column->mixed
                       ? "it has stray text among its numbers, which `number()` makes missing"
                       : way_out);
 }
@@ -125,11 +125,11 @@ static bool name_combinations(Context *ctx, const Table *keys, Levels *levels) {
     return true;
 }
 
-bool plot_cross(Plot *plot, const Table *keys, Variable *crossed) {
+bool plot_cross(Plot *plot, const Table *keys, Variate *crossed) {
     const char *name = table_name(keys, 0);
     for (size_t i = 1; i < keys->count; i++)
         name = arena_printf(plot->arena, "%s, %s", name, table_name(keys, i));
-    *crossed = (Variable){arena_text(plot->arena, name), keys->columns[0]};
+    *crossed = (Variate){arena_text(plot->arena, name), keys->columns[0]};
     if (keys->count == 1)
         return plot_as_factor(plot, crossed);
     const Groups *groups = groups_new(plot->ctx, plot->scratch, keys);

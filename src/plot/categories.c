@@ -13,9 +13,9 @@ static bool combine(Plot *plot, Cases *cases, bool by_group, Combinations *found
     g_autoptr(Table) table = table_new(cases->count);
     if (!plot_as_factor(plot, &cases->x))
         return false;
-    const Variable both[] = {{"x", cases->x.column}, {"group", cases->group.column}};
+    const Variate both[] = {{"x", cases->x.column}, {"group", cases->group.column}};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
-        Variable key = both[by_group ? 1 - i : i];
+        Variate key = both[by_group ? 1 - i : i];
         if (key.column && !table_set(plot->ctx, table, key.name, column_ref(key.column)))
             return false;
     }
@@ -121,11 +121,11 @@ static bool draw_outliers(Plot *plot, Panel *panel, Cases cases, const Rows *out
 bool plot_boxes(Plot *plot, Cases cases) {
     if (!cases.x.column) {
         cases.x = cases.group;
-        cases.group = (Variable){0};
+        cases.group = (Variate){0};
     }
     if (!cases.x.column)
-        cases.x = (Variable){
-            "", column_keep(plot->arena, column_filled(plot->ctx, value_text("all"), cases.count))};
+        cases.x =
+            (Variate){"", column_keep(plot->arena, column_filled(plot->ctx, value_text("all"), cases.count))};
     Combinations found;
     if (!cases.x.column || !plot_needs_numbers(plot, cases.y, "a box plot", "put it after the `~`") ||
         !cases_complete(plot, &cases) || !combine(plot, &cases, false, &found))
@@ -172,7 +172,7 @@ bool plot_interaction(Plot *plot, Cases cases) {
         return false;
     Cases *means = &found.keys;
     Column *y = column_keep(plot->arena, column_new_like(plot->ctx, cases.y.column, means->count));
-    means->y = (Variable){arena_printf(plot->arena, "mean of %s", cases.y.name), y};
+    means->y = (Variate){arena_printf(plot->arena, "mean of %s", cases.y.name), y};
     if (!y || !grouped_means(plot->ctx, found.by, cases.y.column->numbers, y->numbers, NULL))
         return false;
     Panel *panel = plot_panel(plot, means);

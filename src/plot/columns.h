@@ -19,8 +19,8 @@ bool plot_interaction(Plot *plot, Cases cases);
 /* The plot's smoother, if it has one, for each group. */
 bool draw_smooth(Plot *plot, Panel *panel, const Cases *cases);
 
-/* Means of y in bins of x, with their intervals, as the plot's points. */
-bool draw_binned_means(Plot *plot, Panel *panel, const Cases *cases);
+/* Means of y in bins of x (or at its levels) as the plot's points. */
+bool draw_binned_means(Plot *plot, Panel *panel, const Cases *cases, bool with_intervals);
 
-/* A panel with y against its normal quantiles, which become the cases' x. */
-Panel *draw_quantiles(Plot *plot, Cases *cases);
+/* A panel for y against its normal quantiles, which become the cases' x; the points are still to be drawn. */
+Panel *start_quantiles(Plot *plot, Cases *cases);

@@ -48,18 +48,23 @@ static Bins choose_bins(Plot *plot, Extent range, double cases, bool whole) {
     return bins;
 }
 
-static void count_cases(const Cases *cases, Scale scale, Bins bins, double *counts) {
+/* Returns how many are in no bin, being beyond the limits. */
+static size_t count_cases(const Cases *cases, Scale scale, Bins bins, double *counts) {
     const double fuzz = 1e-7; /* of a bin: 0.1 + 0.2 belongs with 0.3 */
     Extent range = {bins.edges[0], bins.edges[bins.count]};
+    size_t outside = 0;
     double half_width = extent_part(range, 2 * (double)bins.count);
     for (size_t i = 0; i < cases->count; i++) {
         double place = (scale_forward(scale, cases->x.column->numbers[i]) / 2 - range.low / 2) / half_width;
-        if (place < -1e-3 || place > (double)bins.count + 1e-3) /* beyond the limits */
+        if (place < -1e-3 || place > (double)bins.count + 1e-3) {
+            outside++;
             continue;
+        }
         size_t bin = place > fuzz ? MIN((size_t)(place - fuzz), bins.count - 1) : 0;
         size_t group = cases->group.column ? (size_t)cases->group.column->codes[i] : 0;
         counts[group * bins.count + bin] += cases->weights ? cases->weights->numbers[i] : 1;
     }
+    return outside;
 }
 
 /* The points of a histogram are the middles of the tops of its bars. */
@@ -79,7 +84,7 @@ static bool count_tops(Plot *plot, const Cases *cases, Scale scale, Bins bins, C
         if (groups)
             groups->codes[i] = (int32_t)(i / bins.count);
     }
-    count_cases(cases, scale, bins, counts);
+    plot_note_outside(plot, count_cases(cases, scale, bins, counts));
     return true;
 }
 

@@ -5,10 +5,10 @@
 
 enum { MOST_NAMED_CURVES = 7 };
 
-double *plot_numbers(Plot *plot, size_t count, Variable *variable) {
+double *plot_numbers(Plot *plot, size_t count, Variate *variate) {
     Column *column = column_keep(plot->arena, column_new(plot->ctx, TYPE_NUMBER, count));
-    if (variable)
-        variable->column = column;
+    if (variate)
+        variate->column = column;
     return column ? column->numbers : NULL;
 }
 
@@ -16,8 +16,8 @@ const double *plot_keep(Plot *plot, const double *values, size_t count) {
     return memcpy(arena_make(plot->arena, double, count), values, count * sizeof *values);
 }
 
-const double *plot_places(Plot *plot, Variable variable) {
-    const Column *column = variable.column;
+const double *plot_places(Plot *plot, Variate variate) {
+    const Column *column = variate.column;
     if (column->type != TYPE_FACTOR)
         return column->numbers;
     double *places = plot_numbers(plot, column->length, NULL);
@@ -26,21 +26,21 @@ const double *plot_places(Plot *plot, Variable variable) {
     return places;
 }
 
-bool plot_axis(Plot *plot, Axis *axis, char letter, Variable variable) {
+bool plot_axis(Plot *plot, Axis *axis, char letter, Variate variate) {
     const AxisWish *wish = letter == 'x' ? &plot->x : &plot->y;
-    ColumnType type = variable.column ? variable.column->type : TYPE_NUMBER;
+    ColumnType type = variate.column ? variate.column->type : TYPE_NUMBER;
     if ((wish->log && type != TYPE_NUMBER) || (wish->limited && type == TYPE_FACTOR))
-        return refuse(plot->ctx, "`%s` is on the %c axis, and a %s has no %s; %s", variable.name, letter,
+        return refuse(plot->ctx, "`%s` is on the %c axis, and a %s has no %s; %s", variate.name, letter,
                       type_name(type), wish->log ? "log scale" : "limits",
                       letter == 'x' ? "the other axis takes `log=y` and `ylim=`"
                                     : "the other axis takes `log=x` and `xlim=`");
-    const char *label = wish->label ? wish->label : variable.name;
+    const char *label = wish->label ? wish->label : variate.name;
     *axis = (Axis){.label = label && *label ? arena_text(plot->arena, label) : NULL,
                    .scale = type == TYPE_FACTOR ? SCALE_CATEGORY
                             : type == TYPE_DATE ? SCALE_DATE
                             : wish->log         ? SCALE_LOG
                                                 : SCALE_LINEAR,
-                   .categories = type == TYPE_FACTOR ? variable.column->levels : NULL,
+                   .categories = type == TYPE_FACTOR ? variate.column->levels : NULL,
                    .range = wish->limited ? wish->limits : EMPTY_EXTENT,
                    .fixed = wish->limited};
     return true;
@@ -87,6 +87,11 @@ bool plot_points(Plot *plot, Panel *panel, const Cases *cases, bool strong) {
     return plot_report(plot, cases);
 }
 
+void plot_note_outside(Plot *plot, size_t rows) {
+    if (rows)
+        result_note(plot->result, "%zu row%s outside the limits.", rows, rows == 1 ? " lies" : "s lie");
+}
+
 static bool within(const AxisWish *wish, const Column *column, size_t i) {
     return !wish->limited ||
            (column->numbers[i] >= wish->limits.low && column->numbers[i] <= wish->limits.high);
@@ -100,10 +105,7 @@ static bool keep_within_limits(Plot *plot, Cases *cases) {
     for (size_t i = 0; i < cases->count; i++)
         if (within(&plot->x, cases->x.column, i) && within(&plot->y, cases->y.column, i))
             kept->at[kept->count++] = (Row)i;
-    size_t outside = cases->count - kept->count;
-    if (outside && cases->rows)
-        result_note(plot->result, "%zu point%s outside the limits.", outside,
-                    outside == 1 ? " lies" : "s lie");
+    plot_note_outside(plot, cases->rows ? cases->count - kept->count : 0);
     return cases_take(plot, cases, kept);
 }
 

@@ -6,16 +6,17 @@
 typedef struct {
     const char *name;
     const Column *column; /* NULL if there is none */
-} Variable;
+} Variate;
 
 /* What is plotted: columns of one length, which last as long as the result. */
 typedef struct {
     size_t count;
-    Variable x, y;
-    Variable group; /* a factor */
+    Variate x, y;
+    Variate group; /* a factor */
     const Column *labels;
     const Column *weights;
-    const Rows *rows; /* in the figure's table; NULL if the cases are not rows */
+    const Column *extra; /* more numbers, which a kind wants kept in step with the rest */
+    const Rows *rows;    /* in the figure's table; NULL if the cases are not rows */
 } Cases;
 
 /* What the user asked of an axis. */
@@ -24,6 +25,8 @@ typedef struct {
     bool log, limited;
     Extent limits;
 } AxisWish;
+
+enum { CURVE_POINTS = 201 };
 
 typedef enum { SMOOTH_NONE, SMOOTH_LINE, SMOOTH_LOESS } Smooth;
 
@@ -62,24 +65,24 @@ bool split_by(Plot *plot, const Column *factor, size_t cases, Split *split);
 double *split_values(Plot *plot, const Split *split, const double *values);
 
 /* A new column of numbers in the result's arena, and its cells to fill. */
-double *plot_numbers(Plot *plot, size_t count, Variable *variable);
+double *plot_numbers(Plot *plot, size_t count, Variate *variate);
 /* A copy in the result's arena, for a few coordinates. */
 const double *plot_keep(Plot *plot, const double *values, size_t count);
 #define COORDINATES(plot, ...)                                                                               \
     plot_keep(plot, (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
 
-/* The variable's places along its axis: its numbers, or its codes. */
-const double *plot_places(Plot *plot, Variable variable);
+/* The variate's places along its axis: its numbers, or its codes. */
+const double *plot_places(Plot *plot, Variate variate);
 
-/* Refuses a variable that is not numbers (or dates), naming the kind that needs them and the way out. */
-bool plot_needs_numbers(Plot *plot, Variable variable, const char *kind, const char *way_out);
-/* Makes the variable a factor of the levels that occur. */
-bool plot_as_factor(Plot *plot, Variable *variable);
+/* Refuses a variate that is not numbers (or dates), naming the kind that needs them and the way out. */
+bool plot_needs_numbers(Plot *plot, Variate variate, const char *kind, const char *way_out);
+/* Makes the variate a factor of the levels that occur. */
+bool plot_as_factor(Plot *plot, Variate *variate);
 /* A factor with a level for each combination of the columns that occurs. */
-bool plot_cross(Plot *plot, const Table *keys, Variable *crossed);
+bool plot_cross(Plot *plot, const Table *keys, Variate *crossed);
 
-/* Sets up an axis for a variable, as the user wishes; `letter` is what the options call it. */
-bool plot_axis(Plot *plot, Axis *axis, char letter, Variable variable);
+/* Sets up an axis for a variate, as the user wishes; `letter` is what the options call it. */
+bool plot_axis(Plot *plot, Axis *axis, char letter, Variate variate);
 /* One panel with axes for the cases, and a legend for their groups. */
 Panel *plot_panel(Plot *plot, const Cases *cases);
 /* The same with x running down the page and y across, which suits categories. */
@@ -91,6 +94,7 @@ bool plot_points(Plot *plot, Panel *panel, const Cases *cases, bool strong);
 bool plot_point_marks(Plot *plot, const Cases *cases, Marks *points);
 /* Gives the result the table `points`: those of the cases that are within the limits. */
 bool plot_report(Plot *plot, const Cases *cases);
+void plot_note_outside(Plot *plot, size_t rows);
 
 /* For marks that all belong to one of the figure's groups, or to NO_GROUP. */
 const int32_t *plot_one_group(Plot *plot, int32_t group);

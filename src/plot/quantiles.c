@@ -23,7 +23,7 @@ static double normal_score(size_t rank, size_t count) {
     return normal_quantile(((double)rank + 1 - offset) / ((double)count + 1 - 2 * offset));
 }
 
-Panel *draw_quantiles(Plot *plot, Cases *cases) {
+Panel *start_quantiles(Plot *plot, Cases *cases) {
     enum { MOST_LINES = 12 };
     if (plot->x.log)
         return refuse_null(
@@ -51,12 +51,15 @@ Panel *draw_quantiles(Plot *plot, Cases *cases) {
         if (split.count <= MOST_LINES)
             draw_quartile_line(plot, panel, values + start, count, -normal_score(0, count));
     }
-    return plot_points(plot, panel, cases, false) ? panel : NULL;
+    return panel;
 }
 
 bool plot_quantiles(Plot *plot, Cases cases) {
     cases.y = cases.x;
-    cases.x = (Variable){0};
-    return plot_needs_numbers(plot, cases.y, "a quantile plot", "`plot bar` counts its levels") &&
-           cases_complete(plot, &cases) && draw_quantiles(plot, &cases);
+    cases.x = (Variate){0};
+    if (!plot_needs_numbers(plot, cases.y, "a quantile plot", "`plot bar` counts its levels") ||
+        !cases_complete(plot, &cases))
+        return false;
+    Panel *panel = start_quantiles(plot, &cases);
+    return panel && plot_points(plot, panel, &cases, false);
 }

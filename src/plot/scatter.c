@@ -5,7 +5,7 @@
 #include "plot/columns.h"
 #include "plot/ticks.h"
 
-enum { CURVE_POINTS = 201, MOST_SMOOTHED_GROUPS = 200, FEWEST_FOR_LOESS = 7 };
+enum { MOST_SMOOTHED_GROUPS = 200, FEWEST_FOR_LOESS = 7 };
 static const double LOESS_SPAN = 0.75;
 
 /* One group's values in the units in which the axes are even, and a curve through them to fill in. */
@@ -94,7 +94,7 @@ bool draw_smooth(Plot *plot, Panel *panel, const Cases *cases) {
 }
 
 bool plot_scatter(Plot *plot, Cases cases) {
-    const Variable *both[] = {&cases.x, &cases.y};
+    const Variate *both[] = {&cases.x, &cases.y};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
         if (both[i]->column->mixed && !plot_needs_numbers(plot, *both[i], "a scatter plot", ""))
             return false;

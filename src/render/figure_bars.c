@@ -25,6 +25,8 @@ void draw_rectangles(Area *area, const Marks *marks) {
     /* Where several share a column, the tallest shows. */
     double *tops = arena_make(area->canvas.arena, double, (size_t)area->x.length);
     for (size_t i = 0; i < marks->count; i++) {
+        if (marks->y2[i] == marks->y[i])
+            continue;
         double left = ruler_place(&area->x, marks->x[i]);
         double right = ruler_place(&area->x, marks->x2[i]);
         double top = ruler_place(&area->y, marks->y2[i]);

@@ -85,7 +85,7 @@ static char stroke_of(uint8_t dots) {
                 counts[across]++;
             }
     if (highest - lowest < 2)
-        return "_..--''"[lowest + highest];
+        return "__---''"[lowest + highest]; /* full stops are for dotted lines */
     int rise = sums[1] * counts[0] - sums[0] * counts[1];
     return rise > 0 ? '/' : rise < 0 ? '\\' : '|';
 }

@@ -25,6 +25,8 @@ static Extent even_range(const Axis *axis) {
     Extent range = axis->range;
     if (axis->from_zero && !axis->fixed)
         range.low = axis->scale == SCALE_LOG ? range.low / 2 : 0;
+    if (axis->from_zero && range.high == 0)
+        return (Extent){range.low, 1};
     if (axis->scale == SCALE_DATE && range.low == range.high)
         return (Extent){range.low - 1, range.high + 1};
     if (axis->scale == SCALE_LOG)
@@ -128,9 +130,7 @@ static double fit_step(Arena *arena, const Axis *axis, Room room, double step, R
     return 0;
 }
 
-Ruler ruler_fit(Arena *arena, const Axis *axis, Room room) {
-    if (axis->scale == SCALE_CATEGORY)
-        return fit_categories(arena, axis, room);
+static Ruler fit_numbers(Arena *arena, const Axis *axis, Room room) {
     if (axis->bins && !axis->fixed && axis->bins < (size_t)room.length)
         return fit_bins(arena, axis, room);
     Ruler best = fit_freely(arena, axis, room);
@@ -149,6 +149,16 @@ Ruler ruler_fit(Arena *arena, const Axis *axis, Room room) {
         }
     }
     return best;
+}
+
+Ruler ruler_fit(Arena *arena, const Axis *axis, Room room) {
+    if (axis->scale == SCALE_CATEGORY)
+        return fit_categories(arena, axis, room);
+    Ruler ruler = fit_numbers(arena, axis, room);
+    if (ruler.ticks.count >= 2)
+        return ruler;
+    room.spacing = 1; /* one tick gives no scale, so crowded ones are better */
+    return fit_numbers(arena, axis, room);
 }
 
 Ruler ruler_with_unit(Arena *arena, const Axis *axis, Room room, double unit) {

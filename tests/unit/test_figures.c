@@ -61,6 +61,22 @@ static void binned_means_have_their_intervals(void **state) {
     assert_close(find_marks(shares, MARK_SEGMENTS)->y2[0], 0.4687008776187, 1e-11);
 }
 
+/* R: predict(lm(mpg ~ wt * factor(am), mtcars), data.frame(wt = c(2.465, 5.424), am = 0), interval =
+ * "prediction"). */
+static void a_fitted_curve_spans_its_own_group(void **state) {
+    (void)state;
+    g_autoptr(Session) session = session_new((SessionOptions){0});
+    g_autoptr(Result) result =
+        run_script(session, "use mtcars; lm mpg ~ wt * factor(am); plot fit wt, by=am, interval=prediction");
+    const Marks *band = find_marks(result, MARK_BAND);
+    size_t last = band->count - 1;
+    assert_close(band->x[0], 2.465, 1e-12);
+    assert_close(band->x[last], 5.424, 1e-12);
+    assert_close(find_marks(result, MARK_LINE)->y[0], 22.08379332722, 1e-10);
+    assert_close(band->y[0], 16.24768155639, 1e-10);
+    assert_close(band->y2[last], 16.94361432381, 1e-10);
+}
+
 /* A character is twice as tall as it is wide, so arrows of one length span twice as many columns as rows. */
 static void a_map_has_one_scale(void **state) {
     (void)state;
@@ -89,6 +105,7 @@ static void a_map_has_one_scale(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ticks_are_round), cmocka_unit_test(a_line_is_straight_on_the_axes_shown),
-        cmocka_unit_test(binned_means_have_their_intervals), cmocka_unit_test(a_map_has_one_scale)};
+        cmocka_unit_test(binned_means_have_their_intervals),
+        cmocka_unit_test(a_fitted_curve_spans_its_own_group), cmocka_unit_test(a_map_has_one_scale)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,16 +1,16 @@
 /* Reads the columns that a plot is made from. */
 #include "command/plot/request.h"
 
-bool request_variable(Request *request, const Scope *scope, const Node *node, Variable *variable) {
+bool request_variate(Request *request, const Scope *scope, const Node *node, Variate *variate) {
     Arena *arena = request->plot.arena;
     const Column *column = eval_column(scope, node);
-    *variable =
-        (Variable){node_text(arena, node_bare(node)), column ? column_keep(arena, column_ref(column)) : NULL};
+    *variate =
+        (Variate){node_text(arena, node_bare(node)), column ? column_keep(arena, column_ref(column)) : NULL};
     return column;
 }
 
 /* Several columns make a group of each combination. */
-static bool read_groups(Request *request, const Scope *scope, const Node *by, Variable *group) {
+static bool read_groups(Request *request, const Scope *scope, const Node *by, Variate *group) {
     size_t count;
     const Node *const *items = list_items(&by, &count);
     if (count == 0)
@@ -21,8 +21,8 @@ static bool read_groups(Request *request, const Scope *scope, const Node *by, Va
 
 static bool read_labels(Request *request, const Scope *scope, Cases *cases) {
     const Node *node = option_node(request->call, "labels");
-    Variable labels = {0};
-    if (node && !request_variable(request, scope, node, &labels))
+    Variate labels = {0};
+    if (node && !request_variate(request, scope, node, &labels))
         return false;
     if (!node && scope->table->labels)
         return (cases->labels = column_keep(request->plot.arena,
@@ -55,7 +55,7 @@ static bool read_columns(Request *request, bool crossed, Cases *cases) {
     if (!request_cases(request, scope, cases))
         return false;
     if (!node_is(node, OP_TILDE))
-        return request_variable(request, scope, node, &cases->x);
+        return request_variate(request, scope, node, &cases->x);
     const Node *right = node->children[1];
     if (right->count == 2 &&
         (node_is(right, OP_ADD) || node_is(right, OP_MULTIPLY) || node_is(right, OP_COLON))) {
@@ -65,12 +65,12 @@ static bool read_columns(Request *request, bool crossed, Cases *cases) {
                 "this plot has no place for all of `%s`; give one term and put the groups in `by=`, "
                 "or write `I(...)` for arithmetic",
                 node_text(scope->arena, right));
-        if (!request_variable(request, scope, right->children[1], &cases->group))
+        if (!request_variate(request, scope, right->children[1], &cases->group))
             return false;
         right = right->children[0];
     }
-    return request_variable(request, scope, node->children[0], &cases->y) &&
-           request_variable(request, scope, right, &cases->x);
+    return request_variate(request, scope, node->children[0], &cases->y) &&
+           request_variate(request, scope, right, &cases->x);
 }
 
 static bool read_weights(Request *request, Cases *cases) {
@@ -103,7 +103,7 @@ bool read_by_factors(Request *request) {
         return false;
     if (!cases.y.column) {
         cases.y = cases.x;
-        cases.x = (Variable){0};
+        cases.x = (Variate){0};
     }
     return request->kind->draw(&request->plot, cases);
 }
@@ -124,7 +124,7 @@ bool read_suitable(Request *request) {
     bool y_is_factor = cases.y.column->type == TYPE_FACTOR && !cases.y.column->mixed;
     if (x_is_factor && y_is_factor && !cases.group.column) {
         cases.group = cases.y;
-        cases.y = (Variable){0};
+        cases.y = (Variate){0};
         return draw_as(request, "bar", cases);
     }
     return draw_as(request, x_is_factor && !y_is_factor ? "box" : "scatter", cases);

@@ -1,6 +1,7 @@
 /* The kinds of plot, and which of them a statement means. A new kind is a row here, and a word in the
  * command's declaration. */
 #include "command/plot/request.h"
+#include "model/model.h"
 #include "plot/columns.h"
 
 static const PlotKind kinds[] = {
@@ -11,7 +12,19 @@ static const PlotKind kinds[] = {
     {"qq", "x", NULL, "by labels", read_one_column, plot_quantiles},
     {"interaction", "y ~ a + b", NULL, "by", read_by_factors, plot_interaction},
     {"binned", "y ~ x", NULL, "by bins level smooth", read_two_columns, plot_binned},
+    {"residuals", "MODEL", &model_result_kind, "by labels smooth", read_residuals},
+    {"qq", "MODEL", &model_result_kind, "by labels", read_residual_quantiles},
+    {"influence", "MODEL", &model_result_kind, "by labels", read_influence},
+    {"roc", "MODEL", &model_result_kind, "", read_roc},
+    {"fit", "MODEL x", &model_result_kind, "by labels interval level bins", read_fit},
+    {"partial", "MODEL x", &model_result_kind, "by labels smooth", read_partial},
 };
+
+/* What `plot RESULT` draws. */
+static const struct {
+    const ResultKind *subject;
+    const char *(*kind_for)(const Result *result);
+} usual_views[] = {{&model_result_kind, usual_view_of_model}};
 
 static const PlotKind *const kinds_end = kinds + G_N_ELEMENTS(kinds);
 
@@ -82,13 +95,47 @@ static bool refuse_unknown_kind(const Call *call, const char *name) {
                      suggestion_text(&near, "; `help plot` lists them"));
 }
 
+const Result *request_result(const Request *request, size_t index) {
+    const char *name = plain_name(request->call, request->first + index);
+    const Binding *binding = name ? names_find(request->call->scope.names, name) : NULL;
+    return binding ? binding->result : NULL;
+}
+
+static const PlotKind *usual_view(const Call *call, const Result *result) {
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_views); i++)
+        if (usual_views[i].subject == result->kind)
+            return plot_kind(usual_views[i].kind_for(result), result->kind);
+    const char *name = plain_name(call, 0);
+    return refuse_null_at(call->ctx, call->arguments[0]->span,
+                          "`%s` is a result of `%s`, which has no plot; %s", name, result->command,
+                          is_column(call, name) ? "put it in backticks to mean the column"
+                          : result->data        ? arena_printf(call->arena, "try `plot y ~ x, data=%s`", name)
+                                                : "plot columns of one of its tables with `data=`");
+}
+
+/* Where kinds share a name, what follows it decides: a result, or with nothing, the latest that suits. */
+static const PlotKind *kind_for_subject(const Request *request, const PlotKind *named) {
+    const Result *result = request_result(request, 0);
+    for (const PlotKind *kind = named; kind < kinds_end; kind++)
+        if (text_equal(kind->name, named->name) && kind->subject &&
+            (result
+                 ? result->kind == kind->subject
+                 : request_count(request) == 0 && workspace_latest(request->call->workspace, kind->subject)))
+            return kind;
+    return named;
+}
+
 bool request_choose_kind(Request *request) {
     const Call *call = request->call;
     const char *name = plain_name(call, 0);
     bool alone = call->argument_count == 1;
-    request->kind = alone && is_column(call, name) ? NULL : first_named(name);
-    if (request->kind) {
+    const Result *result = request_result(request, 0);
+    const PlotKind *named = alone && is_column(call, name) ? NULL : first_named(name);
+    if (alone && result)
+        return (request->kind = usual_view(call, result)) && request_check_options(request);
+    if (named) {
         request->first = 1;
+        request->kind = kind_for_subject(request, named);
         return request_check_options(request);
     }
     request->kind = &suitable;

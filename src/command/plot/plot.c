@@ -59,6 +59,7 @@ static const Option options[] = {
     {"labels", OPTION_EXPRESSION, .summary = "write this beside each point"},
     {"smooth", OPTION_WORD, "a line or a curve through the points", .words = "line|loess"},
     {"bins", OPTION_WHOLE, "how many bins", .low = 1, .high = 1000},
+    {"interval", OPTION_WORD, "the band round a fitted curve", .words = "confidence|prediction|none"},
     {"weights", OPTION_EXPRESSION, .summary = "what each row counts for, in `bar` and `hist`"},
     {"title", OPTION_TEXT, .summary = "a line above the plot"},
     {"xlabel", OPTION_TEXT, .summary = "the name of the x axis"},
@@ -73,14 +74,14 @@ static const Option options[] = {
 
 const Command plot_command = {
     .name = "plot",
-    .usage = "[KIND] y ~ x | COLUMN | RESULT",
+    .usage = "[KIND] ARGUMENTS",
     .summary = "draw columns, or a view of a result",
     .syntax = SYNTAX_COLUMNS,
     .fewest = 1,
     .most = MANY,
     .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
-    .words = "scatter|hist|box|bar|qq|interaction|binned",
+    .words = "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial",
     .options = options,
     .run = run,
 };

@@ -30,6 +30,9 @@ static inline const Node *request_argument(const Request *request, size_t index)
     return request->call->arguments[request->first + index];
 }
 
+/* The result that an argument names, or NULL. */
+const Result *request_result(const Request *request, size_t index);
+
 /* Refuses the arguments, showing how the kind is written. */
 bool request_refuse_usage(const Request *request);
 
@@ -46,7 +49,7 @@ const PlotKind *plot_kind(const char *name, const ResultKind *subject);
 bool request_cases(Request *request, const Scope *scope, Cases *cases);
 
 /* An expression on the scope's rows, kept with the result. */
-bool request_variable(Request *request, const Scope *scope, const Node *node, Variable *variable);
+bool request_variate(Request *request, const Scope *scope, const Node *node, Variate *variate);
 
 /* The readers of columns: `x`; `y ~ x`; `y`, `y ~ a` or `y ~ a + b`; and either of the first two, drawn as
  * suits their types. */
@@ -54,3 +57,12 @@ bool read_one_column(Request *request);
 bool read_two_columns(Request *request);
 bool read_by_factors(Request *request);
 bool read_suitable(Request *request);
+
+/* The readers of models, and the kind that `plot m` draws. */
+bool read_residuals(Request *request);
+bool read_residual_quantiles(Request *request);
+bool read_influence(Request *request);
+bool read_roc(Request *request);
+bool read_fit(Request *request);
+bool read_partial(Request *request);
+const char *usual_view_of_model(const Result *result);

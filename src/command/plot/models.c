@@ -1,0 +1,106 @@
+/* Reads the model that a plot shows, and the predictor that it is shown against. */
+#include "plot/models.h"
+#include "command/plot/request.h"
+#include "model/report.h"
+
+/* The model that is named first or, if only `others` arguments are left, the latest; and its own rows. */
+static const Model *read_model(Request *request, size_t others, Cases *cases) {
+    Call *call = request->call;
+    size_t count = request_count(request);
+    if (count > others + 1) {
+        request_refuse_usage(request);
+        return NULL;
+    }
+    bool named = count > others || (count > 0 && request_result(request, 0));
+    const Result *result = call_result(call, named ? request->first++ : SIZE_MAX, &model_result_kind, NULL);
+    if (!result)
+        return NULL;
+    if (call->statement->condition || option_given(call, "data"))
+        return refuse_null(call->ctx, "a model is plotted at its own rows, so `if` and `data=` have no "
+                                      "place; fit it again on those rows");
+    const Model *model = result->object;
+    arena_own(request->plot.arena, result_ref(result), result_unref);
+    report_doubts(model, call->result);
+    for (size_t i = 0; i < result->warning_count; i++)
+        if (text_equal(result->warnings[i].code, "perfect_fit"))
+            result_warn(call->result, result->warnings[i].code, "%s", result->warnings[i].message);
+    Scope scope = scope_on(&call->scope, model->frame->source, model->frame->rows);
+    return request_cases(request, &scope, cases) ? model : NULL;
+}
+
+/* One of the columns that the model reads, or with `or_variable` an expression that is in its formula. */
+static bool read_predictor(Request *request, const Model *model, bool or_variable, Variate *x) {
+    Call *call = request->call;
+    const ModelFrame *frame = model->frame;
+    g_autoptr(GPtrArray) inputs = frame_inputs(frame);
+    g_autofree char *list = text_list((const char *const *)inputs->pdata, inputs->len, "`", "or");
+    const Node *node = request_count(request) ? request_argument(request, 0) : NULL;
+    if (inputs->len == 0)
+        return refuse(call->ctx, "the model has no predictor to plot against; try `plot residuals`");
+    if (!node && inputs->len > 1)
+        return refuse(call->ctx, "`plot %s` needs a predictor after the model; add %s", request->kind->name,
+                      list);
+    const char *name = node ? node_text(call->arena, node) : inputs->pdata[0];
+    Suggestion near = {.typed = name};
+    for (size_t i = 0; i < inputs->len; i++) {
+        if (text_equal(inputs->pdata[i], name)) {
+            Column *column = column_take(call->ctx, table_column(frame->source, name), frame->rows);
+            *x = (Variate){name, column_keep(request->plot.arena, column)};
+            return column;
+        }
+        suggestion_offer(&near, inputs->pdata[i]);
+    }
+    for (size_t v = 0; or_variable && v < frame->formula.variable_count; v++)
+        if (text_equal(frame->variables[v].name, name) && frame->variables[v].width == 1) {
+            *x = (Variate){name, frame->variables[v].columns[0]};
+            return true;
+        }
+    return refuse_at(call->ctx, node ? node->span : NO_SPAN, "the model has no predictor `%s`%s", name,
+                     suggestion_text(&near, arena_printf(call->arena, "; choose %s", list)));
+}
+
+static bool show(Request *request, bool (*view)(Plot *, const Model *, Cases)) {
+    Cases cases = {0};
+    const Model *model = read_model(request, 0, &cases);
+    return model && view(&request->plot, model, cases);
+}
+
+bool read_residuals(Request *request) {
+    return show(request, plot_residuals);
+}
+
+bool read_residual_quantiles(Request *request) {
+    return show(request, plot_residual_quantiles);
+}
+
+bool read_influence(Request *request) {
+    return show(request, plot_influence);
+}
+
+bool read_roc(Request *request) {
+    return show(request, plot_roc);
+}
+
+bool read_fit(Request *request) {
+    Cases cases = {0};
+    const Model *model = read_model(request, 1, &cases);
+    FitInterval interval = (FitInterval)option_choice(request->call, "interval");
+    return model && read_predictor(request, model, false, &cases.x) &&
+           plot_fit(&request->plot, &request->call->scope, model, cases, interval);
+}
+
+bool read_partial(Request *request) {
+    Cases cases = {0};
+    const Model *model = read_model(request, 1, &cases);
+    return model && read_predictor(request, model, true, &cases.x) &&
+           plot_partial(&request->plot, model, cases);
+}
+
+/* The residuals of a yes-or-no response are two stripes that show little. */
+const char *usual_view_of_model(const Result *result) {
+    const Model *model = result->object;
+    if (!model->response.binary || model->settings.family->support != SUPPORT_PROPORTION)
+        return "residuals";
+    g_autoptr(GPtrArray) inputs = frame_inputs(model->frame);
+    return inputs->len == 1 ? "fit" : "roc";
+}

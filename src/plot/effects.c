@@ -1,0 +1,251 @@
+/* What a model makes of one predictor: its fitted curve over the data, and partial residuals. */
+#include "base/text.h"
+#include "model/predict.h"
+#include "numeric/sort.h"
+#include "plot/columns.h"
+#include "plot/models.h"
+#include "plot/ticks.h"
+
+enum { MOST_FITTED_CURVES = 12 };
+
+typedef struct {
+    const Table *table;
+    const char *name;
+    bool reads_it, reads_others;
+} Reading;
+
+static void note_column(const Node *node, void *data) {
+    Reading *reading = data;
+    if (table_column(reading->table, node->name))
+        *(text_equal(node->name, reading->name) ? &reading->reads_it : &reading->reads_others) = true;
+}
+
+/* How one of the formula's variables depends on a column. */
+static Reading reading_of(const ModelFrame *frame, size_t variable, const char *name) {
+    Reading reading = {frame->source, name};
+    for (size_t i = 0; i < frame->variables[variable].part_count; i++)
+        node_each_name(frame->variables[variable].parts[i], note_column, &reading);
+    return reading;
+}
+
+static bool model_reads(const Model *model, const char *name, bool as_factor) {
+    const ModelFrame *frame = model->frame;
+    for (size_t v = 0; name && v < frame->formula.variable_count; v++)
+        if (reading_of(frame, v, name).reads_it && (!as_factor || variable_is_factor(&frame->variables[v])))
+            return true;
+    return false;
+}
+
+/* Enough of the cases to draw a curve through, from left to right, no two at one place. */
+static Rows *spaced_cases(Plot *plot, const Axis *axis, Variate x) {
+    const double *places = plot_places(plot, x);
+    size_t count = x.column->length;
+    Rows *rows = places ? arena_own(plot->scratch, rows_new(plot->ctx, count), rows_unref) : NULL;
+    if (!rows || !sort_order(plot->ctx, places, count, rows->at))
+        return NULL;
+    Extent range = {scale_forward(axis->scale, places[rows->at[0]]),
+                    scale_forward(axis->scale, places[rows->at[count - 1]])};
+    double gap = extent_part(range, 2 * CURVE_POINTS);
+    double last = range.low;
+    rows->count = 1;
+    for (size_t i = 1; i < count; i++) {
+        double place = scale_forward(axis->scale, places[rows->at[i]]);
+        if (place > last + gap || (i + 1 == count && place > last)) {
+            rows->at[rows->count++] = rows->at[i];
+            last = place;
+        }
+    }
+    return rows;
+}
+
+/* Where to predict: evenly over the range of x or, if the model has a level for each, at values that occur.
+ */
+static const Column *grid_along(Plot *plot, const Model *model, const Axis *axis, Variate x) {
+    if (x.column->type == TYPE_FACTOR || model_reads(model, x.name, true)) {
+        const Rows *rows = spaced_cases(plot, axis, x);
+        return rows ? column_keep(plot->arena, column_take(plot->ctx, x.column, rows)) : NULL;
+    }
+    Column *grid = column_keep(plot->arena, column_new_like(plot->ctx, x.column, CURVE_POINTS));
+    if (!grid)
+        return NULL;
+    Extent range = extent_of(x.column->numbers, x.column->length);
+    extent_divide((Extent){scale_forward(axis->scale, range.low), scale_forward(axis->scale, range.high)},
+                  CURVE_POINTS, grid->numbers);
+    for (size_t i = 0; i < CURVE_POINTS; i++)
+        grid->numbers[i] = fmax(range.low, fmin(scale_back(axis->scale, grid->numbers[i]), range.high));
+    return grid;
+}
+
+typedef struct {
+    Plot *plot;
+    Panel *panel;
+    const Scope *scope;
+    const Model *model;
+    FitInterval interval;
+    size_t unestimable;
+} FitView;
+
+/* For the cases of one group, or for all with NO_GROUP. */
+static bool draw_fitted_curve(FitView *view, const Cases *cases, int32_t group) {
+    Plot *plot = view->plot;
+    GridAxis at[] = {{cases->x.name, grid_along(plot, view->model, &view->panel->x, cases->x)},
+                     {cases->group.name}};
+    if (group != NO_GROUP)
+        at[1].values =
+            column_keep(plot->scratch, column_filled(plot->ctx, column_value(cases->group.column, 0), 1));
+    if (!at[0].values || (group != NO_GROUP && !at[1].values))
+        return false;
+    g_autoptr(Table) grid =
+        model_grid(plot->ctx, view->model, at, group == NO_GROUP ? 1 : 2, group > 0 ? NULL : plot->result);
+    Scope scope = scope_on(view->scope, grid, NULL);
+    scope.arena = plot->arena;
+    PredictOptions options = {.for_new_row = view->interval == INTERVAL_PREDICTION, .level = plot->level};
+    Predictions at_grid;
+    const double *x = plot_places(plot, (Variate){.column = at[0].values});
+    if (!grid || !x || !model_predict(&scope, view->model, options, &at_grid))
+        return false;
+    if (view->interval != INTERVAL_NONE)
+        panel_add(plot->arena, view->panel,
+                  (Marks){MARK_BAND, grid->rows, x, at_grid.lower->numbers, .y2 = at_grid.upper->numbers,
+                          .groups = plot_one_group(plot, group), .one_group = true});
+    view->unestimable += at_grid.unestimable;
+    return plot_add_curve(plot, view->panel, x, at_grid.fit->numbers, grid->rows, group);
+}
+
+static bool draw_fitted_curves(FitView *view, const Cases *cases) {
+    Plot *plot = view->plot;
+    if (!model_reads(view->model, cases->group.name, false) || text_equal(cases->group.name, cases->x.name))
+        return draw_fitted_curve(view, cases, NO_GROUP);
+    Split split;
+    if (!split_by(plot, cases->group.column, cases->count, &split))
+        return false;
+    if (split.count > MOST_FITTED_CURVES)
+        return refuse(plot->ctx, "`%s` has %zu values, and at most %d can have a curve each; leave out `by=`",
+                      cases->group.name, split.count, MOST_FITTED_CURVES);
+    for (size_t group = 0; group < split.count; group++) {
+        g_autoptr(Rows) members = rows_new(plot->ctx, split_size(&split, group));
+        Cases some = {cases->count, cases->x, .group = cases->group};
+        if (!members)
+            return false;
+        memcpy(members->at, split.order->at + split.starts[group], members->count * sizeof(Row));
+        if (!cases_take(plot, &some, members) || !draw_fitted_curve(view, &some, (int32_t)group))
+            return false;
+    }
+    return true;
+}
+
+static bool observe_response(Plot *plot, const Model *model, Cases *cases) {
+    const Response *response = &model->response;
+    const char *name = model->frame->response.name;
+    cases->y.name = response->success ? arena_printf(plot->arena, "%s = %s", name, response->success) : name;
+    double *y = plot_numbers(plot, cases->count, &cases->y);
+    for (size_t row = 0; y && row < cases->count; row++)
+        y[row] = response_weight(response, row) > 0 ? response->y[row] : NAN;
+    if (y && response->weights)
+        return (cases->weights = column_keep(plot->scratch,
+                                             column_of_numbers(plot->ctx, response->weights, cases->count)));
+    return y;
+}
+
+bool plot_fit(Plot *plot, const Scope *scope, const Model *model, Cases cases, FitInterval interval) {
+    bool binned = model->response.binary && model->settings.family->support == SUPPORT_PROPORTION;
+    if (plot->bins && !binned)
+        return refuse(plot->ctx,
+                      "`bins` is for the fit of a yes-or-no response; leave it out, or try `plot binned`");
+    if (binned && plot->y.log)
+        return refuse(plot->ctx, "proportions may be 0, so they have no log scale; leave out `log=y`");
+    if (!observe_response(plot, model, &cases) || !cases_complete(plot, &cases) ||
+        (cases.x.column->type == TYPE_FACTOR && !plot_as_factor(plot, &cases.x)))
+        return false;
+    if (!model->converged || model->separated || model->df_tests == 0)
+        interval = INTERVAL_NONE; /* it would mean nothing */
+    FitView view = {plot, plot_panel(plot, &cases), scope, model, interval};
+    title_for_model(plot, "Fit", model);
+    if (!view.panel || !draw_fitted_curves(&view, &cases) ||
+        !(binned ? draw_binned_means(plot, view.panel, &cases, false)
+                 : plot_points(plot, view.panel, &cases, false)))
+        return false;
+    if (view.unestimable)
+        result_warn(plot->result, "aliased",
+                    "Some of the curve is missing, as it needs an aliased coefficient.");
+    if (binned)
+        plot_caption(plot, "Points: observed proportions.");
+    if (interval != INTERVAL_NONE)
+        plot_caption(plot, "Dotted: %s%% %s band.", NUMBER(100 * plot->level),
+                     interval == INTERVAL_PREDICTION ? "prediction" : "confidence");
+    return true;
+}
+
+/* Keeps the coefficients of the terms that are functions of `name` alone, and zeroes the rest. */
+static bool isolate_terms(Context *ctx, const Model *model, const char *name, double *coefficients) {
+    const ModelFrame *frame = model->frame;
+    g_autoptr(Arena) arena = arena_new();
+    bool found = false;
+    for (size_t t = 0; t < frame->formula.term_count; t++) {
+        Term term = frame->formula.terms[t];
+        bool has_it = false;
+        bool has_others = false;
+        for (size_t i = 0; i < term.count; i++) {
+            Reading reading = reading_of(frame, term.variables[i], name);
+            bool is_it = text_equal(frame->variables[term.variables[i]].name, name);
+            has_it |= is_it || reading.reads_it;
+            has_others |= !is_it && reading.reads_others;
+        }
+        if (has_it && has_others)
+            return refuse(ctx,
+                          "`%s` has no effect of its own to show, as it is part of `%s`; `plot fit` with "
+                          "`by=` draws an interaction",
+                          name, term_name(arena, &frame->formula, term));
+        for (size_t j = model->design->term_starts[t]; has_it && j < model->design->term_starts[t + 1]; j++)
+            coefficients[j] = model->coefficients[j];
+        found |= has_it;
+    }
+    return found ||
+           refuse(ctx, "`%s` is in no term of the model, so it has no partial residuals; choose a predictor",
+                  name);
+}
+
+/* The terms' part of the linear predictor, centred as R's predict(type = "terms") has it. */
+static bool find_component(Plot *plot, const Model *model, const char *name, double *component) {
+    size_t rows = model->frame->count;
+    double *coefficients = arena_make(plot->scratch, double, model->count);
+    double mean = 0;
+    if (!isolate_terms(plot->ctx, model, name, coefficients) ||
+        !tall_apply(plot->ctx, &model->design->matrix, coefficients, component) ||
+        (model->frame->formula.intercept &&
+         !grouped_means(plot->ctx, one_group(rows), component, &mean, NULL)))
+        return false;
+    for (size_t row = 0; row < rows; row++)
+        component[row] -= mean;
+    return true;
+}
+
+bool plot_partial(Plot *plot, const Model *model, Cases cases) {
+    Variate effect = {0};
+    double *component = plot_numbers(plot, cases.count, &effect);
+    double *partial = component ? plot_numbers(plot, cases.count, &cases.y) : NULL;
+    if (!partial || !find_component(plot, model, cases.x.name, component))
+        return false;
+    for (size_t row = 0; row < cases.count; row++)
+        partial[row] = component[row] + model->residuals->numbers[row] /
+                                            model->settings.link->invert(model->linear[row]).slope;
+    cases.y.name = "component + residual";
+    cases.extra = effect.column;
+    title_for_model(plot, "Partial residuals", model);
+    if (!cases_complete(plot, &cases) ||
+        (cases.x.column->type == TYPE_FACTOR && !plot_as_factor(plot, &cases.x)))
+        return false;
+    Panel *panel = plot_panel(plot, &cases);
+    const Rows *corners = panel ? spaced_cases(plot, &panel->x, cases.x) : NULL;
+    if (!corners)
+        return false;
+    const Column *across = column_keep(plot->arena, column_take(plot->ctx, cases.x.column, corners));
+    const Column *up = column_keep(plot->arena, column_take(plot->ctx, cases.extra, corners));
+    const double *x = across && up ? plot_places(plot, (Variate){.column = across}) : NULL;
+    if (!x)
+        return false;
+    panel_add(plot->arena, panel,
+              (Marks){MARK_LINE, corners->count, x, up->numbers, .guide = plot->smooth != SMOOTH_NONE});
+    plot_caption(plot, "%s: the fitted effect.", plot->smooth == SMOOTH_NONE ? "Line" : "Dotted");
+    return plot_points(plot, panel, &cases, false) && draw_smooth(plot, panel, &cases);
+}
