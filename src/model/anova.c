@@ -2,6 +2,7 @@
 
 #include "frame/builder.h"
 #include "model/report.h"
+#include "model/sandwich.h"
 #include "numeric/distributions.h"
 
 #include <string.h>
@@ -15,6 +16,16 @@ typedef struct {
     bool *columns;
 } Submodels;
 
+/* Where tests must come from the covariance, the Wald statistic stands in for the rise in deviance. */
+static bool fit_without(Context *ctx, const Model *model, const bool *dropped, Submodel *fit) {
+    if (!model_needs_wald(model))
+        return model->kind->without(ctx, model, dropped, fit);
+    size_t df = 0;
+    bool ok = wald_statistic(ctx, model, dropped, &fit->rise, &df);
+    fit->rank -= df;
+    return ok;
+}
+
 static const Submodel *submodel(Submodels *known, const char *dropped_terms) {
     const Model *model = known->model;
     Submodel *fit = g_hash_table_lookup(known->fitted, dropped_terms);
@@ -24,7 +35,7 @@ static const Submodel *submodel(Submodels *known, const char *dropped_terms) {
     *fit = (Submodel){0, model->rank, true};
     for (size_t t = 0; dropped_terms[t]; t++)
         design_mark_term(model->design, t, known->columns, dropped_terms[t] == '1');
-    if (strchr(dropped_terms, '1') && !model->kind->without(known->ctx, model, known->columns, fit))
+    if (strchr(dropped_terms, '1') && !fit_without(known->ctx, model, known->columns, fit))
         return NULL;
     g_hash_table_insert(known->fitted, arena_text(known->arena, dropped_terms), fit);
     return fit;
@@ -73,6 +84,22 @@ TermTest *anova_tests(Context *ctx, Arena *arena, const Model *model, AnovaType 
     return tests;
 }
 
+static Table *wald_table(Context *ctx, Arena *arena, const Model *model, const TermTest *tests) {
+    const Formula *formula = &model->frame->formula;
+    bool fixed = isinf(model->df_tests);
+    g_autoptr(Builder) rows = builder_new(ctx, fixed ? "term:text df statistic p" : "term:text df df2 f p");
+    for (size_t t = 0; t < formula->term_count; t++) {
+        double df = tests[t].df, statistic = tests[t].deviance;
+        builder_text(rows, term_name(arena, formula, formula->terms[t]));
+        if (fixed)
+            builder_numbers(rows, df, statistic, chisq_upper(statistic, df));
+        else
+            builder_numbers(rows, df, model->df_tests, statistic / df,
+                            f_upper(statistic / df, df, model->df_tests));
+    }
+    return builder_finish(rows);
+}
+
 bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *result) {
     static const char *const meanings[] = {"each term after those above it",
                                            "each term after all that do not contain it",
@@ -81,6 +108,13 @@ bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *resu
     const TermTest *tests = anova_tests(ctx, result->arena, model, type);
     if (!tests)
         return false;
+    if (model_needs_wald(model)) {
+        result_heading(result, "Wald tests: %s", model->frame->text);
+        result_say(result, "Type %d: %s.", type, meanings[type - 1]);
+        report_doubts(model, result);
+        return result_show_table(result, "anova", wald_table(ctx, result->arena, model, tests),
+                                 (TableStyle){.headings = "statistic=χ²,f=F", .show_missing = true});
+    }
     bool squares = model->kind->least_squares, fixed = isinf(model->df_tests);
     double dispersion = model->scale * model->scale;
     g_autoptr(Builder) rows = builder_new(ctx, squares ? "term:text df ss ms f p"

@@ -9,7 +9,7 @@ typedef enum { ANOVA_SEQUENTIAL = 1, ANOVA_MARGINAL = 2, ANOVA_PARTIAL = 3 } Ano
 
 typedef struct {
     double df;
-    double deviance; /* or sum of squares; missing with no df */
+    double deviance; /* or sum of squares, or Wald statistic (see model_needs_wald); missing with no df */
     bool converged;
 } TermTest;
 

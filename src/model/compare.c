@@ -106,6 +106,11 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
             result,
             "Neither of `%s` and `%s` is a smaller case of the other, so there is no test between them.",
             a.name, b.name);
+    } else if (model_needs_wald(outer) || model_needs_wald(inner)) {
+        result_note(result,
+                    "The deviances of `%s` and `%s` do not test them, with their kind of fit or errors; use "
+                    "`anova` or `test` on the larger.",
+                    a.name, b.name);
     } else if (isinf(outer->df_tests)) {
         double statistic = fmax(2 * (outer->loglik - inner->loglik), 0);
         *test = (NestedTest){df, statistic, chisq_upper(statistic, df)};

@@ -1,7 +1,9 @@
 #include "model/confint.h"
 
 #include "frame/builder.h"
+#include "frame/groups.h"
 #include "model/report.h"
+#include "model/sandwich.h"
 #include "numeric/distributions.h"
 #include "numeric/linalg.h"
 
@@ -13,6 +15,9 @@ typedef struct {
     double *ends;      /* lower and upper, for each coefficient */
     double *estimates; /* by coefficient, then replicate */
     atomic_size_t failed;
+    const Groups *clusters; /* which are drawn whole; NULL to draw rows */
+    const Rows *by_cluster;
+    const size_t *cluster_starts;
 } Intervals;
 
 /* One end of one profile interval. */
@@ -90,18 +95,46 @@ static bool profile_end(Context *ctx, void *data, size_t index) {
     return true;
 }
 
+static Rows *draw_rows(Context *ctx, const Intervals *intervals, size_t replicate) {
+    const Groups *clusters = intervals->clusters;
+    g_autoptr(Rows) drawn = rows_new(ctx, clusters ? clusters->by.count : intervals->model->frame->count);
+    Random random = random_stream(intervals->request.random_key, replicate);
+    size_t size = 0;
+    for (size_t i = 0; drawn && i < drawn->count; i++) {
+        drawn->at[i] = random_below(&random, (uint32_t)drawn->count);
+        size += clusters ? clusters->sizes[drawn->at[i]] : 1;
+    }
+    if (!drawn || !clusters)
+        return g_steal_pointer(&drawn);
+    Rows *rows = rows_new(ctx, size);
+    for (size_t i = 0, next = 0; rows && i < drawn->count; next += clusters->sizes[drawn->at[i++]])
+        memcpy(rows->at + next, intervals->by_cluster->at + intervals->cluster_starts[drawn->at[i]],
+               clusters->sizes[drawn->at[i]] * sizeof(Row));
+    return rows;
+}
+
+static bool find_clusters(Context *ctx, Arena *arena, Intervals *intervals) {
+    g_autoptr(Table) keys = table_new(intervals->model->frame->count);
+    if (!table_set(ctx, keys, "cluster", sandwich_clusters(ctx, intervals->model)) ||
+        !(intervals->clusters = groups_new(ctx, arena, keys)))
+        return false;
+    size_t *starts = arena_array(ctx, arena, size_t, intervals->clusters->by.count);
+    for (size_t i = 1; starts && i < intervals->clusters->by.count; i++)
+        starts[i] = starts[i - 1] + intervals->clusters->sizes[i - 1];
+    intervals->cluster_starts = starts;
+    return starts &&
+           (intervals->by_cluster = arena_own(arena, groups_order(ctx, intervals->clusters->by), rows_unref));
+}
+
 /* A sample that cannot estimate all that the model does gives nothing: its coefficients would mean other
  * things. */
 static bool resample(Context *ctx, void *data, size_t replicate) {
     Intervals *intervals = data;
     const Model *model = intervals->model;
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Rows) rows = rows_new(ctx, model->frame->count);
+    g_autoptr(Rows) rows = draw_rows(ctx, intervals, replicate);
     if (!rows)
         return false;
-    Random random = random_stream(intervals->request.random_key, replicate);
-    for (size_t i = 0; i < rows->count; i++)
-        rows->at[i] = random_below(&random, (uint32_t)rows->count);
     const Model *refit = model_refit_rows(ctx, arena, model, rows);
     if (!refit && !context_recover(ctx))
         return false;
@@ -124,6 +157,9 @@ static double work_of_fit(const Model *model) {
 static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
     const Model *model = intervals->model;
     size_t replicates = intervals->request.replicates;
+    g_autoptr(Arena) arena = arena_new();
+    if (model->settings.clustered && !find_clusters(ctx, arena, intervals))
+        return false;
     mem_auto double *estimates = intervals->estimates = mem_new(ctx, double, replicates * model->count);
     if (!estimates ||
         !parallel_for(ctx, replicates, (double)replicates * work_of_fit(model), resample, intervals))
@@ -137,7 +173,8 @@ static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
     if (intervals->failed)
         result_note(result, "%zu of the samples could not estimate every coefficient, and were left out.",
                     (size_t)intervals->failed);
-    result_say(result, "Percentiles of %zu samples of the rows.", replicates);
+    result_say(result, "Percentiles of %zu samples of the %s.", replicates,
+               model->settings.clustered ? "clusters" : "rows");
     return true;
 }
 
@@ -145,7 +182,7 @@ static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
     const Model *model = intervals->model;
     if (intervals->request.method == INTERVAL_BOOTSTRAP)
         return bootstrap(ctx, intervals, result);
-    if (intervals->request.method == INTERVAL_PROFILE && model->kind->profile) {
+    if (intervals->request.method == INTERVAL_PROFILE && model->kind->profile && !model_needs_wald(model)) {
         result_say(result, "By profile likelihood.");
         return parallel_for(ctx, 2 * model->count, 6 * (double)model->count * work_of_fit(model), profile_end,
                             intervals);

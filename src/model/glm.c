@@ -1,6 +1,7 @@
 /* Generalized linear models. */
 #include "model/negbin.h"
 #include "model/report.h"
+#include "model/sandwich.h"
 #include "numeric/distributions.h"
 #include "numeric/wide.h"
 
@@ -94,8 +95,8 @@ static bool find_loglik(Context *ctx, Model *model) {
 }
 
 static GlmProblem problem_of(const Model *model) {
-    return (GlmProblem){model->gradient, model->settings.family, model->settings.link,
-                        model->theta,    &model->response,       model->frame->offset};
+    return (GlmProblem){model->gradient,  model->settings.family, model->settings.link, model->theta,
+                        &model->response, model->frame->offset,   model->settings.firth};
 }
 
 static bool fit(Context *ctx, Model *model) {
@@ -173,6 +174,7 @@ static bool find_null_deviance(Context *ctx, const Model *model, double *devianc
     if (model->gradient->intercept && model->frame->offset) {
         g_autoptr(Arena) arena = arena_new();
         GlmProblem problem = problem_of(model);
+        problem.firth = false;
         problem.matrix = tall_of_columns(arena, (const double *[]){NULL}, 1, rows);
         Irls *irls = irls_new(ctx, arena, problem);
         if (!irls || !irls_run(ctx, irls))
@@ -195,7 +197,8 @@ static void check_dispersion(const Model *model, Result *result) {
         result_note(
             result,
             "The counts vary no more than a Poisson's, so theta is infinite and this is the Poisson fit.");
-    if (!family->fixed_scale || family->has_theta || model->response.binary)
+    if (!family->fixed_scale || family->has_theta || model->response.binary ||
+        model->settings.errors != ERRORS_USUAL)
         return;
     double ratio = model->pearson_squares / model->df_residual;
     if (ratio > 1.5 && chisq_upper(model->pearson_squares, model->df_residual) < 0.01)
@@ -206,44 +209,64 @@ static void check_dispersion(const Model *model, Result *result) {
                     counts ? "family=quasipoisson or family=negbin" : "family=quasibinomial");
 }
 
+/* Sets the values, and gives the pattern that shows them, or NULL if there is no test. */
+static bool test_against_null(Context *ctx, const Model *model, double null_deviance, Result *result,
+                              const char **pattern) {
+    double df_model = (double)(model->rank - model->gradient->intercept);
+    double statistic = df_model > 0 ? null_deviance - model->deviance : 0;
+    bool wald = model_needs_wald(model), fixed = isinf(model->df_tests);
+    *pattern = NULL;
+    if (wald && !wald_overall(ctx, model, &statistic))
+        return false;
+    if (!wald && !fixed)
+        return true;
+    result_number(result, !wald ? "g2" : fixed ? "wald" : "f", fixed ? statistic : statistic / df_model);
+    result_number(result, "df_model", df_model);
+    if (!fixed)
+        result_number(result, "df_tests", model->df_tests);
+    result_number(result, "p", f_upper(statistic / df_model, df_model, model->df_tests));
+    if (df_model > 0)
+        *pattern = !wald   ? "Against the null model, G²({df_model}) = {g2}, p {=p}"
+                   : fixed ? "Against the null model, Wald χ²({df_model}) = {wald}, p {=p}"
+                           : "Against the null model, Wald F({df_model}, {df_tests}) = {f}, p {=p}";
+    return true;
+}
+
+static const char *title_of(Arena *arena, const Model *model) {
+    ModelSettings settings = model->settings;
+    const char *method = settings.firth ? ", by Firth's method" : "";
+    if (settings.family->fixed_scale && settings.link == link_named("logit"))
+        return arena_printf(arena, "Logistic model%s", method);
+    return arena_printf(arena, "%s model, %s link%s", settings.family->title, settings.link->name, method);
+}
+
 static bool describe(Context *ctx, const Model *model, Result *result) {
     const Family *family = model->settings.family;
     double null_deviance;
     if (!find_null_deviance(ctx, model, &null_deviance))
         return false;
-    double df_null = (double)(model->n - model->gradient->intercept), df_model = df_null - model->df_residual;
     result_number(result, "deviance", model->deviance);
     result_number(result, "null_deviance", null_deviance);
-    result_number(result, "df_null", df_null);
+    result_number(result, "df_null", (double)(model->n - model->gradient->intercept));
     result_number(result, "dispersion", model->scale * model->scale);
     if (family->has_theta)
         result_number(result, "theta", model->theta);
-    if (family->fixed_scale) {
-        double g2 = df_model > 0 ? null_deviance - model->deviance : 0;
-        result_number(result, "g2", g2);
-        result_number(result, "df_model", df_model);
-        result_number(result, "p", chisq_upper(g2, df_model));
-    }
     check_dispersion(model, result);
-
-    bool logistic = family->fixed_scale && text_equal(model->settings.link->name, "logit");
-    const char *title = logistic ? "Logistic model"
-                                 : arena_printf(result->arena, "%s model, %s link", family->title,
-                                                model->settings.link->name);
-    if (!report_coefficients(ctx, model, title, result))
+    const char *test;
+    if (!test_against_null(ctx, model, null_deviance, result, &test) ||
+        !report_coefficients(ctx, model, title_of(result->arena, model), result))
         return false;
     result_show_values(
-        result,
-        "n = {n}; deviance {deviance} on {df_residual} df; null deviance {null_deviance} on {df_null} df");
+        result, isnan(model_loglik(model))
+                    ? "n = {n}; deviance {deviance} on {df_residual} df (null {null_deviance} on {df_null})"
+                    : "n = {n}; deviance {deviance} on {df_residual} df (null {null_deviance} on {df_null}); "
+                      "AIC {aic}");
     if (family->has_theta)
         result_show_values(result, "Theta {theta}; the variance is mean + mean²/theta");
     if (!family->fixed_scale)
-        result_show_values(result,
-                           family->quasi ? "Dispersion {dispersion}" : "Dispersion {dispersion}; AIC {aic}");
-    else
-        result_show_values(result, df_model > 0
-                                       ? "Against the null model, G²({df_model}) = {g2}, p {=p}; AIC {aic}"
-                                       : "AIC {aic}");
+        result_show_values(result, "Dispersion {dispersion}");
+    if (test)
+        result_show_values(result, test);
     return true;
 }
 

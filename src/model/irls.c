@@ -33,6 +33,23 @@ static double starting_linear(const Irls *irls, size_t row) {
         family_start(problem->family, problem->response->y[row], response_weight(problem->response, row)));
 }
 
+/* Firth's adjustment is the leverage times half the relative change in the link's slope (Kosmidis and Firth
+ * 2009). A central difference of the slope's logarithm is right to ten digits. */
+static void add_firth_adjustment(const Irls *irls, const TallBlock *block, const double *linear,
+                                 double *residuals) {
+    const GlmProblem *problem = &irls->problem;
+    double *variances = block->scratch + block->stride;
+    tall_row_squares(problem->matrix, block, irls->expanded_root, problem->matrix->columns,
+                     variances + block->stride, variances);
+    for (size_t i = 0; i < block->count; i++) {
+        double step = 1e-5 * (problem->link->for_proportions || linear[i] == 0 ? 1 : MIN(fabs(linear[i]), 1));
+        double bend = log(problem->link->invert(linear[i] + step).slope /
+                          problem->link->invert(linear[i] - step).slope) /
+                      (2 * step);
+        residuals[i] += variances[i] * bend / 2;
+    }
+}
+
 /* The working weights and residuals, and the deviance. */
 static double respond(const void *data, const TallBlock *block, double *weights, double *residuals) {
     const Irls *irls = data;
@@ -52,6 +69,8 @@ static double respond(const void *data, const TallBlock *block, double *weights,
         if (!(isfinite(residuals[i]) && weights[i] < INFINITY))
             weights[i] = residuals[i] = 0;
     }
+    if (irls->expanded_root)
+        add_firth_adjustment(irls, block, linear, residuals);
     return deviance;
 }
 
@@ -69,7 +88,7 @@ Irls *irls_new(Context *ctx, Arena *arena, GlmProblem problem) {
     irls->lsq->left_out = irls->held = arena_make(arena, bool, p);
     irls->lsq->rough_residuals = true;
     irls->lsq->responses =
-        (Responses){.compute = respond, .data = irls, .scratch_arrays = 1, .row_work = ROW_WORK_NS};
+        (Responses){.compute = respond, .data = irls, .scratch_arrays = 3, .row_work = ROW_WORK_NS};
     return irls;
 }
 
@@ -79,7 +98,15 @@ static bool evaluate(Context *ctx, Irls *irls) {
     if (!lsq_accumulate(ctx, irls->lsq))
         return false;
     irls->deviance = irls->lsq->products.objective;
-    return true;
+    if (!irls->problem.firth || irls->cold || !isfinite(irls->deviance))
+        return true;
+    const TallMatrix *matrix = irls->problem.matrix;
+    mem_auto double *root =
+        lsq_factorise(ctx, irls->lsq) ? tall_expand_all(ctx, matrix, irls->lsq->root, matrix->columns) : NULL;
+    irls->expanded_root = root;
+    bool ok = root && lsq_accumulate(ctx, irls->lsq) && lsq_factorise(ctx, irls->lsq);
+    irls->expanded_root = NULL;
+    return ok;
 }
 
 /* The first solution also settles which columns are aliased. */
@@ -178,7 +205,7 @@ bool irls_run(Context *ctx, Irls *irls) {
     irls->warm = true;
     double first = irls->deviance, length = 1;
     for (irls->iterations = 1; isfinite(irls->deviance); irls->iterations++) {
-        if (!lsq_factorise(ctx, irls->lsq))
+        if (!problem->firth && !lsq_factorise(ctx, irls->lsq))
             return false;
         double promised = pow(linalg_norm(irls->lsq->effects, p, 1), 2), noise = noise_floor(irls);
         double scale = MAX(irls->deviance, 1e-4 * first) / (double)problem->matrix->rows;
@@ -193,7 +220,11 @@ bool irls_run(Context *ctx, Irls *irls) {
         }
         if (irls->converged || irls->iterations == MOST_ITERATIONS || length == 0)
             break;
-        if (!take_step(ctx, irls, irls->deviance * (1 + 1e-11) + 1e3 * sqrt(noise * irls->deviance), &length))
+        /* Firth's estimates do not minimise the deviance, but lie within a few units of it for each
+         * coefficient. */
+        double slack =
+            problem->firth ? 4.0 * (double)p : 1e-11 * irls->deviance + 1e3 * sqrt(noise * irls->deviance);
+        if (!take_step(ctx, irls, irls->deviance + slack, &length))
             return false;
         length = length == 0 ? 0 : next_length(irls, length, promised);
     }
@@ -212,7 +243,7 @@ bool irls_find_separation(Context *ctx, const Irls *irls, bool *separated, bool 
     *separated = false;
     bool bounded =
         problem->family->support == SUPPORT_PROPORTION || problem->family->support == SUPPORT_COUNT;
-    if (!bounded || irls->iterations < 10)
+    if (!bounded || problem->firth || irls->iterations < 10)
         return true;
     mem_auto double *moves = mem_new(ctx, double, 2 * rows);
     double *linear = moves ? moves + rows : NULL;

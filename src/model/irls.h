@@ -13,6 +13,7 @@ typedef struct {
     double theta;
     const Response *response;
     const double *offset; /* may be NULL */
+    bool firth; /* solve the score equations that remove the leading bias, in place of the likelihood's */
 } GlmProblem;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     LeastSquares *lsq; /* the last step, and the information there */
     double *expanded, *previous, *step;
     bool cold;
+    double *expanded_root; /* for Firth's leverages, while they are known */
 } Irls;
 
 Irls *irls_new(Context *ctx, Arena *arena, GlmProblem problem);

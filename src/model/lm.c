@@ -1,6 +1,7 @@
 /* Linear models. */
 #include "frame/builder.h"
 #include "model/report.h"
+#include "model/sandwich.h"
 #include "numeric/distributions.h"
 #include "numeric/linalg.h"
 #include "numeric/lsq.h"
@@ -62,7 +63,13 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     double total = hypot(explained, unexplained);
     double df_model = (double)(model->rank - constant), df_total = df_model + model->df_residual;
     double f = df_model > 0 ? pow(explained / model->scale, 2) / df_model : NAN;
-    double p = f_upper(f, df_model, model->df_residual);
+    if (model_needs_wald(model)) {
+        if (!wald_overall(ctx, model, &f))
+            return false;
+        f /= df_model;
+        result_number(result, "df_tests", model->df_tests);
+    }
+    double p = f_upper(f, df_model, model->df_tests);
     result_number(result, "r2", pow(explained / total, 2));
     result_number(result, "adj_r2", 1 - pow(model->scale / total, 2) * df_total);
     result_number(result, "sigma", model->scale);
@@ -87,8 +94,13 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     if (!report_coefficients(ctx, model, "Linear model", result) ||
         !result_table(result, "overall", builder_finish(rows)))
         return false;
-    result_show_values(result, "n = {n}; residual SD {sigma} on {df_residual} df; AIC {aic}");
-    if (df_model > 0)
+    result_show_values(result, isnan(model_loglik(model))
+                                   ? "n = {n}"
+                                   : "n = {n}; residual SD {sigma} on {df_residual} df; AIC {aic}");
+    if (df_model > 0 && model_needs_wald(model))
+        result_show_values(result,
+                           "R² {r2}, adjusted {adj_r2}; Wald F({df_model}, {df_tests}) = {f}, p {=p}");
+    else if (df_model > 0)
         result_show_values(result, "R² {r2}, adjusted {adj_r2}; F({df_model}, {df_residual}) = {f}, p {=p}");
     return true;
 }

@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/sandwich.h"
 #include "numeric/linalg.h"
 
 const ResultKind model_result_kind = {"model", "fit one with `lm` or `glm`"};
@@ -94,8 +95,8 @@ bool linear_model_finish(Context *ctx, Model *model, const double *coefficients,
     model->df_tests = fixed ? INFINITY : model->df_residual;
     model->parameters = (double)(model->rank + !fixed + model->settings.family->has_theta);
     model->root = model->unscaled_root = root;
-    if (fixed)
-        return true;
+    if (fixed || model->settings.errors != ERRORS_USUAL)
+        return sandwich_apply(ctx, model);
     double *scaled = arena_array(ctx, model->arena, double, model->count * model->count);
     for (size_t i = 0; scaled && i < model->count * model->count; i++)
         scaled[i] = root[i] * model->scale;

@@ -8,6 +8,8 @@
 
 typedef struct Model Model;
 
+typedef enum { ERRORS_USUAL, ERRORS_HC0, ERRORS_HC1, ERRORS_HC2, ERRORS_HC3, ERRORS_SURVEY } StandardErrors;
+
 /* What was asked for. A refit keeps it. */
 typedef struct {
     const Family *family;
@@ -15,6 +17,9 @@ typedef struct {
     const char *success;
     double level;     /* of the intervals in the table of coefficients */
     bool sum_to_zero; /* code every factor so */
+    StandardErrors errors;
+    bool clustered; /* by the frame's first extra column */
+    bool firth;
 } ModelSettings;
 
 typedef struct {
@@ -68,6 +73,7 @@ struct Model {
     double deviance, pearson_squares;
     double scale; /* the root of the dispersion */
     double theta;
+    size_t clusters;
     double loglik;     /* for a quasi family, that of the family that it relaxes: see model_loglik */
     double parameters; /* that the likelihood has */
 
@@ -96,7 +102,12 @@ Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const b
 
 /* NaN where there is no likelihood. */
 static inline double model_loglik(const Model *model) {
-    return model->settings.family->quasi ? NAN : model->loglik;
+    return model->settings.family->quasi || model->settings.errors == ERRORS_SURVEY ? NAN : model->loglik;
+}
+
+/* Whether differences in deviance are no basis for its tests, which must then come from its covariance. */
+static inline bool model_needs_wald(const Model *model) {
+    return model->settings.errors != ERRORS_USUAL || model->settings.firth;
 }
 
 /* NaN where the coefficient is aliased. */

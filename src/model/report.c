@@ -1,6 +1,7 @@
 #include "model/report.h"
 
 #include "frame/builder.h"
+#include "model/sandwich.h"
 #include "numeric/distributions.h"
 
 Criteria information_criteria(double loglik, double parameters, double n) {
@@ -71,6 +72,9 @@ bool report_coefficients(Context *ctx, const Model *model, const char *title, Re
     else
         result_heading(result, "%s: %s", title, frame->text);
     say_levels(model, result);
+    const char *errors = sandwich_description(result->arena, model);
+    if (errors)
+        result_say(result, "%s", errors);
     const char *headings = arena_printf(result->arena, "statistic=%s,%s", isinf(model->df_tests) ? "z" : "t",
                                         interval_headings(result->arena, model->settings.level));
     TableStyle style = {.headings = headings, .own_units = true, .show_missing = true};
@@ -83,13 +87,12 @@ void report_doubts(const Model *model, Result *result) {
     size_t count;
     if (model->separated) {
         const char *names = coefficient_list(result->arena, model, model->diverging, &count);
-        result_warn(
-            result, "separation",
-            "Some rows are predicted perfectly, so the estimate%s of %s grow%s without bound, and %s "
-            "standard error%s and p mean nothing. "
-            "Merge rare levels or drop a term; `anova` and profile intervals from `confint` still hold.",
-            text_plural(count), names, count == 1 ? "s" : "", count == 1 ? "its" : "their",
-            text_plural(count));
+        result_warn(result, "separation",
+                    "Some rows are predicted perfectly, so the estimate%s of %s grow%s without bound, and %s "
+                    "standard error%s and p mean nothing. "
+                    "Merge rare levels, drop a term, or refit `glm` with the option `firth`.",
+                    text_plural(count), names, count == 1 ? "s" : "", count == 1 ? "its" : "their",
+                    text_plural(count));
     } else if (!model->converged) {
         result_warn(result, "not_converged",
                     "The fit did not converge, so none of its numbers can be trusted. The maximum may lie "

@@ -1,5 +1,7 @@
 #include "numeric/linalg.h"
 
+#include "base/memory.h"
+
 #include <cblas.h>
 #include <lapack.h>
 #include <math.h>
@@ -42,6 +44,45 @@ double linalg_inverse_form(double *matrix, double *vector, size_t size) {
     blasint n = (blasint)size;
     cblas_dtrsv(CblasColMajor, CblasUpper, CblasTrans, CblasNonUnit, n, matrix, n, vector, 1);
     return cblas_ddot(n, vector, 1, vector, 1);
+}
+
+/* By QR of the chosen rows, which does not square their condition as forming the covariance would. */
+bool linalg_root_form(Context *ctx, const double *root, size_t size, const double *vector,
+                      const size_t *chosen, size_t count, double *form) {
+    enum { PANEL = 32 };
+    *form = 0;
+    mem_auto double *rows = count ? mem_new(ctx, double, count *(size + 2 + PANEL)) : NULL;
+    if (!rows)
+        return count == 0;
+    double *values = rows + count * size, *reflectors = values + count, *work = reflectors + count;
+    for (size_t i = 0; i < count; i++) {
+        double length = linalg_norm(root + chosen[i], size, size);
+        values[i] = vector[chosen[i]] / length;
+        for (size_t k = 0; k < size; k++)
+            rows[i * size + k] = root[k * size + chosen[i]] / length;
+    }
+    lapack_int m = (lapack_int)size, n = (lapack_int)count, room = n * PANEL, status;
+    LAPACK_dgeqrf(&m, &n, rows, &m, reflectors, work, &room, &status);
+    cblas_dtrsv(CblasColMajor, CblasUpper, CblasTrans, CblasNonUnit, n, rows, m, values, 1);
+    *form = cblas_ddot(n, values, 1, values, 1);
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(rows[i * (size + 1)]) > 1e-13))
+            *form = NAN;
+    return true;
+}
+
+bool linalg_semidefinite_root(Context *ctx, double *matrix, size_t size, double *root) {
+    mem_auto lapack_int *pivots = mem_new(ctx, lapack_int, size);
+    mem_auto double *work = mem_new(ctx, double, 2 * size);
+    if (!pivots || !work)
+        return false;
+    lapack_int n = (lapack_int)size, rank = 0, status;
+    if (n > 0)
+        LAPACK_dpstrf("U", &n, matrix, &n, pivots, &rank, &(double){0}, work, &status);
+    for (size_t k = 0; k < size; k++)
+        for (size_t j = 0; j < size; j++)
+            root[k * size + (size_t)pivots[j] - 1] = k <= j && k < (size_t)rank ? matrix[j * size + k] : 0;
+    return true;
 }
 
 void linalg_multiply(const double *a, Orientation a_is, const double *b, Orientation b_is, size_t rows,

@@ -20,6 +20,14 @@ bool linalg_invert_positive(double *matrix, size_t size, double *log_determinant
 /* vᵀ M⁻¹ v, overwriting both; NaN if M is not positive definite. */
 double linalg_inverse_form(double *matrix, double *vector, size_t size);
 
+/* The same for some elements of a vector whose covariance is T Tᵀ, given T (size by size). */
+bool linalg_root_form(Context *ctx, const double *root, size_t size, const double *vector,
+                      const size_t *chosen, size_t count, double *form);
+
+/* A square L with L Lᵀ = M, for a matrix that may be singular. Its upper triangle is read, and overwritten.
+ */
+bool linalg_semidefinite_root(Context *ctx, double *matrix, size_t size, double *root);
+
 /* out = op(a) op(b), of `rows` by `columns`, summing over `inner`. */
 typedef enum { PLAIN, TRANSPOSED } Orientation;
 void linalg_multiply(const double *a, Orientation a_is, const double *b, Orientation b_is, size_t rows,

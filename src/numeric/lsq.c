@@ -253,24 +253,6 @@ bool lsq_residuals(Context *ctx, LeastSquares *lsq, double *fitted, double *resi
     return true;
 }
 
-/* bᵀ V⁻¹ b for the dropped coefficients: cheap when they are few, and right when nothing is aliased. */
-static bool rise_by_wald(Context *ctx, const LeastSquares *lsq, const size_t *dropped, size_t count,
-                         double *rise) {
-    size_t p = lsq->matrix->columns;
-    mem_auto double *rows = mem_new(ctx, double, count *(p + count + 1));
-    if (!rows)
-        return false;
-    double *covariance = rows + count * p, *estimates = covariance + count * count;
-    for (size_t i = 0; i < count; i++) {
-        estimates[i] = lsq->coefficients[dropped[i]];
-        for (size_t j = 0; j < p; j++)
-            rows[j * count + i] = lsq->root[j * p + dropped[i]];
-    }
-    linalg_multiply(rows, PLAIN, rows, TRANSPOSED, count, p, count, covariance);
-    *rise = linalg_inverse_form(covariance, estimates, count);
-    return true;
-}
-
 /* Factorises again with the dropped columns last, where their effects are the rise. */
 static bool rise_by_reordering(Context *ctx, const LeastSquares *lsq, const size_t *order, size_t kept,
                                double *rise, size_t *rank) {
@@ -322,7 +304,8 @@ bool lsq_without(Context *ctx, const LeastSquares *lsq, const bool *dropped, dou
         *rise = norm * norm;
         return true;
     }
+    /* With nothing aliased the rise is bᵀ V⁻¹ b, which is cheap for a few coefficients. */
     if (!lsq->safe_road && lsq->rank == p && p - kept <= kept)
-        return rise_by_wald(ctx, lsq, order + kept, p - kept, rise);
+        return linalg_root_form(ctx, lsq->root, p, lsq->coefficients, order + kept, p - kept, rise);
     return rise_by_reordering(ctx, lsq, order, kept, rise, rank);
 }

@@ -9,14 +9,20 @@ static bool run(Call *call) {
         return refuse_at(call->ctx, option_span(call, "link"),
                          "link=%s is for proportions, not for family=%s; add family=binomial, or use link=%s",
                          link->name, family->name, family->canonical_link);
-    return call_fit(call, &glm_kind,
-                    (ModelSettings){.family = family, .link = link, .success = option_text(call, "success")});
+    ModelSettings settings = {family, link, option_text(call, "success"),
+                              .firth = option_flag(call, "firth")};
+    if (settings.firth && (!family->fixed_scale || family->has_theta))
+        return refuse_at(call->ctx, option_span(call, "firth"),
+                         "`firth` is for family=binomial or poisson, not %s; remove it", family->name);
+    return call_fit(call, &glm_kind, settings);
 }
 
 static const Option options[] = {
     {"family", OPTION_WORD, "the distribution of the response", .words = FAMILY_NAMES},
     {"link", OPTION_WORD, "the scale on which the terms add up", .words = LINK_NAMES},
     {"success", OPTION_TEXT, .summary = "the level whose chance is modelled"},
+    ROBUST_OPTIONS,
+    {"firth", OPTION_FLAG, .summary = "reduce bias, which keeps estimates finite under separation"},
     {0},
 };
 

@@ -5,6 +5,8 @@ static bool run(Call *call) {
                     (ModelSettings){.family = family_named("gaussian"), .link = link_named("identity")});
 }
 
+static const Option options[] = {ROBUST_OPTIONS, {0}};
+
 const Command lm_command = {
     .name = "lm",
     .usage = "y ~ TERMS",
@@ -14,5 +16,6 @@ const Command lm_command = {
     .most = 1,
     .traits = READS_ROWS | EACH_GROUP | WEIGHTED | INTERVALS,
     .takes = TAKES_COLUMNS,
+    .options = options,
     .run = run,
 };

@@ -2,11 +2,37 @@
 
 #include "model/report.h"
 
+static bool read_errors(const Call *call, const ModelKind *kind, ModelSettings *settings) {
+    bool sampling = option_given(call, "sampling") && option_flag(call, "sampling");
+    settings->clustered = option_given(call, "cluster");
+    if (option_given(call, "se"))
+        settings->errors = (StandardErrors)(ERRORS_HC0 + option_choice(call, "se"));
+    if (sampling && !option_given(call, "weights"))
+        return refuse_at(call->ctx, option_span(call, "sampling"),
+                         "`sampling` says that the weights are a survey's; give them with weights=");
+    if (settings->errors != ERRORS_USUAL && sampling)
+        return refuse_at(call->ctx, option_span(call, "se"),
+                         "a survey's standard errors are robust already; remove `se`");
+    if (settings->errors > ERRORS_HC1 && settings->clustered)
+        return refuse_at(call->ctx, option_span(call, "se"),
+                         "clustered errors are hc0 or hc1; remove `se`, or choose one of those");
+    if (sampling)
+        settings->errors = ERRORS_SURVEY;
+    else if (settings->clustered && settings->errors == ERRORS_USUAL)
+        settings->errors = kind->least_squares ? ERRORS_HC1 : ERRORS_HC0;
+    return true;
+}
+
 bool call_fit(Call *call, const ModelKind *kind, ModelSettings settings) {
     Arena *arena = call->result->arena;
     FrameRequest request = {.formula = call->arguments[0],
                             .weights = option_node(call, "weights"),
                             .not_in_dot = option_node(call, "by")};
+    const Node *cluster = option_node(call, "cluster");
+    request.extras = &cluster;
+    request.extra_count = cluster != NULL;
+    if (!read_errors(call, kind, &settings))
+        return false;
     settings.level = option_number(call, "level");
     settings.success = arena_text(arena, settings.success);
     ModelFrame *frame = frame_new(&call->scope, arena, request);

@@ -4,6 +4,13 @@
 #include "command/call.h"
 #include "model/model.h"
 
+/* For the options of a command whose fits take robust errors. */
+#define ROBUST_OPTIONS                                                                                       \
+    {"se", OPTION_WORD, "standard errors that allow unequal variances", .words = "hc0|hc1|hc2|hc3"},         \
+        {"cluster", OPTION_EXPRESSION, .summary = "standard errors that allow for rows in these groups"}, {  \
+        "sampling", OPTION_FLAG, .summary = "the weights are a survey's"                                     \
+    }
+
 /* Fits the statement's formula on its rows and weights, and makes the model the call's result. */
 bool call_fit(Call *call, const ModelKind *kind, ModelSettings settings);
 
