@@ -14,15 +14,11 @@ static bool is_blank(const Column *column) {
 }
 
 size_t column_misfit(Column *const *parts, size_t count, size_t *leader) {
-    for (*leader = 0; *leader < count && is_blank(parts[*leader]);)
-        ++*leader;
-    if (*leader == count || parts[*leader]->type == parts[0]->type) {
-        size_t first_filled = *leader;
-        *leader = 0;
-        if (first_filled == count)
-            return count;
-    }
-    for (size_t i = *leader; i < count; i++)
+    size_t filled = 0;
+    while (filled < count && is_blank(parts[filled]))
+        filled++;
+    *leader = filled == count || parts[filled]->type == parts[0]->type ? 0 : filled;
+    for (size_t i = filled; i < count; i++)
         if (parts[i]->type != parts[*leader]->type && !is_blank(parts[i]))
             return i;
     return count;
