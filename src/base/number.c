@@ -16,59 +16,148 @@ static const char *put_special(NumberText *out, double value) {
     return put(out, isnan(value) ? "NA" : value > 0 ? "Inf" : "-Inf");
 }
 
-static void put_scaled(NumberText *out, bool negative, uint64_t scaled, int decimals) {
-    char digits[sizeof out->text];
-    char *at = digits + sizeof digits;
-    for (int place = 0; scaled || place <= decimals; place++, scaled /= 10) {
-        if (place == decimals && place > 0)
-            *--at = '.';
-        *--at = (char)('0' + scaled % 10);
-    }
-    if (negative)
-        *--at = '-';
-    size_t length = (size_t)(digits + sizeof digits - at);
-    memcpy(out->text, at, length);
-    out->text[length] = '\0';
-}
-
-/* Most data are short decimals, for which printf is ten times too slow. An integer below 2^53 over an exact
- * power of ten rounds correctly (Clinger 1990), so the check by division proves the round trip. */
-static bool put_short_decimal(NumberText *out, double value) {
-    double size = fabs(value);
-    if (size != 0 && size < 1e-4)
-        return false;
-    double power = 1;
-    for (int decimals = 0; size * power < 1e15; decimals++, power *= 10) {
-        uint64_t scaled = (uint64_t)(int64_t)(size * power + 0.5);
-        if ((double)(int64_t)scaled / power == size) {
-            put_scaled(out, value < 0, scaled, decimals);
-            return true;
-        }
-    }
-    return false;
-}
-
 static const char *put_significant(NumberText *out, double value, int digits) {
     g_snprintf(out->text, sizeof out->text, "%.*g", digits, value);
     return out->text;
 }
 
+/* digits × 10^exponent; the digits may end in zeros. */
+typedef struct {
+    uint64_t digits;
+    int exponent;
+} Decimal;
+
+__extension__ typedef unsigned __int128 Product;
+
+/* The shortest decimal that rounds to `size`, after Giulietti (2020): scaled so that neighbouring doubles are
+ * 1 to 10 apart, it is the one multiple of ten within reach, or else the nearest whole number. From 1e-11 to
+ * 9e15 the scale needs no table of approximations, as it fits in 64 bits; false outside that range. */
+static inline bool shortest_by_scaling(double size, Decimal *decimal) {
+    static const uint64_t fives[] = {1,     5,      25,      125,     625,      3125,      15625,
+                                     78125, 390625, 1953125, 9765625, 48828125, 244140625, 1220703125};
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    int halvings = 1075 - (int)(bits >> 52);
+    if (halvings < 0 || halvings > 86)
+        return false;
+    uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1);
+    int decimals = (halvings * 315653 + (1 << 20) - 1) >> 20; /* log10(2^halvings), rounded up */
+    uint64_t five = fives[decimals / 2] * fives[(decimals + 1) / 2];
+    int shift = halvings - decimals + 2;
+    Product scaled = (Product)((fraction | UINT64_C(1) << 52) << 2) * five;
+    uint64_t below = (uint64_t)((scaled - (fraction ? 2 * five : five)) >> shift);
+    uint64_t highest = (uint64_t)((scaled + 2 * (Product)five - 1) >> shift);
+    uint64_t nearest = ((uint64_t)(scaled >> (shift - 1)) + 1) / 2;
+    uint64_t round = highest - highest % 10;
+    *decimal = (Decimal){round > below ? round : nearest, -decimals};
+    return decimal->digits > below;
+}
+
+static Decimal shortest_by_trial(double size) {
+    char text[32];
+    int precision = isnormal(size) ? 14 : 0;
+    for (;; precision++) {
+        g_snprintf(text, sizeof text, "%.*e", precision, size);
+        if (precision == 16 || strtod(text, NULL) == size)
+            break;
+    }
+    Decimal decimal = {0, (int)strtol(strchr(text, 'e') + 1, NULL, 10) - precision};
+    for (const char *at = text; *at != 'e'; at++)
+        if (*at != '.')
+            decimal.digits = 10 * decimal.digits + (uint64_t)(*at - '0');
+    return decimal;
+}
+
+/* The digits of a number below 10^8, one to a byte, the first lowest. All the divisions of a step are done
+ * in one multiplication. */
+static inline uint64_t eight_digits(uint64_t number) {
+    uint64_t fours = number / 10000 | number % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+static inline void put_eight(char *at, uint64_t digits) {
+    uint64_t text = GUINT64_TO_LE(digits | 0x3030303030303030);
+    memcpy(at, &text, sizeof text);
+}
+
+/* Significant digits, followed by zeros; the point comes after `point` of them. */
+typedef struct {
+    char text[48];
+    int first, count, point;
+} Digits;
+
+static inline void spell(Decimal decimal, Digits *digits) {
+    uint64_t top = decimal.digits / 10000000000000000;
+    uint64_t middle = eight_digits(decimal.digits / 100000000 % 100000000);
+    uint64_t low = eight_digits(decimal.digits % 100000000);
+    memset(digits->text, '0', sizeof digits->text);
+    digits->text[0] = (char)('0' + top);
+    put_eight(digits->text + 1, middle);
+    put_eight(digits->text + 9, low);
+    digits->first = top ? 0 : middle ? 1 + __builtin_ctzll(middle) / 8 : 9 + __builtin_ctzll(low) / 8;
+    int end = low ? 17 - __builtin_clzll(low) / 8 : middle ? 9 - __builtin_clzll(middle) / 8 : 1;
+    digits->count = end - digits->first;
+    digits->point = 17 - digits->first + decimal.exponent;
+}
+
+/* Copies are of a fixed length, which is faster; what lies past the end is left to be overwritten. */
+static inline char *put_digits(char *at, const Digits *digits) {
+    const char *text = digits->text + digits->first;
+    int point = digits->point;
+    int count = digits->count;
+    if (point > -4 && point <= 0) {
+        memset(at, '0', 8);
+        at[1] = '.';
+        memcpy(at + 2 - point, text, 17);
+        return at + 2 - point + count;
+    }
+    bool plain = point > 0 && point <= 15;
+    int whole = plain ? point : 1;
+    memcpy(at, text, 16);
+    at[whole] = '.';
+    memcpy(at + whole + 1, text + whole, 16);
+    at += count > whole ? count + 1 : whole;
+    return plain ? at : at + g_snprintf(at, 8, "e%+03d", point - 1);
+}
+
+static inline char *put_shortest(char *at, double value, int *count) {
+    double size = fabs(value);
+    *at = '-';
+    at += value < 0;
+    if (size < 1e8 && size == (double)(int32_t)size) {
+        uint64_t digits = eight_digits((uint64_t)(int32_t)size);
+        int zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+        put_eight(at, digits >> 8 * zeros);
+        return at + (*count = 8 - zeros);
+    }
+    Decimal decimal;
+    if (!shortest_by_scaling(size, &decimal))
+        decimal = shortest_by_trial(size);
+    Digits digits;
+    spell(decimal, &digits);
+    *count = digits.count;
+    return put_digits(at, &digits);
+}
+
+char *number_append(char *at, double value) {
+    return isfinite(value) ? put_shortest(at, value, &(int){0})
+                           : g_stpcpy(at, put_special(&(NumberText){0}, value));
+}
+
 const char *number_exact(NumberText *out, double value) {
-    if (!isfinite(value))
-        return put_special(out, value);
-    if (put_short_decimal(out, value))
-        return out->text;
-    bool may_be_short = fabs(value) < 1e-4 || fabs(value) >= 1e15;
-    for (int digits = may_be_short ? 15 : 16; digits < 17; digits++)
-        if (strtod(put_significant(out, value, digits), NULL) == value)
-            return out->text;
-    return put_significant(out, value, 17);
+    *number_append(out->text, value) = '\0';
+    return out->text;
 }
 
 const char *number_label(NumberText *out, double value) {
     if (!isfinite(value))
         return put_special(out, value);
-    return put_short_decimal(out, value) ? out->text : put_significant(out, value, 15);
+    int count;
+    *put_shortest(out->text, value, &count) = '\0';
+    return count <= 15 ? out->text : put_significant(out, value, 15);
 }
 
 int number_decimals(double value, int digits) {

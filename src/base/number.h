@@ -9,8 +9,12 @@ typedef struct {
     char text[48];
 } NumberText;
 
-/* Short text that reads back as the same double: 0.1, 12, 1e-07, Inf, NA. */
+enum { LONGEST_NUMBER = 24 }; /* -2.2250738585072014e-308 */
+
+/* The shortest text that reads back as the same double: 0.1, 12, 1e-07, 1e+15, Inf, NA. Zero has no sign. */
 const char *number_exact(NumberText *out, double value);
+/* The same, with no NUL, returning its end. It may use as much room as a NumberText has. */
+char *number_append(char *at, double value);
 
 /* As a label: 15 significant digits, so that 0.1 + 0.2 is 0.3. */
 const char *number_label(NumberText *out, double value);

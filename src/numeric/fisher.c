@@ -13,9 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS_LEFT = 32 };
-/* What may be spent: together, some seconds and some hundred megabytes. */
-static const double MOST_ARCS = 1e7, MOST_LAST_ARCS = 3e8, MOST_PATHS = 2e7;
+enum { MOST_ROWS_LEFT = 32, MOST_NODES = 500000 };
+/* What may be spent: some seconds in all, and some hundred megabytes. A node's paths are sorted at once. */
+static const double MOST_ARCS = 4e7, MOST_LAST_ARCS = 3e8, MOST_INFLOWS = 6e6;
+static const double MOST_PATHS = 1e8, MOST_NODE_PATHS = 5e6, MOST_MERGED_PATHS = 2e7;
 static const double SAME_COST = 1e-10;
 
 typedef struct {
@@ -52,7 +53,8 @@ typedef struct {
     GHashTable *index;  /* of all the nodes reached, by their totals */
     NetworkNode **open; /* those with paths */
     size_t open_count;
-    double path_count;
+    double path_count, inflow_count;
+    atomic_size_t merged_count;
 } Stage;
 
 typedef struct {
@@ -60,6 +62,7 @@ typedef struct {
     const double *columns; /* the totals of those still to be filled, rising */
     size_t column_count;
     double threshold; /* a table counts if it costs at least this */
+    double paths_left;
     Stage *stage, *next;
 } Network;
 
@@ -103,6 +106,8 @@ static Stage *stage_new(void) {
 }
 
 static void stage_free(Stage *stage) {
+    for (size_t i = 0; i < stage->open_count; i++)
+        mem_free(stage->open[i]->paths.costs);
     arena_free(stage->arena);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
@@ -156,7 +161,7 @@ typedef struct {
     size_t visited;
 } Fan;
 
-static void follow_arc(Fan *fan, double cost, double chance) {
+static bool follow_arc(Fan *fan, double cost, double chance) {
     Stage *next = fan->network->next;
     const Paths *paths = &fan->node->paths;
     Totals totals;
@@ -174,7 +179,7 @@ static void follow_arc(Fan *fan, double cost, double chance) {
     size_t certain = first_costing(paths, fan->network->threshold - cost - child->least);
     fan->node->settled += chance * paths->beyond[certain];
     if (possible >= certain)
-        return;
+        return g_hash_table_size(next->index) <= MOST_NODES || refuse_size(fan->ctx);
     if (!child->inflows)
         *arena_push(next->arena, next->open, next->open_count) = child;
     Inflow *inflow = arena_make(next->arena, Inflow, 1);
@@ -183,6 +188,9 @@ static void follow_arc(Fan *fan, double cost, double chance) {
     child->inflows = inflow;
     child->paths.count += inflow->count;
     next->path_count += (double)inflow->count;
+    return (++next->inflow_count <= MOST_INFLOWS && next->path_count <= fan->network->paths_left &&
+            (double)child->paths.count <= MOST_NODE_PATHS && next->open_count <= MOST_NODES) ||
+           refuse_size(fan->ctx);
 }
 
 /* Shares `left` among the rows from `row` on. `remainder` is the cost of the rest of each row, as one cell.
@@ -201,9 +209,8 @@ static bool fill_column(Fan *fan, int row, int left, double cost, double remaind
             continue;
         }
         if (network->next) {
-            follow_arc(fan, own, exp(fan->log_scale - own - rest));
-            if (network->next->path_count > MOST_PATHS)
-                return refuse_size(fan->ctx);
+            if (!follow_arc(fan, own, exp(fan->log_scale - own - rest)))
+                return false;
         } else {
             size_t first = first_costing(&node->paths, network->threshold - own - rest);
             if (first < node->paths.count)
@@ -250,9 +257,17 @@ static bool count_arcs(Context *ctx, const Network *network, double limit, doubl
     return ways && (*arcs <= limit || refuse_size(ctx));
 }
 
+static bool paths_allocate(Context *ctx, Paths *paths, size_t count) {
+    double *room = mem_new0(ctx, double, 3 * count + 1);
+    if (room)
+        *paths = (Paths){room, room + count, room + 2 * count, count};
+    return room;
+}
+
 /* Sorts what flowed into a node, and merges paths of one cost. */
 static bool gather_paths(Context *ctx, void *data, size_t index) {
-    NetworkNode *node = ((Stage *)data)->open[index];
+    Stage *stage = data;
+    NetworkNode *node = stage->open[index];
     Paths *paths = &node->paths;
     size_t count = paths->count;
     mem_auto double *costs = mem_new(ctx, double, 2 * count);
@@ -268,34 +283,34 @@ static bool gather_paths(Context *ctx, void *data, size_t index) {
         }
     if (!sort_order(ctx, costs, count, order))
         return false;
-    paths->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || costs[order[i]] - paths->costs[paths->count - 1] > SAME_COST)
-            paths->costs[paths->count++] = costs[order[i]];
-        paths->chances[paths->count - 1] += chances[order[i]];
-    }
-    for (size_t i = paths->count; i-- > 0;)
+    size_t merged = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || costs[order[i]] - costs[order[merged - 1]] > SAME_COST)
+            order[merged++] = order[i];
+        else
+            chances[order[merged - 1]] += chances[order[i]];
+    if ((double)(atomic_fetch_add(&stage->merged_count, merged) + merged) > MOST_MERGED_PATHS)
+        return refuse_size(ctx);
+    if (!paths_allocate(ctx, paths, merged))
+        return false;
+    for (size_t i = merged; i-- > 0;) {
+        paths->costs[i] = costs[order[i]];
+        paths->chances[i] = chances[order[i]];
         paths->beyond[i] = paths->beyond[i + 1] + paths->chances[i];
-    return true;
-}
-
-static bool gather_stage(Context *ctx, Stage *stage) {
-    double *room = arena_array(ctx, stage->arena, double, 3 * (size_t)stage->path_count + stage->open_count);
-    for (size_t i = 0; room && i < stage->open_count; i++) {
-        size_t count = stage->open[i]->paths.count;
-        stage->open[i]->paths = (Paths){room, room + count, room + 2 * count, count};
-        room += 3 * count + 1;
     }
-    return room && parallel_for(ctx, stage->open_count, 40 * stage->path_count, gather_paths, stage);
+    return true;
 }
 
 static bool walk_network(Context *ctx, Network *network, Totals rows, double *p) {
     g_autoptr(Stage) stage = stage_new();
     NetworkNode *root = arena_make(stage->arena, NetworkNode, 1);
-    *root = (NetworkNode){rows, .paths = {(double[]){0}, (double[]){1}, (double[]){1, 0}, 1}};
+    root->totals = rows;
     *arena_push(stage->arena, stage->open, stage->open_count) = root;
+    if (!paths_allocate(ctx, &root->paths, 1))
+        return false;
+    root->paths.chances[0] = root->paths.beyond[0] = 1;
     double arcs_left = MOST_ARCS;
-    double paths_left = 3 * MOST_PATHS;
+    network->paths_left = MOST_PATHS;
     for (*p = 0; network->column_count >= 2 && stage->open_count > 0; network->column_count--) {
         bool last = network->column_count == 2; /* the final column is whatever is left */
         g_autoptr(Stage) next = stage_new();
@@ -311,9 +326,8 @@ static bool walk_network(Context *ctx, Network *network, Totals rows, double *p)
             *p += stage->open[i]->settled;
         }
         arcs_left -= arcs;
-        if ((paths_left -= next->path_count) < 0)
-            return refuse_size(ctx);
-        if (!gather_stage(ctx, next))
+        network->paths_left -= next->path_count;
+        if (!parallel_for(ctx, next->open_count, 40 * next->path_count, gather_paths, next))
             return false;
         stage_free(stage);
         stage = g_steal_pointer(&next);

@@ -4,5 +4,6 @@
 #include "render/page.h"
 #include "result/result.h"
 
-/* Fits the page's width: long texts are cut, and further columns go in panels below. */
+/* Fits the page's width: headings are folded, long texts run on or are cut, and further columns go in panels
+ * below. */
 void text_table(Page *page, const Table *table, TableStyle style, int digits);

@@ -44,6 +44,7 @@ bool result_show_table(Result *result, const char *name, Table *table, TableStyl
         return false;
     style.caption = arena_text(result->arena, style.caption);
     style.headings = arena_text(result->arena, style.headings);
+    style.spanner = arena_text(result->arena, style.spanner);
     style.hidden = arena_text(result->arena, style.hidden);
     result_add_block(result, (Block){.kind = BLOCK_TABLE, .text = name, .table = table, .style = style});
     return true;

@@ -21,18 +21,23 @@ typedef struct {
     const char *message;
 } Warning;
 
-/* How a table is set out. Columns named p, p_* or *_p are shown as p-values. */
+/* How a table is set out. Names choose formats: p, p_* and *_p are p-values; statistic and f have two or
+ * three decimals, *percent one; estimate, lower and upper share theirs, as do quartiles, and dim1, dim2, ...
+ */
 typedef struct {
     const char *caption;
     const char *headings;    /* where they differ from the names: "statistic=t,lower=lower 95%" */
     const char *hidden;      /* columns left out of print: "ms,se" */
+    const char *spanner;     /* of a cross-table: the factor whose levels are the columns after the keys */
     size_t keys;             /* the leading columns that name a row, if more than one */
     size_t most_rows;        /* on a screen, if not the usual number */
     const Rows *row_numbers; /* of data, if they are not 1, 2, ...; the result keeps them alive */
     bool data;               /* the user's own numbers: shown as typed, with row numbers and NA */
     bool own_units;          /* each row has its own scale, so a small number still needs its digits */
-    bool show_missing;       /* NA, where a blank would hide that something is undefined */
-    bool total_row;          /* the last row is a total */
+    bool compact; /* each measure has just its significant digits, flush right; a screen falls back on this */
+    bool show_missing; /* NA, where a blank would hide that something is undefined */
+    bool total_row;    /* the last row is a total; with several keys, so is the last of each group */
+    bool total_column; /* the last column is a total, which the spanner leaves out */
 } TableStyle;
 
 typedef enum {

@@ -61,16 +61,30 @@ static Table *values_table(Context *ctx, Result *const *parts, const Table *keys
     return body ? keyed(ctx, keys, NULL, body) : NULL;
 }
 
+/* As {name}, {=name} or {name+}. */
+static bool pattern_shows(const char *pattern, const char *name) {
+    while ((pattern = strchr(pattern, '{'))) {
+        pattern += strspn(pattern, "{=");
+        if (strcspn(pattern, "+}") == strlen(name) && g_str_has_prefix(pattern, name))
+            return true;
+    }
+    return false;
+}
+
+static bool prints_values(const Result *part) {
+    for (size_t i = 0; i < part->block_count; i++)
+        if (part->blocks[i].kind == BLOCK_VALUES)
+            return true;
+    return false;
+}
+
 /* The values that a single result would not have printed. */
 static char *unprinted_values(const Result *part) {
     GString *hidden = g_string_new(NULL);
     for (size_t i = 0; i < part->value_count; i++) {
-        g_autofree char *plain = g_strdup_printf("{%s}", part->values[i].name);
-        g_autofree char *related = g_strdup_printf("{=%s}", part->values[i].name);
         bool printed = false;
         for (const Block *block = part->blocks; block < part->blocks + part->block_count; block++)
-            printed |=
-                block->kind == BLOCK_VALUES && (strstr(block->text, plain) || strstr(block->text, related));
+            printed |= block->kind == BLOCK_VALUES && pattern_shows(block->text, part->values[i].name);
         if (!printed)
             g_string_append_printf(hidden, "%s,", part->values[i].name);
     }
@@ -181,7 +195,11 @@ bool result_stack(Context *ctx, Result *stacked, Result *const *parts, const Tab
     stack_remarks(stacked, parts, keys);
     g_autofree char *hidden = unprinted_values(parts[0]);
     TableStyle style = {.hidden = hidden, .keys = keys->count, .own_units = true, .show_missing = true};
-    return stack_aligned(ctx, stacked, parts, keys->rows) &&
-           (parts[0]->value_count == 0 ||
-            result_show_table(stacked, "by", values_table(ctx, parts, keys), style));
+    if (!stack_aligned(ctx, stacked, parts, keys->rows))
+        return false;
+    if (parts[0]->value_count == 0)
+        return true;
+    Table *values = values_table(ctx, parts, keys);
+    return prints_values(parts[0]) ? result_show_table(stacked, "by", values, style)
+                                   : result_table(stacked, "by", values);
 }

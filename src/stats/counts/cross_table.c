@@ -61,7 +61,11 @@ bool cross_table_show(Context *ctx, const Counts *counts, CrossContent content, 
         if (!table_add(ctx, table, level_or_total(counts, COLUMN_FACTOR, column), cells))
             return false;
     }
-    TableStyle style = {.caption = captions[content], .keys = counts->factor_count - 1, .total_row = margins};
+    TableStyle style = {.caption = captions[content],
+                        .keys = counts->factor_count - 1,
+                        .total_row = margins,
+                        .spanner = counts->names[COLUMN_FACTOR],
+                        .total_column = margins};
     return result_show_table(result, NULL, g_steal_pointer(&table), style);
 }
 

@@ -1,0 +1,18 @@
+/* Files are written whole or not at all: into a temporary one beside the target, which then takes its name.
+ */
+#pragma once
+
+#include "base/context.h"
+
+typedef struct OutputFile OutputFile;
+
+/* Refuses a file that exists, unless `replace`. A link is followed, and an old file's permissions are kept.
+ */
+OutputFile *output_open(Context *ctx, const char *path, bool replace);
+bool output_write(Context *ctx, OutputFile *file, const void *bytes, size_t length);
+bool output_commit(Context *ctx, OutputFile *file);
+/* What was not committed is removed. */
+void output_free(OutputFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputFile, output_free)
+
+bool write_whole_file(Context *ctx, const char *path, bool replace, const void *bytes, size_t length);

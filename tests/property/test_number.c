@@ -1,0 +1,85 @@
+/* Numbers as text, against the C library's correctly rounded conversions. */
+#include "support/support.h"
+
+#include "base/number.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+static int significant_digits(const char *text) {
+    g_autoptr(GString) digits = g_string_new(NULL);
+    for (; *text && *text != 'e'; text++)
+        if (g_ascii_isdigit(*text) && (digits->len || *text != '0'))
+            g_string_append_c(digits, *text);
+    while (digits->len && digits->str[digits->len - 1] == '0')
+        digits->len--;
+    return (int)digits->len;
+}
+
+static void check_exact(double value) {
+    NumberText out;
+    const char *text = number_exact(&out, value);
+    if (strtod(text, NULL) != value || strlen(text) > LONGEST_NUMBER)
+        fail_msg("%a was written as %s", value, text);
+    int digits = significant_digits(text);
+    char other[40];
+    g_snprintf(other, sizeof other, "%.*g", digits - 1, value);
+    if (digits > 1 && strtod(other, NULL) == value)
+        fail_msg("%s would have done for %s", other, text);
+    g_snprintf(other, sizeof other, "%.15g", value);
+    if (isnormal(value))
+        assert_string_equal(number_label(&out, value), other);
+}
+
+static void exact_text_is_shortest_and_reads_back(void **state) {
+    (void)state;
+    Random random = random_stream(1, 0);
+    for (int i = 0; i < 40000; i++) {
+        uint64_t bits = random_bits(&random);
+        double any;
+        memcpy(&any, &bits, sizeof any);
+        if (isfinite(any))
+            check_exact(any);
+        double power = pow(10, random_below(&random, 22));
+        check_exact((random_uniform(&random) - 0.5) * 1e17 / power / power);
+        check_exact((random_below(&random, 1000000) + 1.0) / power);
+        check_exact((double)(random_bits(&random) >> random_below(&random, 64)));
+    }
+}
+
+static void so_it_is_beside_powers_of_two_and_ten(void **state) {
+    (void)state;
+    for (int exponent = -1073; exponent <= 1023; exponent++) {
+        double powers[] = {ldexp(1, exponent), pow(10, exponent / 3.5 - fmod(exponent / 3.5, 1))};
+        for (size_t i = 0; i < 2; i++) {
+            check_exact(powers[i]);
+            check_exact(nextafter(powers[i], 0));
+            check_exact(-nextafter(powers[i], INFINITY));
+        }
+    }
+    check_exact(DBL_MAX);
+}
+
+static void forms_are_those_of_printf(void **state) {
+    (void)state;
+    static const struct {
+        double value;
+        const char *text;
+    } cases[] = {{-0.0, "0"},        {120, "120"},
+                 {1e8, "100000000"}, {-0.0001, "-0.0001"},
+                 {1e-5, "1e-05"},    {0.1 + 0.2, "0.30000000000000004"},
+                 {1e15, "1e+15"},    {1234567890123456, "1.234567890123456e+15"},
+                 {5e-324, "5e-324"}, {-INFINITY, "-Inf"},
+                 {NAN, "NA"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_string_equal(number_exact(&(NumberText){0}, cases[i].value), cases[i].text);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(exact_text_is_shortest_and_reads_back),
+        cmocka_unit_test(so_it_is_beside_powers_of_two_and_ten),
+        cmocka_unit_test(forms_are_those_of_printf),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
