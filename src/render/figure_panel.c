@@ -7,12 +7,13 @@ typedef struct {
     int heading, axes, tick_labels, x_label;
 } Trim;
 
-static Trim trim_for(const Canvas *window, const Panel *panel) {
-    int axes = window->height >= 4 && window->width >= 12;
-    return (Trim){.heading = window->height >= 6 && (panel->title || panel->y.label),
-                  .axes = axes,
-                  .tick_labels = axes,
-                  .x_label = window->height >= 7 && panel->x.label};
+/* A panel's title is the last to go, as nothing else says which panel it is. */
+static Trim trim_for(const Canvas *window, const Panel *panel, Foot foot) {
+    bool inside = foot == FOOT_INSIDE;
+    int heading = panel->title ? window->height >= 2 : window->height >= 6 && panel->y.label;
+    int axes = window->height - heading >= (inside ? 4 : 2) && window->width >= 12;
+    return (Trim){heading, axes, .tick_labels = axes && inside,
+                  .x_label = inside && window->height >= 7 && panel->x.label};
 }
 
 static bool has_marks(const Panel *panel, MarkKind kind) {
@@ -142,22 +143,23 @@ static void put_centred(const Canvas *window, const Area *area, int row, const c
     canvas_text(window, start, row, text, style, window->width - start);
 }
 
-Area draw_panel(const Canvas *window, const Panel *panel) {
-    Trim trim = trim_for(window, panel);
+Area draw_panel(const Canvas *window, const Panel *panel, Foot foot) {
+    Trim trim = trim_for(window, panel, foot);
     int trim_rows = trim.heading + trim.axes + trim.tick_labels + trim.x_label;
     Area area = fit_area(window, panel, trim, window->height - trim_rows);
     int left = area.canvas.left - window->left;
     if (trim.axes) {
         draw_y_axis(&area, left - 2);
-        draw_x_axis(&area, -left, window->width - left);
+        draw_x_axis(&area, foot == FOOT_NONE ? INT_MAX : -left, window->width - left);
     }
     if (trim.heading) {
         int top = window->height - 1;
-        int end = canvas_text(window, 0, top, axis_title(window->arena, &area.y), STYLE_PLAIN, window->width);
-        put_centred(window, &area, top, panel->title, STYLE_HEADING, end + 2);
+        int room = window->width - (panel->title ? canvas_measure(window, panel->title) + 2 : 0);
+        int end = canvas_text(window, 0, top, axis_title(window->arena, &area.y), STYLE_PLAIN, room);
+        put_centred(window, &area, top, panel->title, STYLE_HEADING, end ? end + 2 : 0);
     }
-    if (trim.x_label)
-        put_centred(window, &area, window->height - trim_rows - area.y.length,
+    if (trim.x_label || (foot == FOOT_BELOW && trim.axes))
+        put_centred(window, &area, area.canvas.bottom - window->bottom - 1 - FOOT_ROWS,
                     axis_title(window->arena, &area.x), STYLE_PLAIN, 0);
     draw_marks(&area, panel);
     return area;

@@ -2,7 +2,7 @@
 
 #include "render/figure_panel.h"
 
-enum { LARGEST_SIDE = 1000, USUAL_HEIGHT = 20, SMALL_PANEL_HEIGHT = 9, KEY_GAP = 2 };
+enum { LARGEST_SIDE = 1000, USUAL_HEIGHT = 20, SMALL_PANEL_HEIGHT = 7, KEY_GAP = 2 };
 
 /* Flows a legend over the rows of a window, from the top; unless it `draws`, it only counts them. */
 typedef struct {
@@ -85,7 +85,7 @@ static size_t panel_rows(const Figure *figure) {
 static void draw_panels(const Canvas *canvas, const Figure *figure) {
     int columns = (int)figure->panel_columns;
     int width = (canvas->width + KEY_GAP) / columns - KEY_GAP;
-    int height = canvas->height / (int)panel_rows(figure);
+    int height = (canvas->height - (figure->shared_axes ? FOOT_ROWS : 0)) / (int)panel_rows(figure);
     if (width < 1 || height < 1) {
         canvas_text(canvas, 0, 0, "no room for the panels", STYLE_FAINT, INT_MAX);
         return;
@@ -93,7 +93,9 @@ static void draw_panels(const Canvas *canvas, const Figure *figure) {
     for (int i = 0; i < (int)figure->panel_count; i++) {
         Canvas window = canvas_window(canvas, i % columns * (width + KEY_GAP),
                                       canvas->height - (i / columns + 1) * height, width, height);
-        Area area = draw_panel(&window, &figure->panels[i]);
+        bool lowest = i + columns >= (int)figure->panel_count;
+        Foot foot = !figure->shared_axes ? FOOT_INSIDE : lowest ? FOOT_BELOW : FOOT_NONE;
+        Area area = draw_panel(&window, &figure->panels[i], foot);
         put_remark(&window, &area);
     }
 }
@@ -123,9 +125,9 @@ void figure_text(Page *page, const Figure *figure, size_t width, size_t height) 
 void figure_text_in_flow(Page *page, const Figure *figure) {
     enum { WIDEST_USUAL = 160 };
     size_t rows = panel_rows(figure);
-    size_t height =
-        rows * (size_t)panel_height(&figure->panels[0], rows > 1 ? SMALL_PANEL_HEIGHT : USUAL_HEIGHT - 1) + 1;
+    size_t height = rows > 1 ? rows * SMALL_PANEL_HEIGHT + FOOT_ROWS
+                             : (size_t)panel_height(figure->panels, USUAL_HEIGHT - 1);
+    height += 1 + (figure->legend != NULL) + (figure->caption != NULL);
     figure_text(page, figure, figure->width ? figure->width : MIN(page->width, WIDEST_USUAL),
-                figure->height ? figure->height
-                               : height + (figure->legend != NULL) + (figure->caption != NULL));
+                figure->height ? figure->height : height);
 }

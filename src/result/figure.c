@@ -42,6 +42,7 @@ static Extent extent_union(Extent a, Extent b) {
 }
 
 void figure_share_ranges(Figure *figure) {
+    figure->shared_axes = figure->panel_count > 1;
     Extent x = EMPTY_EXTENT;
     Extent y = EMPTY_EXTENT;
     for (size_t i = 0; i < figure->panel_count; i++) {

@@ -75,6 +75,7 @@ struct Figure {
     const Table *table;   /* where the points' rows are; its origin and ids find them in other tables */
     Panel *panels;        /* row by row */
     size_t panel_count, panel_columns;
+    bool shared_axes;     /* all panels have the same, so only the lowest need label the x axis */
     size_t width, height; /* asked for, in character cells; 0 leaves it to the page */
 };
 
