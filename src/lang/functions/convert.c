@@ -11,37 +11,54 @@ static Operand *bind_factor(const FunctionCall *call) {
                   : NULL;
 }
 
-typedef struct {
-    ColumnType type;
-    double (*parse)(const char *text);
-} Reading;
-
-static double parse_number(const char *text) {
-    double number;
-    return number_parse(text, &number) ? number : NAN;
+static double *number_for_each_level(const Scope *scope, const Operand *factor) {
+    return arena_array(scope->ctx, scope->arena, double, (size_t)factor->column->levels->count);
 }
 
-/* Reads a factor's texts; a number and a date convert as days since 1970. */
-static Operand *bind_reading(const FunctionCall *call) {
+static void unchanged(const KernelBlock *block) {
+    memmove(block->out, block->in[0], block->count * sizeof *block->out);
+}
+
+/* Reads a factor's texts; a date gives its days since 1970. */
+static Operand *bind_number(const FunctionCall *call) {
     const Scope *scope = call->scope;
-    const Reading *reading = call->function->detail;
     Operand *x = eval_operand(scope, call->arguments[0]);
-    if (x && x->type == TYPE_FACTOR) {
-        const Levels *levels = x->column->levels;
-        double *numbers = arena_array(scope->ctx, scope->arena, double, (size_t)levels->count);
-        for (int32_t code = 0; numbers && code < levels->count; code++)
-            numbers[code] = reading->parse(levels_text(levels, code));
-        x = numbers ? operand_look_up(scope, call->node, x, numbers) : NULL;
+    if (!x || x->type == TYPE_NUMBER)
+        return x;
+    if (x->type == TYPE_DATE)
+        return operand_apply(scope, call->node, (Operation){.kernel = unchanged}, &x, 1);
+    double *numbers = number_for_each_level(scope, x);
+    for (int32_t code = 0; numbers && code < x->column->levels->count; code++)
+        if (!number_parse(levels_text(x->column->levels, code), &numbers[code]))
+            numbers[code] = NAN;
+    return numbers ? operand_look_up(scope, call->node, x, numbers) : NULL;
+}
+
+static Operand *read_dates(const FunctionCall *call, const Operand *x) {
+    double *days = number_for_each_level(call->scope, x);
+    for (int32_t code = 0; days && code < x->column->levels->count; code++)
+        days[code] = date_parse(levels_text(x->column->levels, code));
+    return days ? operand_look_up(call->scope, call->node, x, days) : NULL;
+}
+
+static void within_calendar(const KernelBlock *block) {
+    double first = date_from_civil((CivilDate){1, 1, 1}), last = date_from_civil((CivilDate){9999, 12, 31});
+    for (size_t i = 0; i < block->count; i++) {
+        double day = floor(block->in[0][i]);
+        block->out[i] = day >= first && day <= last ? day : NAN;
     }
-    if (x && x->column && x->type != reading->type) {
-        Column *view = column_view(scope->ctx, x->column);
-        if (view)
-            view->type = reading->type;
-        return operand_column(scope, call->node, x->shape, view);
-    }
-    if (x)
-        x->type = reading->type;
-    return x;
+}
+
+/* Reads a factor's texts; a number is days since 1970. */
+static Operand *bind_date(const FunctionCall *call) {
+    Operand *x = eval_operand(call->scope, call->arguments[0]);
+    Operand *dates =
+        x && x->type == TYPE_FACTOR
+            ? read_dates(call, x)
+            : operand_apply(call->scope, call->node, (Operation){.kernel = within_calendar}, &x, 1);
+    if (dates)
+        dates->type = TYPE_DATE;
+    return dates;
 }
 
 typedef enum { YEAR, MONTH, DAY } DatePart;
@@ -71,8 +88,8 @@ static Operand *bind_date_part(const FunctionCall *call) {
 const Function convert_functions[] = {
     {"factor", bind_factor, {"x"}, .required = 1},
     {"text", bind_factor, {"x"}, .required = 1},
-    {"number", bind_reading, {"x"}, 1, .detail = &(const Reading){TYPE_NUMBER, parse_number}},
-    {"date", bind_reading, {"x"}, 1, .detail = &(const Reading){TYPE_DATE, date_parse}},
+    {"number", bind_number, {"x"}, .required = 1},
+    {"date", bind_date, {"x"}, .required = 1},
     {"year", bind_date_part, {"x"}, 1, .detail = &(const DatePart){YEAR}},
     {"month", bind_date_part, {"x"}, 1, .detail = &(const DatePart){MONTH}},
     {"day", bind_date_part, {"x"}, 1, .detail = &(const DatePart){DAY}},
