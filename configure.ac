@@ -17,7 +17,7 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 dnl OpenBLAS comes first, so that GSL's calls find its CBLAS and not GSL's own slow one.
-PKG_CHECK_MODULES([CORE], [openblas glib-2.0 >= 2.70 gsl libRmath jansson md4c zlib libarchive expat])
+PKG_CHECK_MODULES([CORE], [openblas glib-2.0 >= 2.72 gsl libRmath jansson md4c zlib libarchive expat])
 AC_CHECK_LIB([readstat], [readstat_parser_init], [CORE_LIBS="$CORE_LIBS -lreadstat"],
   [AC_MSG_ERROR([ReadStat is needed])])
 PKG_CHECK_MODULES([TERMINAL], [readline ncursesw])
@@ -34,6 +34,8 @@ AC_CACHE_CHECK([whether vector code can be chosen at run time], [quadrat_cv_targ
    [quadrat_cv_target_clones=yes], [quadrat_cv_target_clones=no])])
 AS_IF([test "$quadrat_cv_target_clones" = yes],
   [AC_DEFINE([HAVE_TARGET_CLONES], [1], [Define if functions can be compiled for several x86-64 levels.])])
+
+AC_CHECK_LIB([mvec], [_ZGVeN8v_exp], [], [], [-lm])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,141 +1,181 @@
 #include "model/family.h"
 
+#include "base/simd.h"
 #include "base/text.h"
 #include "numeric/distributions.h"
+#include "numeric/vector_math.h"
 
-#include <math.h>
+#include <float.h>
 
 /* Beyond this a probability's square would underflow; rows out there have no weight in any case. */
 static const double FARTHEST = 350;
 
-static double identity(double mean) {
+/* Links, variances and deviances are written for one row, with no call under a condition, so that the loops that
+ * these macros put round them vectorise. */
+#define LINK_LOOPS(of, invert) \
+    VECTORISED static void of##_all(const double *means, size_t count, double *linear) { \
+        _Pragma("omp simd") for (size_t i = 0; i < count; i++) linear[i] = of(means[i]); \
+    } \
+    VECTORISED static void invert##_all(const double *linear, Means out) { \
+        _Pragma("GCC ivdep") for (size_t i = 0; i < out.count; i++) { \
+            Mean one = invert(linear[i]); \
+            out.mean[i] = one.mean; \
+            out.rest[i] = one.rest; \
+            out.slope[i] = one.slope; \
+        } \
+    }
+
+#define FAMILY_LOOPS(name, variance_expression) \
+    static inline double name##_variance(Mean fitted, double theta) { \
+        double mean = fitted.mean; \
+        (void)mean, (void)theta; \
+        return variance_expression; \
+    } \
+    VECTORISED __attribute__((flatten)) static void name##_weigh_all(const double *y, Means fitted, double theta, double *variances, double *deviances) { \
+        _Pragma("GCC ivdep") for (size_t i = 0; i < fitted.count; i++) { \
+            Mean one = {fitted.mean[i], fitted.rest[i], 1}; \
+            variances[i] = name##_variance(one, theta); \
+            deviances[i] = name##_deviance(y[i], one, theta); \
+        } \
+    }
+
+static inline double within(double value, double low, double high) {
+    double raised = value < low ? low : value;
+    return raised > high ? high : raised;
+}
+
+static inline double identity(double mean) {
     return mean;
 }
 
-static Mean invert_log(double linear) {
-    double mean = exp(MAX(linear, -2 * FARTHEST));
-    return (Mean){mean, mean > 0.99 && mean < 1.01 ? -expm1(linear) : 1 - mean, mean};
+static inline Mean invert_log(double linear) {
+    double mean = exp(within(linear, -2 * FARTHEST, 3 * FARTHEST));
+    return (Mean){mean, 1 - mean, mean};
 }
 
-static double logit(double mean) {
+static inline double logit(double mean) {
     return log(mean / (1 - mean));
 }
 
-static Mean invert_logit(double linear) {
-    double odds = exp(CLAMP(linear, -FARTHEST, FARTHEST));
+static inline Mean invert_logit(double linear) {
+    double odds = exp(within(linear, -FARTHEST, FARTHEST));
     double rest = 1 / (1 + odds);
     return (Mean){odds * rest, rest, odds * rest * rest};
 }
 
-static Mean invert_probit(double linear) {
-    linear = CLAMP(linear, -26, 26);
+static inline Mean invert_probit(double linear) {
+    linear = within(linear, -26, 26);
     double tail = 0.5 * erfc(fabs(linear) / G_SQRT2);
     double density = exp(-0.5 * linear * linear) / sqrt(2 * G_PI);
     return linear < 0 ? (Mean){tail, 1 - tail, density} : (Mean){1 - tail, tail, density};
 }
 
-static double cloglog(double mean) {
+static inline double cloglog(double mean) {
     return log(-log1p(-mean));
 }
 
-static Mean invert_cloglog(double linear) {
-    double hazard = exp(CLAMP(linear, -FARTHEST, 5.8));
+static inline Mean invert_cloglog(double linear) {
+    double hazard = exp(within(linear, -FARTHEST, 5.8));
     double rest = exp(-hazard);
     return (Mean){-expm1(-hazard), rest, hazard * rest};
 }
 
-static double reciprocal(double mean) {
+static inline double reciprocal(double mean) {
     return 1 / mean;
 }
 
-static Mean invert_reciprocal(double linear) {
+static inline Mean invert_reciprocal(double linear) {
     double mean = 1 / linear;
     return (Mean){mean, 1 - mean, -mean * mean};
 }
 
-static Mean invert_sqrt(double linear) {
+static inline Mean invert_sqrt(double linear) {
     return (Mean){linear >= 0 ? linear * linear : NAN, 1 - linear * linear, 2 * linear};
 }
 
-static double inverse_square(double mean) {
+static inline double inverse_square(double mean) {
     return 1 / (mean * mean);
 }
 
-static Mean invert_inverse_square(double linear) {
+static inline Mean invert_inverse_square(double linear) {
     double mean = 1 / sqrt(linear);
     return (Mean){mean, 1 - mean, -0.5 * mean * mean * mean};
 }
 
+LINK_LOOPS(identity, mean_of)
+LINK_LOOPS(log, invert_log)
+LINK_LOOPS(logit, invert_logit)
+LINK_LOOPS(normal_quantile, invert_probit)
+LINK_LOOPS(cloglog, invert_cloglog)
+LINK_LOOPS(reciprocal, invert_reciprocal)
+LINK_LOOPS(sqrt, invert_sqrt)
+LINK_LOOPS(inverse_square, invert_inverse_square)
+
+#define LINK(name, of, invert) name, of, invert, of##_all, invert##_all
+
 static const Link links[] = {
-    {"identity", identity, mean_of},
-    {"log", log, invert_log},
-    {"logit", logit, invert_logit, true},
-    {"probit", normal_quantile, invert_probit, true},
-    {"cloglog", cloglog, invert_cloglog, true},
-    {"inverse", reciprocal, invert_reciprocal},
-    {"sqrt", sqrt, invert_sqrt},
-    {"inverse_square", inverse_square, invert_inverse_square},
+    {LINK("identity", identity, mean_of)},
+    {LINK("log", log, invert_log)},
+    {LINK("logit", logit, invert_logit), true},
+    {LINK("probit", normal_quantile, invert_probit), true},
+    {LINK("cloglog", cloglog, invert_cloglog), true},
+    {LINK("inverse", reciprocal, invert_reciprocal)},
+    {LINK("sqrt", sqrt, invert_sqrt)},
+    {LINK("inverse_square", inverse_square, invert_inverse_square)},
 };
 
-/* y log(y / mean). Near the mean, a large y needs the digits that log1p keeps. */
-static double y_log_ratio(double y, double mean) {
-    if (y == 0)
-        return 0;
-    return y < 1e4 || y > 2 * mean || mean > 2 * y ? y * log(y / mean) : y * log1p((y - mean) / mean);
+/* log(a / b), but finite where a is 0. Given their gap, it is right to the last digits however near they are: the
+ * logarithm over (ratio - 1) changes slowly, so the ratio's rounding does not matter there (Kahan). */
+static inline double log_ratio(double a, double b, double gap) {
+    double ratio = a / b, excess = gap / b;
+    double level = ratio == 1 ? 1 : 0;
+    double correction = excess / (ratio - 1 + level);
+    return log(ratio + DBL_MIN) * (ratio < 2 ? correction : 1) + (ratio == 1 ? excess : 0);
 }
 
-#define VARIANCE(name, expression)                                                                           \
-    static double name(Mean fitted, double theta) {                                                          \
-        double mean = fitted.mean;                                                                           \
-        (void)mean, (void)theta;                                                                             \
-        return expression;                                                                                   \
-    }
-
-VARIANCE(constant_variance, 1)
-VARIANCE(binomial_variance, fitted.rest *(mean))
-VARIANCE(poisson_variance, mean)
-VARIANCE(negbin_variance, mean + mean * mean / theta)
-VARIANCE(gamma_variance, (mean) * (mean))
-VARIANCE(cubic_variance, (mean) * (mean) * (mean))
-
-static double gaussian_deviance(double y, Mean fitted, double theta) {
+static inline double gaussian_deviance(double y, Mean fitted, double theta) {
     (void)theta;
     return (y - fitted.mean) * (y - fitted.mean);
 }
 
-static double binomial_deviance(double y, Mean fitted, double theta) {
+static inline double binomial_deviance(double y, Mean fitted, double theta) {
     (void)theta;
-    if (!(fitted.mean > 0 && fitted.rest > 0))
-        return NAN;
-    if (y * (1 - y) != 0)
-        return 2 * (y * log(y / fitted.mean) + (1 - y) * log((1 - y) / fitted.rest));
-    double hit = y * fitted.mean + (1 - y) * fitted.rest, miss = y * fitted.rest + (1 - y) * fitted.mean;
-    return miss < 1e-8 ? 2 * miss : -2 * log(hit);
+    double gap = y * fitted.rest - (1 - y) * fitted.mean;
+    double deviance = 2 * (y * log_ratio(y, fitted.mean, gap) + (1 - y) * log_ratio(1 - y, fitted.rest, -gap));
+    return deviance + (fitted.mean * fitted.rest > 0 ? 0 : NAN);
 }
 
-static double poisson_deviance(double y, Mean fitted, double theta) {
+static inline double poisson_deviance(double y, Mean fitted, double theta) {
     (void)theta;
-    return fitted.mean > 0 ? 2 * (y_log_ratio(y, fitted.mean) - (y - fitted.mean)) : NAN;
+    double gap = y - fitted.mean;
+    return 2 * (y * log_ratio(y, fitted.mean, gap) - gap) + (fitted.mean > 0 ? 0 : NAN);
 }
 
-static double negbin_deviance(double y, Mean fitted, double theta) {
-    if (isinf(theta) || !(fitted.mean > 0))
-        return poisson_deviance(y, fitted, theta);
-    return 2 * (y_log_ratio(y, fitted.mean) - y_log_ratio(y + theta, fitted.mean + theta));
+static inline double negbin_deviance(double y, Mean fitted, double theta) {
+    double gap = y - fitted.mean;
+    theta = 1 / (1 / theta + 1e-200); /* finite, and still the Poisson's if it was infinite */
+    double deviance = 2 * (y * log_ratio(y, fitted.mean, gap) - (y + theta) * log_ratio(y + theta, fitted.mean + theta, gap));
+    return deviance + (fitted.mean > 0 ? 0 : NAN);
 }
 
-static double gamma_deviance(double y, Mean fitted, double theta) {
+static inline double gamma_deviance(double y, Mean fitted, double theta) {
     (void)theta;
-    double excess = (y - fitted.mean) / fitted.mean;
-    return fitted.mean > 0 ? 2 * (excess - (fabs(excess) < 0.01 ? log1p(excess) : log(y / fitted.mean)))
-                           : NAN;
+    double gap = y - fitted.mean;
+    return 2 * (gap / fitted.mean - log_ratio(y, fitted.mean, gap)) + (fitted.mean > 0 ? 0 : NAN);
 }
 
-static double inverse_gaussian_deviance(double y, Mean fitted, double theta) {
+static inline double inverse_gaussian_deviance(double y, Mean fitted, double theta) {
     (void)theta;
     double excess = (y - fitted.mean) / fitted.mean;
     return fitted.mean > 0 ? excess * excess / y : NAN;
 }
+
+FAMILY_LOOPS(gaussian, 1)
+FAMILY_LOOPS(binomial, fitted.rest * (mean))
+FAMILY_LOOPS(poisson, mean)
+FAMILY_LOOPS(negbin, mean + mean * mean / theta)
+FAMILY_LOOPS(gamma, (mean) * (mean))
+FAMILY_LOOPS(inverse_gaussian, (mean) * (mean) * (mean))
 
 static double gaussian_density(const Observation *row) {
     double variance = row->dispersion / row->weight;
@@ -184,23 +224,17 @@ static double inverse_gaussian_density(const Observation *row) {
             inverse_gaussian_deviance(row->y, row->fitted, 0) / row->dispersion);
 }
 
-#define BINOMIAL                                                                                             \
-    "logit", SUPPORT_PROPORTION, .variance = binomial_variance, binomial_deviance, binomial_density
-#define POISSON "log", SUPPORT_COUNT, .variance = poisson_variance, poisson_deviance, poisson_density
+#define METHODS(name) .variance = name##_variance, name##_deviance, name##_weigh_all, name##_density
 
 static const Family families[] = {
-    {"gaussian", "Gaussian", "identity", SUPPORT_REAL, .variance = constant_variance, gaussian_deviance,
-     gaussian_density},
-    {"binomial", "Binomial", BINOMIAL, .fixed_scale = true},
-    {"poisson", "Poisson", POISSON, .fixed_scale = true},
-    {"negbin", "Negative binomial", "log", SUPPORT_COUNT, .fixed_scale = true, .has_theta = true,
-     negbin_variance, negbin_deviance, negbin_density},
-    {"gamma", "Gamma", "inverse", SUPPORT_POSITIVE, .variance = gamma_variance, gamma_deviance,
-     gamma_density},
-    {"inverse_gaussian", "Inverse Gaussian", "inverse_square", SUPPORT_POSITIVE, .variance = cubic_variance,
-     inverse_gaussian_deviance, inverse_gaussian_density},
-    {"quasibinomial", "Quasi-binomial", BINOMIAL, .quasi = true},
-    {"quasipoisson", "Quasi-Poisson", POISSON, .quasi = true},
+    {"gaussian", "Gaussian", "identity", SUPPORT_REAL, METHODS(gaussian)},
+    {"binomial", "Binomial", "logit", SUPPORT_PROPORTION, .fixed_scale = true, METHODS(binomial)},
+    {"poisson", "Poisson", "log", SUPPORT_COUNT, .fixed_scale = true, METHODS(poisson)},
+    {"negbin", "Negative binomial", "log", SUPPORT_COUNT, .fixed_scale = true, .has_theta = true, METHODS(negbin)},
+    {"gamma", "Gamma", "inverse", SUPPORT_POSITIVE, METHODS(gamma)},
+    {"inverse_gaussian", "Inverse Gaussian", "inverse_square", SUPPORT_POSITIVE, METHODS(inverse_gaussian)},
+    {"quasibinomial", "Quasi-binomial", "logit", SUPPORT_PROPORTION, .quasi = true, METHODS(binomial)},
+    {"quasipoisson", "Quasi-Poisson", "log", SUPPORT_COUNT, .quasi = true, METHODS(poisson)},
 };
 
 const Family *family_named(const char *name) {
@@ -215,10 +249,4 @@ const Link *link_named(const char *name) {
         if (text_equal(links[i].name, name))
             return &links[i];
     return NULL;
-}
-
-double family_start(const Family *family, double y, double weight) {
-    if (family->support == SUPPORT_PROPORTION)
-        return (weight * y + 0.5) / (weight + 1);
-    return family->support == SUPPORT_COUNT ? y + 0.1 + 0.4 * (y == 0) : y;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* What a linear predictor gives. */
 typedef struct {
@@ -10,11 +11,19 @@ typedef struct {
     double slope; /* of the mean, against the linear predictor */
 } Mean;
 
+/* The same for a block of rows. */
+typedef struct {
+    double *mean, *rest, *slope;
+    size_t count;
+} Means;
+
 typedef struct {
     const char *name;
     double (*of)(double mean);
     Mean (*invert)(double linear); /* a NaN mean outside its domain */
-    bool for_proportions;
+    void (*of_all)(const double *means, size_t count, double *linear);
+ void (*invert_all)(const double *linear, Means out);
+ bool for_proportions;
 } Link;
 
 typedef enum { SUPPORT_REAL, SUPPORT_PROPORTION, SUPPORT_COUNT, SUPPORT_POSITIVE } Support;
@@ -38,7 +47,8 @@ typedef struct {
     double (*variance)(Mean fitted, double theta);
     double (*deviance)(double y, Mean fitted,
                        double theta);              /* of one row of weight 1; NaN for an impossible mean */
-    double (*log_density)(const Observation *row); /* weighted */
+    void (*weigh_all)(const double *y, Means fitted, double theta, double *variances, double *deviances);
+ double (*log_density)(const Observation *row); /* weighted */
 } Family;
 
 #define FAMILY_NAMES "gaussian|binomial|poisson|negbin|gamma|inverse_gaussian|quasibinomial|quasipoisson"
@@ -48,7 +58,11 @@ const Family *family_named(const char *name);
 const Link *link_named(const char *name);
 
 /* A mean near y that the family allows, to start a fit from. */
-double family_start(const Family *family, double y, double weight);
+static inline double family_start(Support support, double y, double weight) {
+    if (support == SUPPORT_PROPORTION)
+        return (weight * y + 0.5) / (weight + 1);
+    return support == SUPPORT_COUNT ? y + (y == 0 ? 0.5 : 0.1) : y;
+}
 
 /* A mean that comes from no link. */
 static inline Mean mean_of(double mean) {

@@ -1,4 +1,5 @@
 /* Generalized linear models. */
+#include "base/simd.h"
 #include "model/negbin.h"
 #include "model/report.h"
 #include "model/sandwich.h"
@@ -7,96 +8,85 @@
 
 #include <string.h>
 
-/* A sum over the rows, the same for any number of threads. */
-typedef struct RowSum {
-    const Model *model;
-    double (*term)(const struct RowSum *sum, size_t row);
-    double constant;
-    Mean mean;
-    Stripes stripes;
-    Wide parts[MOST_STRIPES];
-} RowSum;
-
-static bool sum_stripe(Context *ctx, void *data, size_t stripe) {
-    (void)ctx;
-    RowSum *sum = data;
-    Range range = stripe_range(sum->stripes, stripe);
-    Wide total = {0, 0};
-    for (size_t row = range.start; row < range.end; row++)
-        if (response_weight(&sum->model->response, row) > 0)
-            wide_accumulate(&total, sum->term(sum, row));
-    sum->parts[stripe] = total;
-    return true;
-}
-
-static bool sum_rows(Context *ctx, RowSum sum, double *total) {
-    sum.stripes = stripes_for_writing(sum.model->frame->count, 8);
-    if (!parallel_for(ctx, sum.stripes.count, 10.0 * (double)sum.stripes.rows, sum_stripe, &sum))
-        return false;
-    Wide all = {0, 0};
-    for (size_t stripe = 0; stripe < sum.stripes.count; stripe++)
-        wide_accumulate(&all, wide_value(sum.parts[stripe]));
-    *total = wide_value(all);
-    return true;
-}
-
-static void fill_rows(void *data, Range range) {
-    const Model *model = data;
-    double *linear = (double *)model->linear;
-    for (size_t row = range.start; row < range.end; row++) {
-        linear[row] += model->frame->offset ? model->frame->offset[row] : 0;
-        Mean fitted = model->settings.link->invert(linear[row]);
-        model->fitted->numbers[row] = fitted.mean;
-        model->residuals->numbers[row] =
-            response_weight(&model->response, row) > 0
-                ? glm_residual(model->settings.family, model->response.y[row], fitted)
-                : NAN;
-    }
-}
-
-/* A probability that has rounded to 1 must be worked out again. */
-static Mean fitted_at(const Model *model, size_t row) {
-    double mean = model->fitted->numbers[row];
-    bool near_one = model->settings.family->support == SUPPORT_PROPORTION && mean > 0.99;
-    return near_one ? model->settings.link->invert(model->linear[row]) : mean_of(mean);
-}
-
-static double pearson_term(const RowSum *sum, size_t row) {
-    const Model *model = sum->model;
-    double residual = model->residuals->numbers[row];
-    return response_weight(&model->response, row) * residual * residual /
-           model->settings.family->variance(fitted_at(model, row), model->theta);
-}
-
-static double weight_term(const RowSum *sum, size_t row) {
-    return response_weight(&sum->model->response, row);
-}
-
-static double density_term(const RowSum *sum, size_t row) {
-    const Model *model = sum->model;
-    double weight = response_weight(&model->response, row);
-    Observation observation = {
-        model->response.y[row], weight,       model->response.trials ? model->response.trials[row] : weight,
-        fitted_at(model, row),  model->theta, sum->constant};
-    return model->settings.family->log_density(&observation);
-}
-
-/* As in R, an estimated scale is taken at the deviance over the rows; for the positive families, over the
- * weights. */
-static bool find_loglik(Context *ctx, Model *model) {
-    double size = (double)model->n;
-    model->loglik = -model->deviance / 2;
-    if (model->response.binary)
-        return true;
-    if (model->settings.family->support == SUPPORT_POSITIVE &&
-        !sum_rows(ctx, (RowSum){model, weight_term}, &size))
-        return false;
-    return sum_rows(ctx, (RowSum){model, density_term, model->deviance / size}, &model->loglik);
-}
-
 static GlmProblem problem_of(const Model *model) {
-    return (GlmProblem){model->gradient,  model->settings.family, model->settings.link, model->theta,
-                        &model->response, model->frame->offset,   model->settings.firth};
+    return (GlmProblem){model->gradient, model->settings.family, model->settings.link, model->theta, &model->response, model->frame->offset, model->settings.firth};
+}
+
+typedef struct {
+    Wide pearson, loglik;
+} Totals;
+
+/* The pass that follows the fit: it stores each row's values, and sums what the report needs. */
+typedef struct {
+    const Model *model;
+    GlmProblem problem;
+    const double *expanded;
+    double dispersion;       /* at which the likelihood is taken */
+    double saturated[64];    /* the log-density of each small count at its own mean */
+    Totals totals[MOST_STRIPES];
+} Finish;
+
+static double block_loglik(const Finish *finish, size_t start, GlmBlock rows, double deviance) {
+    const Model *model = finish->model;
+    const Family *family = model->settings.family;
+    bool counts = family->support == SUPPORT_COUNT;
+    double sum = counts || model->response.binary ? -deviance / 2 : 0;
+    for (size_t i = 0; !model->response.binary && i < rows.fitted.count; i++) {
+        double y = rows.y[i], weight = rows.prior[i];
+        Mean fitted = counts ? mean_of(y) : (Mean){rows.fitted.mean[i], rows.fitted.rest[i], 1};
+        if (counts && y < (int)G_N_ELEMENTS(finish->saturated) && y == (int)y)
+            sum += weight * finish->saturated[(int)y];
+        else if (weight > 0)
+            sum += family->log_density(&(Observation){y, weight, model->response.trials ? model->response.trials[start + i] : weight, fitted, model->theta, finish->dispersion});
+    }
+    return sum;
+}
+
+VECTORISED static void finish_block(void *data, size_t stripe, const TallBlock *block) {
+    Finish *finish = data;
+    const Model *model = finish->model;
+    GlmBlock rows = glm_block(&finish->problem, block, finish->expanded);
+    size_t count = block->count;
+    /* Rows that are alike must get fitted values that are alike, so the last few go through the vector code too. */
+    Means padded = rows.fitted;
+    for (; padded.count % LANES; padded.count++)
+        rows.linear[padded.count] = rows.linear[0];
+    model->settings.link->invert_all(rows.linear, padded);
+    double deviance = glm_block_deviance(&finish->problem, rows);
+    memcpy((double *)model->linear + block->start, rows.linear, count * sizeof(double));
+    memcpy(model->fitted->numbers + block->start, rows.fitted.mean, count * sizeof(double));
+    double *residuals = model->residuals->numbers + block->start, *squares = rows.deviances;
+    Support support = model->settings.family->support;
+#pragma GCC ivdep
+    for (size_t i = 0; i < count; i++) {
+        double residual = glm_residual(support, rows.y[i], (Mean){rows.fitted.mean[i], rows.fitted.rest[i], 1});
+        residuals[i] = rows.prior[i] > 0 ? residual : NAN;
+        squares[i] = residual * (residual / rows.variances[i]);
+    }
+    wide_accumulate(&finish->totals[stripe].pearson, shifted_dot(squares, 0, rows.prior, count));
+    wide_accumulate(&finish->totals[stripe].loglik, block_loglik(finish, block->start, rows, deviance));
+}
+
+/* As in R, an estimated scale is taken at the deviance over the rows; for the positive families, over the weights. */
+static bool finish_rows(Context *ctx, Model *model, const double *coefficients) {
+    const Family *family = model->settings.family;
+    double size = (double)model->n;
+    if (family->support == SUPPORT_POSITIVE && model->response.weights &&
+        !grouped_sums(ctx, one_group(model->frame->count), model->response.weights, &size, NULL))
+        return false;
+    mem_auto double *expanded = tall_expand_all(ctx, model->gradient, coefficients, 1);
+    Finish finish = {model, problem_of(model), expanded, model->deviance / size};
+    for (size_t y = 1; family->support == SUPPORT_COUNT && y < G_N_ELEMENTS(finish.saturated); y++)
+        finish.saturated[y] = family->log_density(&(Observation){(double)y, 1, 1, mean_of((double)y), model->theta, 1});
+    TallPass pass = {stripes_for_writing(model->frame->count, 8), GLM_BLOCK_ARRAYS, 8, finish_block, &finish};
+    model->linear = arena_own(model->arena, mem_new(ctx, double, model->frame->count), mem_free);
+    if (!expanded || !model->linear || !tall_pass(ctx, model->gradient, pass))
+        return false;
+    for (size_t stripe = 0; stripe < pass.stripes.count; stripe++) {
+        model->pearson_squares += wide_value(finish.totals[stripe].pearson);
+        model->loglik += wide_value(finish.totals[stripe].loglik);
+    }
+    return true;
 }
 
 static bool fit(Context *ctx, Model *model) {
@@ -111,16 +101,13 @@ static bool fit(Context *ctx, Model *model) {
                       model->settings.link->name, family->name,
                       family->support == SUPPORT_PROPORTION ? "logit" : "log");
     bool *diverging = arena_make(model->arena, bool, model->count);
-    double *linear = arena_own(model->arena, mem_new(ctx, double, model->frame->count), mem_free);
-    model->linear = linear;
+    
     model->diverging = diverging;
     model->theta = irls->problem.theta;
     model->deviance = irls->deviance;
     model->rank = irls->rank;
     model->df_residual = (double)(model->n - model->rank);
-    if (!linear || !tall_apply(ctx, model->gradient, irls->coefficients, linear) ||
-        !parallel_rows(ctx, model->frame->count, 8, fill_rows, model) ||
-        !sum_rows(ctx, (RowSum){model, pearson_term}, &model->pearson_squares) || !find_loglik(ctx, model) ||
+    if (!finish_rows(ctx, model, irls->coefficients) ||
         !irls_find_separation(ctx, irls, &model->separated, diverging))
         return false;
     model->converged = irls->converged || model->separated;
@@ -160,34 +147,29 @@ static bool profile(Context *ctx, const Model *model, size_t held, double *start
     return true;
 }
 
-static double null_term(const RowSum *sum, size_t row) {
-    const Model *model = sum->model;
-    const double *offset = model->frame->offset;
-    Mean mean = offset ? model->settings.link->invert(offset[row]) : sum->mean;
-    return response_weight(&model->response, row) *
-           model->settings.family->deviance(model->response.y[row], mean, model->theta);
-}
-
-/* The null model has the intercept and the offset, if those are there. Only with both does it need a fit. */
+/* The null model has the intercept and the offset, if those are there. Without an offset, it gives every row the
+ * mean response, which the fit finds at once. */
 static bool find_null_deviance(Context *ctx, const Model *model, double *deviance) {
     size_t rows = model->frame->count;
-    if (model->gradient->intercept && model->frame->offset) {
-        g_autoptr(Arena) arena = arena_new();
-        GlmProblem problem = problem_of(model);
-        problem.firth = false;
-        problem.matrix = tall_of_columns(arena, (const double *[]){NULL}, 1, rows);
-        Irls *irls = irls_new(ctx, arena, problem);
-        if (!irls || !irls_run(ctx, irls))
-            return false;
-        *deviance = irls->deviance;
-        return true;
-    }
-    Mean mean = model->gradient->intercept ? mean_of(response_mean(&model->response, rows))
-                                           : model->settings.link->invert(0);
-    bool degenerate = model->gradient->intercept && model->settings.family->support != SUPPORT_REAL &&
-                      model->settings.family->variance(mean, model->theta) == 0;
+    bool intercept = model->gradient->intercept;
+    double mean = response_mean(&model->response, rows);
     *deviance = 0;
-    return degenerate || sum_rows(ctx, (RowSum){model, null_term, .mean = mean}, deviance);
+    if (intercept && model->settings.family->variance(mean_of(mean), model->theta) == 0)
+        return true;
+    g_autoptr(Arena) arena = arena_new();
+    GlmProblem problem = problem_of(model);
+    problem.firth = false;
+    problem.matrix = tall_of_columns(arena, (const double *[]){NULL}, 1, rows);
+    Irls *irls = irls_new(ctx, arena, problem);
+    if (!irls)
+        return false;
+    irls->held[0] = !intercept;
+    irls->warm = !intercept || !problem.offset;
+    irls->coefficients[0] = intercept && irls->warm ? problem.link->of(mean) : 0;
+    irls->deviance_only = true;
+    bool ok = irls_run(ctx, irls);
+    *deviance = irls->deviance;
+    return ok;
 }
 
 static void check_dispersion(const Model *model, Result *result) {

@@ -32,39 +32,37 @@ typedef struct {
     double **dfbetas;
 } Influence;
 
-/* Fills one row's measures, and returns what its dfbetas are multiplied by. A row that the model fits
- * exactly, at a leverage of 1, has none. */
-static inline double measure_row(const Influence *influence, size_t row, double unweighted_leverage) {
-    const Model *model = influence->model;
-    CaseResiduals residuals = model_case(model, row);
-    double leverage = residuals.weight * unweighted_leverage;
-    leverage = leverage > 1 - 1e-10 ? 1 : leverage;
-    double inflation = leverage < 1 ? 1 / (1 - leverage) : NAN;
-    double r = residuals.pearson / model->scale, d = residuals.deviance / model->scale;
-    double all =
-        model->kind->least_squares ? model->df_residual : model->deviance / (model->scale * model->scale);
-    double left = all - d * d * inflation;
-    double sd_without = model->df_residual > 1 ? sqrt(MAX(left, 0) / (model->df_residual - 1)) : NAN;
-    double delta_deviance = d * d + r * r * leverage * inflation,
-           delta_beta = r * r * leverage * inflation * inflation;
-    double pull = d * inflation / sd_without, dispersion = model->scale * model->scale;
-    double measures[MEASURES] = {
-        [STANDARDIZED] = d * sqrt(inflation),
-        [STUDENTIZED] =
-            copysign(sqrt(delta_deviance), d) / (model->settings.family->fixed_scale ? 1 : sd_without),
-        [LEVERAGE] = leverage,
-        [COOK] = delta_beta / (double)model->rank,
-        [DFFITS] = pull * sqrt(leverage),
-        [PEARSON] = residuals.pearson,
-        [DEVIANCE] = residuals.deviance,
-        [DELTA_CHISQ] = r * r * inflation * dispersion,
-        [DELTA_DEVIANCE] = delta_deviance * dispersion,
-        [DELTA_BETA] = delta_beta * dispersion,
-    };
-    for (size_t m = 0; m < MEASURES; m++)
-        if (m < influence->measure_count)
-            influence->measures[m][row] = measures[m];
-    return residuals.weight == 1 ? pull : pull * sqrt(residuals.weight);
+enum { WEIGHTS = MEASURES, PULLS, BLOCK_ARRAYS };
+
+/* Each measure of a block, from its weights, its two residuals and its unweighted leverages; and in PULLS what its
+ * dfbetas are multiplied by. A row that the model fits exactly, at a leverage of 1, has none. */
+VECTORISED static void measure_rows(const Model *model, double *const *arrays, size_t count) {
+    double scale = model->scale, dispersion = scale * scale, per_coefficient = 1 / (double)model->rank;
+    double all = model->kind->least_squares ? model->df_residual : model->deviance / dispersion;
+    double per_df = model->df_residual > 1 ? 1 / (model->df_residual - 1) : NAN;
+    double fixed = model->settings.family->fixed_scale;
+    double *a[BLOCK_ARRAYS];
+    memcpy(a, arrays, sizeof a);
+#pragma GCC ivdep
+    for (size_t i = 0; i < count; i++) {
+        double leverage = a[WEIGHTS][i] * a[LEVERAGE][i];
+        leverage = leverage > 1 - 1e-10 ? 1 : leverage;
+        double inflation = leverage < 1 ? 1 / (1 - leverage) : NAN;
+        double r = a[PEARSON][i] / scale, d = a[DEVIANCE][i] / scale;
+        double left = all - d * d * inflation;
+        double per_sd_without = 1 / sqrt((left < 0 ? 0 : left) * per_df);
+        double delta_deviance = d * d + r * r * leverage * inflation, delta_beta = r * r * leverage * inflation * inflation;
+        double pull = d * inflation * per_sd_without;
+        a[STANDARDIZED][i] = d * sqrt(inflation);
+        a[STUDENTIZED][i] = copysign(sqrt(delta_deviance), d) * (fixed != 0 ? 1 : per_sd_without);
+        a[LEVERAGE][i] = leverage;
+        a[COOK][i] = delta_beta * per_coefficient;
+        a[DFFITS][i] = pull * sqrt(leverage);
+        a[DELTA_CHISQ][i] = r * r * inflation * dispersion;
+        a[DELTA_DEVIANCE][i] = delta_deviance * dispersion;
+        a[DELTA_BETA][i] = delta_beta * dispersion;
+        a[PULLS][i] = pull * sqrt(a[WEIGHTS][i]);
+    }
 }
 
 VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock *block) {
@@ -72,15 +70,24 @@ VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock 
     const Influence *influence = data;
     const Model *model = influence->model;
     size_t count = block->count, size = tall_expanded_size(model->gradient);
-    double *pulls = block->scratch, *spare = pulls + block->stride;
-    tall_row_squares(model->gradient, block, influence->root, model->count, spare, pulls);
-    for (size_t i = 0; i < count; i++)
-        pulls[i] = measure_row(influence, block->start + i, pulls[i]);
+    double *arrays[BLOCK_ARRAYS];
+    for (size_t m = 0; m < BLOCK_ARRAYS; m++)
+        arrays[m] = m < influence->measure_count ? influence->measures[m] + block->start : block->scratch + m * block->stride;
+    for (size_t i = 0; i < count; i++) {
+        CaseResiduals residuals = model_case(model, block->start + i);
+        arrays[WEIGHTS][i] = residuals.weight;
+        arrays[PEARSON][i] = residuals.pearson;
+        arrays[DEVIANCE][i] = residuals.deviance;
+    }
+    tall_row_squares(model->gradient, block, influence->root, model->count, NULL, arrays[LEVERAGE]);
+    measure_rows(model, arrays, count);
     for (size_t j = 0; influence->dfbetas && j < model->count; j++) {
-        tall_multiply(model->gradient, block, influence->changes + j * size, NULL, spare);
+        if (j % TALL_PANEL == 0)
+            tall_multiply_all(model->gradient, block, influence->changes + j * size, MIN(model->count - j, TALL_PANEL), block->panel);
+        const double *changes = block->panel + j % TALL_PANEL * block->stride, *pulls = arrays[PULLS];
         double *out = influence->dfbetas[j] + block->start, present = model->aliased[j] ? NAN : 1;
         for (size_t i = 0; i < count; i++)
-            out[i] = spare[i] * pulls[i] * present;
+            out[i] = changes[i] * pulls[i] * present;
     }
 }
 
@@ -133,7 +140,7 @@ Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas) {
     }
     double work = 20 + (double)model->count *
                            (double)(model->gradient->dense_count + 8 * model->gradient->slot_count) / 8;
-    TallPass pass = {stripes_for_writing(model->frame->count, work / 10), 2, work, measure_block, &influence};
+    TallPass pass = {stripes_for_writing(model->frame->count, work / 10), BLOCK_ARRAYS, work, measure_block, &influence};
     if (ctx->error.message || !tall_pass(ctx, model->gradient, pass))
         return NULL;
     if (dfbetas)

@@ -1,46 +1,65 @@
 #include "model/irls.h"
 
+#include "base/simd.h"
 #include "numeric/linalg.h"
 #include "numeric/wide.h"
 
 #include <string.h>
 
-enum { MOST_ITERATIONS = 200, MOST_HALVINGS = 60, ROW_WORK_NS = 15 };
+enum { MOST_ITERATIONS = 200, MOST_HALVINGS = 60, ROW_WORK_NS = 5 };
 
 double response_mean(const Response *response, size_t rows) {
+    double ones[TALL_BLOCK];
+    for (size_t i = 0; i < MIN(rows, TALL_BLOCK); i++)
+        ones[i] = 1;
     Wide total = {0, 0}, weight = {0, 0};
-    for (size_t row = 0; row < rows; row++) {
-        wide_accumulate(&total, response_weight(response, row) * response->y[row]);
-        wide_accumulate(&weight, response_weight(response, row));
+    for (size_t start = 0; start < rows; start += TALL_BLOCK) {
+        const double *weights = response->weights ? response->weights + start : ones;
+        wide_accumulate(&total, shifted_dot(response->y + start, 0, weights, MIN(rows - start, TALL_BLOCK)));
+        wide_accumulate(&weight, shifted_dot(ones, 0, weights, MIN(rows - start, TALL_BLOCK)));
     }
     return wide_value(total) / wide_value(weight);
 }
 
-static void linear_predictor(const GlmProblem *problem, const TallBlock *block, const double *expanded,
-                             double *linear) {
-    tall_multiply(problem->matrix, block, expanded, NULL, linear);
-    for (size_t i = 0; problem->offset && i < block->count; i++)
-        linear[i] += problem->offset[block->start + i];
+VECTORISED GlmBlock glm_block(const GlmProblem *problem, const TallBlock *block, const double *expanded) {
+    double *space = block->scratch;
+    size_t stride = block->stride, count = block->count;
+    GlmBlock rows = {problem->response->y + block->start, space, space + stride,
+                     {space + 2 * stride, space + 3 * stride, space + 4 * stride, count}, space + 5 * stride, space + 6 * stride};
+    for (size_t i = 0; !problem->response->weights && i < count; i++)
+        space[i] = 1;
+    if (problem->response->weights)
+        rows.prior = problem->response->weights + block->start;
+    tall_multiply(problem->matrix, block, expanded, NULL, rows.linear);
+    for (size_t i = 0; problem->offset && i < count; i++)
+        rows.linear[i] += problem->offset[block->start + i];
+    return rows;
 }
 
-/* Where the link cannot take a response (the log of a negative one), the row is left out of the first step.
- */
-static double starting_linear(const Irls *irls, size_t row) {
-    const GlmProblem *problem = &irls->problem;
+double glm_block_deviance(const GlmProblem *problem, GlmBlock rows) {
+    problem->family->weigh_all(rows.y, rows.fitted, problem->theta, rows.variances, rows.deviances);
+    return shifted_dot(rows.deviances, 0, rows.prior, rows.fitted.count);
+}
+
+/* The linear predictor that a cold start takes its first step from. */
+VECTORISED static const double *starting_linear(const Irls *irls, const TallBlock *block, GlmBlock rows, double *space) {
     if (irls->start_linear)
-        return irls->start_linear[row];
-    return problem->link->of(
-        family_start(problem->family, problem->response->y[row], response_weight(problem->response, row)));
+        return irls->start_linear + block->start;
+    Support support = irls->problem.family->support;
+    for (size_t i = 0; i < rows.fitted.count; i++)
+        space[i] = family_start(support, rows.y[i], rows.prior[i]);
+    irls->problem.link->of_all(space, rows.fitted.count, space);
+    return space;
 }
 
 /* Firth's adjustment is the leverage times half the relative change in the link's slope (Kosmidis and Firth
  * 2009). A central difference of the slope's logarithm is right to ten digits. */
-static void add_firth_adjustment(const Irls *irls, const TallBlock *block, const double *linear,
-                                 double *residuals) {
+static void add_firth_adjustment(const Irls *irls, const TallBlock *block, GlmBlock rows, double *residuals) {
     const GlmProblem *problem = &irls->problem;
-    double *variances = block->scratch + block->stride;
+    const double *linear = rows.linear;
+ double *variances = rows.variances;
     tall_row_squares(problem->matrix, block, irls->expanded_root, problem->matrix->columns,
-                     variances + block->stride, variances);
+                     rows.deviances, variances);
     for (size_t i = 0; i < block->count; i++) {
         double step = 1e-5 * (problem->link->for_proportions || linear[i] == 0 ? 1 : MIN(fabs(linear[i]), 1));
         double bend = log(problem->link->invert(linear[i] + step).slope /
@@ -50,27 +69,27 @@ static void add_firth_adjustment(const Irls *irls, const TallBlock *block, const
     }
 }
 
-/* The working weights and residuals, and the deviance. */
-static double respond(const void *data, const TallBlock *block, double *weights, double *residuals) {
+/* The working weights and residuals, and the deviance. A row that the link cannot take, as on a cold start from
+ * the log of a negative response, gets no weight. */
+VECTORISED static double respond(const void *data, const TallBlock *block, double *weights, double *residuals) {
     const Irls *irls = data;
-    GlmProblem problem = irls->problem;
-    double *linear = block->scratch;
-    linear_predictor(&problem, block, irls->expanded, linear);
-    double deviance = 0;
-    for (size_t i = 0; i < block->count; i++) {
-        size_t row = block->start + i;
-        double y = problem.response->y[row], prior = response_weight(problem.response, row);
-        double at = irls->cold ? starting_linear(irls, row) : linear[i];
-        Mean fitted = problem.link->invert(at);
-        weights[i] = prior * fitted.slope * (fitted.slope / problem.family->variance(fitted, problem.theta));
-        residuals[i] = glm_residual(problem.family, y, fitted) / fitted.slope + (at - linear[i]);
-        if (!irls->cold)
-            deviance += prior * problem.family->deviance(y, fitted, problem.theta);
-        if (!(isfinite(residuals[i]) && weights[i] < INFINITY))
-            weights[i] = residuals[i] = 0;
+    const GlmProblem *problem = &irls->problem;
+    GlmBlock rows = glm_block(problem, block, irls->expanded);
+    const double *at = irls->cold ? starting_linear(irls, block, rows, residuals) : rows.linear;
+    problem->link->invert_all(at, rows.fitted);
+    double deviance = glm_block_deviance(problem, rows);
+    Support support = problem->family->support;
+#pragma GCC ivdep
+    for (size_t i = 0; i < rows.fitted.count; i++) {
+        Mean fitted = {rows.fitted.mean[i], rows.fitted.rest[i], rows.fitted.slope[i]};
+        double weight = rows.prior[i] * fitted.slope * (fitted.slope / rows.variances[i]);
+        double residual = glm_residual(support, rows.y[i], fitted) / fitted.slope + (at[i] - rows.linear[i]);
+        bool usable = weight + fabs(residual) < INFINITY;
+        weights[i] = usable ? weight : 0;
+        residuals[i] = usable ? residual : 0;
     }
     if (irls->expanded_root)
-        add_firth_adjustment(irls, block, linear, residuals);
+        add_firth_adjustment(irls, block, rows, residuals);
     return deviance;
 }
 
@@ -88,7 +107,7 @@ Irls *irls_new(Context *ctx, Arena *arena, GlmProblem problem) {
     irls->lsq->left_out = irls->held = arena_make(arena, bool, p);
     irls->lsq->rough_residuals = true;
     irls->lsq->responses =
-        (Responses){.compute = respond, .data = irls, .scratch_arrays = 3, .row_work = ROW_WORK_NS};
+        (Responses){.compute = respond, .data = irls, .scratch_arrays = GLM_BLOCK_ARRAYS, .row_work = ROW_WORK_NS};
     return irls;
 }
 
@@ -137,7 +156,7 @@ static bool start_from_mean(Context *ctx, Irls *irls) {
     if (!target || !tall_apply(ctx, problem->matrix, irls->coefficients, target))
         return false;
     double level = problem->link->of(
-        family_start(problem->family, response_mean(problem->response, rows), (double)rows));
+        family_start(problem->family->support, response_mean(problem->response, rows), (double)rows));
     for (size_t row = 0; row < rows; row++)
         target[row] =
             (isfinite(level) ? level : 0) - target[row] - (problem->offset ? problem->offset[row] : 0);

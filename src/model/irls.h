@@ -44,9 +44,24 @@ bool irls_run(Context *ctx, Irls *irls);
  * the deviance no longer falls. `diverging` marks the coefficients that grow without bound. */
 bool irls_find_separation(Context *ctx, const Irls *irls, bool *separated, bool *diverging);
 
+/* A block of rows, in the first GLM_BLOCK_ARRAYS of a pass's scratch space. */
+typedef struct {
+    const double *y, *prior;
+    double *linear;
+    Means fitted;
+    double *variances, *deviances;
+} GlmBlock;
+
+enum { GLM_BLOCK_ARRAYS = 7 };
+
+/* Fills in the rows as far as the linear predictor, for expanded coefficients. */
+GlmBlock glm_block(const GlmProblem *problem, const TallBlock *block, const double *expanded);
+
+/* Fills in the rest, from the fitted means, and returns the block's deviance. */
+double glm_block_deviance(const GlmProblem *problem, GlmBlock rows);
+
 /* A row's residual, without cancellation where a proportion is near 1. */
-static inline double glm_residual(const Family *family, double y, Mean fitted) {
-    return family->support == SUPPORT_PROPORTION ? y * fitted.rest - (1 - y) * fitted.mean : y - fitted.mean;
+static inline double glm_residual(Support support, double y, Mean fitted) { return support == SUPPORT_PROPORTION ? y * fitted.rest - (1 - y) * fitted.mean : y - fitted.mean;
 }
 
 /* The weighted mean of the responses. */

@@ -2,6 +2,7 @@
 
 #include "base/simd.h"
 
+#include <cblas.h>
 #include <string.h>
 
 typedef struct {
@@ -43,13 +44,14 @@ static bool visit_stripe(Context *ctx, void *data, size_t stripe) {
     Range range = stripe_range(pass.stripes, stripe);
     size_t dense = matrix->dense_count, slots = matrix->slot_count;
     size_t stride = (MIN(range.end - range.start, TALL_BLOCK) + LANES - 1) / LANES * LANES + LANES;
-    size_t doubles = (pass.scratch_arrays + dense + 2 * slots) * stride + dense + 2 * slots;
-    _Alignas(64) double small[2048];
+    size_t doubles = (pass.scratch_arrays + TALL_PANEL + dense + 2 * slots) * stride + dense + 2 * slots;
+    _Alignas(64) double small[4096];
     mem_auto double *large = doubles > G_N_ELEMENTS(small) ? mem_new(ctx, double, doubles) : NULL;
     if (doubles > G_N_ELEMENTS(small) && !large)
         return false;
     TallBlock block = {.stride = stride, .scratch = large ? large : small};
-    block.number_space = block.scratch + pass.scratch_arrays * stride;
+    block.panel = block.scratch + pass.scratch_arrays * stride;
+block.number_space = block.panel + TALL_PANEL * stride;
     block.cell_space = (int32_t *)(block.number_space + (dense + slots) * stride);
     block.dense = (const double **)(block.number_space + (dense + 2 * slots) * stride);
     block.scales = block.dense + dense;
@@ -202,14 +204,26 @@ bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficien
     return expanded && tall_pass(ctx, matrix, pass);
 }
 
-VECTORISED void tall_row_squares(const TallMatrix *matrix, const TallBlock *block, const double *expanded,
-                                 size_t count, double *spare, double *out) {
-    size_t size = tall_expanded_size(matrix);
-    size_t rows = block->count;
+void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count, double *out) {
+    size_t size = tall_expanded_size(matrix), stride = block->stride;
+    for (size_t j = 0; j < matrix->dense_count; j++)
+        if (block->dense[j] != block->number_space + j * stride)
+            block->dense[j] = memcpy(block->number_space + j * stride, block->dense[j], block->count * sizeof(double));
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (blasint)block->count, (blasint)count, (blasint)matrix->dense_count, 1,
+                block->number_space, (blasint)stride, expanded, (blasint)MAX(size, 1), 0, out, (blasint)stride);
+    for (size_t k = 0; k < count; k++)
+        tall_add_slots(matrix, block, expanded + k * size, out + k * stride);
+}
+
+VECTORISED void tall_row_squares(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count, double *spare, double *out) {
+    (void)spare;
+    size_t size = tall_expanded_size(matrix), rows = block->count;
     memset(out, 0, rows * sizeof *out);
     for (size_t k = 0; k < count; k++) {
-        tall_multiply(matrix, block, expanded + k * size, NULL, spare);
+        if (k % TALL_PANEL == 0)
+            tall_multiply_all(matrix, block, expanded + k * size, MIN(count - k, TALL_PANEL), block->panel);
+        const double *column = block->panel + k % TALL_PANEL * block->stride;
         for (size_t i = 0; i < rows; i++)
-            out[i] += spare[i] * spare[i];
+            out[i] += column[i] * column[i];
     }
 }
