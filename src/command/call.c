@@ -59,6 +59,11 @@ const char *call_path(const Call *call, const char *path) {
 }
 
 const char *call_output_path(const Call *call, const char *path) {
+    if (call->runner->collector)
+        return refuse_null(call->ctx,
+                           "a pass of `repeat` leaves only what it collects, so it cannot write `%s`; write "
+                           "it after the block, or use `for`",
+                           path);
     if (session_is_read_only(call->runner->session))
         return refuse_null(call->ctx,
                            "`%s` was not written, as quadrat was started with --read-only; start it without "

@@ -5,6 +5,8 @@
 #include "command/session.h"
 #include "lang/statement.h"
 
+typedef struct Collector Collector;
+
 typedef struct {
     Context *ctx;
     Session *session;
@@ -13,6 +15,7 @@ typedef struct {
     const Sink *sink; /* NULL where nothing is shown, as in `repeat` */
     int depth;
     bool in_loop;
+    Collector *collector; /* inside a pass of `repeat` */
 } Runner;
 
 /* Tells the sink that a statement starts, and returns its outcome so far. */

@@ -10,33 +10,34 @@
 /* Beyond this a probability's square would underflow; rows out there have no weight in any case. */
 static const double FARTHEST = 350;
 
-/* Links, variances and deviances are written for one row, with no call under a condition, so that the loops that
- * these macros put round them vectorise. */
-#define LINK_LOOPS(of, invert) \
-    VECTORISED static void of##_all(const double *means, size_t count, double *linear) { \
-        _Pragma("omp simd") for (size_t i = 0; i < count; i++) linear[i] = of(means[i]); \
-    } \
-    VECTORISED static void invert##_all(const double *linear, Means out) { \
-        _Pragma("GCC ivdep") for (size_t i = 0; i < out.count; i++) { \
-            Mean one = invert(linear[i]); \
-            out.mean[i] = one.mean; \
-            out.rest[i] = one.rest; \
-            out.slope[i] = one.slope; \
-        } \
+/* Links, variances and deviances are written for one row, with no call under a condition, so that the loops
+ * that these macros put round them vectorise. */
+#define LINK_LOOPS(of, invert)                                                                               \
+    VECTORISED static void of##_all(const double *means, size_t count, double *linear) {                     \
+        _Pragma("omp simd") for (size_t i = 0; i < count; i++) linear[i] = of(means[i]);                     \
+    }                                                                                                        \
+    VECTORISED static void invert##_all(const double *linear, Means out) {                                   \
+        _Pragma("GCC ivdep") for (size_t i = 0; i < out.count; i++) {                                        \
+            Mean one = invert(linear[i]);                                                                    \
+            out.mean[i] = one.mean;                                                                          \
+            out.rest[i] = one.rest;                                                                          \
+            out.slope[i] = one.slope;                                                                        \
+        }                                                                                                    \
     }
 
-#define FAMILY_LOOPS(name, variance_expression) \
-    static inline double name##_variance(Mean fitted, double theta) { \
-        double mean = fitted.mean; \
-        (void)mean, (void)theta; \
-        return variance_expression; \
-    } \
-    VECTORISED __attribute__((flatten)) static void name##_weigh_all(const double *y, Means fitted, double theta, double *variances, double *deviances) { \
-        _Pragma("GCC ivdep") for (size_t i = 0; i < fitted.count; i++) { \
-            Mean one = {fitted.mean[i], fitted.rest[i], 1}; \
-            variances[i] = name##_variance(one, theta); \
-            deviances[i] = name##_deviance(y[i], one, theta); \
-        } \
+#define FAMILY_LOOPS(name, variance_expression)                                                              \
+    static inline double name##_variance(Mean fitted, double theta) {                                        \
+        double mean = fitted.mean;                                                                           \
+        (void)mean, (void)theta;                                                                             \
+        return variance_expression;                                                                          \
+    }                                                                                                        \
+    VECTORISED __attribute__((flatten)) static void name##_weigh_all(                                        \
+        const double *y, Means fitted, double theta, double *variances, double *deviances) {                 \
+        _Pragma("GCC ivdep") for (size_t i = 0; i < fitted.count; i++) {                                     \
+            Mean one = {fitted.mean[i], fitted.rest[i], 1};                                                  \
+            variances[i] = name##_variance(one, theta);                                                      \
+            deviances[i] = name##_deviance(y[i], one, theta);                                                \
+        }                                                                                                    \
     }
 
 static inline double within(double value, double low, double high) {
@@ -124,8 +125,8 @@ static const Link links[] = {
     {LINK("inverse_square", inverse_square, invert_inverse_square)},
 };
 
-/* log(a / b), but finite where a is 0. Given their gap, it is right to the last digits however near they are: the
- * logarithm over (ratio - 1) changes slowly, so the ratio's rounding does not matter there (Kahan). */
+/* log(a / b), but finite where a is 0. Given their gap, it is right to the last digits however near they are:
+ * the logarithm over (ratio - 1) changes slowly, so the ratio's rounding does not matter there (Kahan). */
 static inline double log_ratio(double a, double b, double gap) {
     double ratio = a / b, excess = gap / b;
     double level = ratio == 1 ? 1 : 0;
@@ -141,7 +142,8 @@ static inline double gaussian_deviance(double y, Mean fitted, double theta) {
 static inline double binomial_deviance(double y, Mean fitted, double theta) {
     (void)theta;
     double gap = y * fitted.rest - (1 - y) * fitted.mean;
-    double deviance = 2 * (y * log_ratio(y, fitted.mean, gap) + (1 - y) * log_ratio(1 - y, fitted.rest, -gap));
+    double deviance =
+        2 * (y * log_ratio(y, fitted.mean, gap) + (1 - y) * log_ratio(1 - y, fitted.rest, -gap));
     return deviance + (fitted.mean * fitted.rest > 0 ? 0 : NAN);
 }
 
@@ -154,7 +156,8 @@ static inline double poisson_deviance(double y, Mean fitted, double theta) {
 static inline double negbin_deviance(double y, Mean fitted, double theta) {
     double gap = y - fitted.mean;
     theta = 1 / (1 / theta + 1e-200); /* finite, and still the Poisson's if it was infinite */
-    double deviance = 2 * (y * log_ratio(y, fitted.mean, gap) - (y + theta) * log_ratio(y + theta, fitted.mean + theta, gap));
+    double deviance = 2 * (y * log_ratio(y, fitted.mean, gap) -
+                           (y + theta) * log_ratio(y + theta, fitted.mean + theta, gap));
     return deviance + (fitted.mean > 0 ? 0 : NAN);
 }
 
@@ -171,7 +174,7 @@ static inline double inverse_gaussian_deviance(double y, Mean fitted, double the
 }
 
 FAMILY_LOOPS(gaussian, 1)
-FAMILY_LOOPS(binomial, fitted.rest * (mean))
+FAMILY_LOOPS(binomial, fitted.rest *(mean))
 FAMILY_LOOPS(poisson, mean)
 FAMILY_LOOPS(negbin, mean + mean * mean / theta)
 FAMILY_LOOPS(gamma, (mean) * (mean))
@@ -230,7 +233,8 @@ static const Family families[] = {
     {"gaussian", "Gaussian", "identity", SUPPORT_REAL, METHODS(gaussian)},
     {"binomial", "Binomial", "logit", SUPPORT_PROPORTION, .fixed_scale = true, METHODS(binomial)},
     {"poisson", "Poisson", "log", SUPPORT_COUNT, .fixed_scale = true, METHODS(poisson)},
-    {"negbin", "Negative binomial", "log", SUPPORT_COUNT, .fixed_scale = true, .has_theta = true, METHODS(negbin)},
+    {"negbin", "Negative binomial", "log", SUPPORT_COUNT, .fixed_scale = true, .has_theta = true,
+     METHODS(negbin)},
     {"gamma", "Gamma", "inverse", SUPPORT_POSITIVE, METHODS(gamma)},
     {"inverse_gaussian", "Inverse Gaussian", "inverse_square", SUPPORT_POSITIVE, METHODS(inverse_gaussian)},
     {"quasibinomial", "Quasi-binomial", "logit", SUPPORT_PROPORTION, .quasi = true, METHODS(binomial)},

@@ -22,8 +22,8 @@ typedef struct {
     double (*of)(double mean);
     Mean (*invert)(double linear); /* a NaN mean outside its domain */
     void (*of_all)(const double *means, size_t count, double *linear);
- void (*invert_all)(const double *linear, Means out);
- bool for_proportions;
+    void (*invert_all)(const double *linear, Means out);
+    bool for_proportions;
 } Link;
 
 typedef enum { SUPPORT_REAL, SUPPORT_PROPORTION, SUPPORT_COUNT, SUPPORT_POSITIVE } Support;
@@ -46,9 +46,9 @@ typedef struct {
     bool has_theta;
     double (*variance)(Mean fitted, double theta);
     double (*deviance)(double y, Mean fitted,
-                       double theta);              /* of one row of weight 1; NaN for an impossible mean */
+                       double theta); /* of one row of weight 1; NaN for an impossible mean */
     void (*weigh_all)(const double *y, Means fitted, double theta, double *variances, double *deviances);
- double (*log_density)(const Observation *row); /* weighted */
+    double (*log_density)(const Observation *row); /* weighted */
 } Family;
 
 #define FAMILY_NAMES "gaussian|binomial|poisson|negbin|gamma|inverse_gaussian|quasibinomial|quasipoisson"

@@ -9,7 +9,8 @@
 #include <string.h>
 
 static GlmProblem problem_of(const Model *model) {
-    return (GlmProblem){model->gradient, model->settings.family, model->settings.link, model->theta, &model->response, model->frame->offset, model->settings.firth};
+    return (GlmProblem){model->gradient,  model->settings.family, model->settings.link, model->theta,
+                        &model->response, model->frame->offset,   model->settings.firth};
 }
 
 typedef struct {
@@ -21,8 +22,8 @@ typedef struct {
     const Model *model;
     GlmProblem problem;
     const double *expanded;
-    double dispersion;       /* at which the likelihood is taken */
-    double saturated[64];    /* the log-density of each small count at its own mean */
+    double dispersion;    /* at which the likelihood is taken */
+    double saturated[64]; /* the log-density of each small count at its own mean */
     Totals totals[MOST_STRIPES];
 } Finish;
 
@@ -37,7 +38,9 @@ static double block_loglik(const Finish *finish, size_t start, GlmBlock rows, do
         if (counts && y < (int)G_N_ELEMENTS(finish->saturated) && y == (int)y)
             sum += weight * finish->saturated[(int)y];
         else if (weight > 0)
-            sum += family->log_density(&(Observation){y, weight, model->response.trials ? model->response.trials[start + i] : weight, fitted, model->theta, finish->dispersion});
+            sum += family->log_density(
+                &(Observation){y, weight, model->response.trials ? model->response.trials[start + i] : weight,
+                               fitted, model->theta, finish->dispersion});
     }
     return sum;
 }
@@ -47,7 +50,8 @@ VECTORISED static void finish_block(void *data, size_t stripe, const TallBlock *
     const Model *model = finish->model;
     GlmBlock rows = glm_block(&finish->problem, block, finish->expanded);
     size_t count = block->count;
-    /* Rows that are alike must get fitted values that are alike, so the last few go through the vector code too. */
+    /* Rows that are alike must get fitted values that are alike, so the last few go through the vector code
+     * too. */
     Means padded = rows.fitted;
     for (; padded.count % LANES; padded.count++)
         rows.linear[padded.count] = rows.linear[0];
@@ -59,7 +63,8 @@ VECTORISED static void finish_block(void *data, size_t stripe, const TallBlock *
     Support support = model->settings.family->support;
 #pragma GCC ivdep
     for (size_t i = 0; i < count; i++) {
-        double residual = glm_residual(support, rows.y[i], (Mean){rows.fitted.mean[i], rows.fitted.rest[i], 1});
+        double residual =
+            glm_residual(support, rows.y[i], (Mean){rows.fitted.mean[i], rows.fitted.rest[i], 1});
         residuals[i] = rows.prior[i] > 0 ? residual : NAN;
         squares[i] = residual * (residual / rows.variances[i]);
     }
@@ -67,7 +72,8 @@ VECTORISED static void finish_block(void *data, size_t stripe, const TallBlock *
     wide_accumulate(&finish->totals[stripe].loglik, block_loglik(finish, block->start, rows, deviance));
 }
 
-/* As in R, an estimated scale is taken at the deviance over the rows; for the positive families, over the weights. */
+/* As in R, an estimated scale is taken at the deviance over the rows; for the positive families, over the
+ * weights. */
 static bool finish_rows(Context *ctx, Model *model, const double *coefficients) {
     const Family *family = model->settings.family;
     double size = (double)model->n;
@@ -77,7 +83,8 @@ static bool finish_rows(Context *ctx, Model *model, const double *coefficients) 
     mem_auto double *expanded = tall_expand_all(ctx, model->gradient, coefficients, 1);
     Finish finish = {model, problem_of(model), expanded, model->deviance / size};
     for (size_t y = 1; family->support == SUPPORT_COUNT && y < G_N_ELEMENTS(finish.saturated); y++)
-        finish.saturated[y] = family->log_density(&(Observation){(double)y, 1, 1, mean_of((double)y), model->theta, 1});
+        finish.saturated[y] =
+            family->log_density(&(Observation){(double)y, 1, 1, mean_of((double)y), model->theta, 1});
     TallPass pass = {stripes_for_writing(model->frame->count, 8), GLM_BLOCK_ARRAYS, 8, finish_block, &finish};
     model->linear = arena_own(model->arena, mem_new(ctx, double, model->frame->count), mem_free);
     if (!expanded || !model->linear || !tall_pass(ctx, model->gradient, pass))
@@ -101,7 +108,7 @@ static bool fit(Context *ctx, Model *model) {
                       model->settings.link->name, family->name,
                       family->support == SUPPORT_PROPORTION ? "logit" : "log");
     bool *diverging = arena_make(model->arena, bool, model->count);
-    
+
     model->diverging = diverging;
     model->theta = irls->problem.theta;
     model->deviance = irls->deviance;
@@ -147,8 +154,8 @@ static bool profile(Context *ctx, const Model *model, size_t held, double *start
     return true;
 }
 
-/* The null model has the intercept and the offset, if those are there. Without an offset, it gives every row the
- * mean response, which the fit finds at once. */
+/* The null model has the intercept and the offset, if those are there. Without an offset, it gives every row
+ * the mean response, which the fit finds at once. */
 static bool find_null_deviance(Context *ctx, const Model *model, double *deviance) {
     size_t rows = model->frame->count;
     bool intercept = model->gradient->intercept;

@@ -34,8 +34,8 @@ typedef struct {
 
 enum { WEIGHTS = MEASURES, PULLS, BLOCK_ARRAYS };
 
-/* Each measure of a block, from its weights, its two residuals and its unweighted leverages; and in PULLS what its
- * dfbetas are multiplied by. A row that the model fits exactly, at a leverage of 1, has none. */
+/* Each measure of a block, from its weights, its two residuals and its unweighted leverages; and in PULLS
+ * what its dfbetas are multiplied by. A row that the model fits exactly, at a leverage of 1, has none. */
 VECTORISED static void measure_rows(const Model *model, double *const *arrays, size_t count) {
     double scale = model->scale, dispersion = scale * scale, per_coefficient = 1 / (double)model->rank;
     double all = model->kind->least_squares ? model->df_residual : model->deviance / dispersion;
@@ -51,7 +51,8 @@ VECTORISED static void measure_rows(const Model *model, double *const *arrays, s
         double r = a[PEARSON][i] / scale, d = a[DEVIANCE][i] / scale;
         double left = all - d * d * inflation;
         double per_sd_without = 1 / sqrt((left < 0 ? 0 : left) * per_df);
-        double delta_deviance = d * d + r * r * leverage * inflation, delta_beta = r * r * leverage * inflation * inflation;
+        double delta_deviance = d * d + r * r * leverage * inflation,
+               delta_beta = r * r * leverage * inflation * inflation;
         double pull = d * inflation * per_sd_without;
         a[STANDARDIZED][i] = d * sqrt(inflation);
         a[STUDENTIZED][i] = copysign(sqrt(delta_deviance), d) * (fixed != 0 ? 1 : per_sd_without);
@@ -72,7 +73,8 @@ VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock 
     size_t count = block->count, size = tall_expanded_size(model->gradient);
     double *arrays[BLOCK_ARRAYS];
     for (size_t m = 0; m < BLOCK_ARRAYS; m++)
-        arrays[m] = m < influence->measure_count ? influence->measures[m] + block->start : block->scratch + m * block->stride;
+        arrays[m] = m < influence->measure_count ? influence->measures[m] + block->start
+                                                 : block->scratch + m * block->stride;
     for (size_t i = 0; i < count; i++) {
         CaseResiduals residuals = model_case(model, block->start + i);
         arrays[WEIGHTS][i] = residuals.weight;
@@ -83,7 +85,8 @@ VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock 
     measure_rows(model, arrays, count);
     for (size_t j = 0; influence->dfbetas && j < model->count; j++) {
         if (j % TALL_PANEL == 0)
-            tall_multiply_all(model->gradient, block, influence->changes + j * size, MIN(model->count - j, TALL_PANEL), block->panel);
+            tall_multiply_all(model->gradient, block, influence->changes + j * size,
+                              MIN(model->count - j, TALL_PANEL), block->panel);
         const double *changes = block->panel + j % TALL_PANEL * block->stride, *pulls = arrays[PULLS];
         double *out = influence->dfbetas[j] + block->start, present = model->aliased[j] ? NAN : 1;
         for (size_t i = 0; i < count; i++)
@@ -140,7 +143,8 @@ Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas) {
     }
     double work = 20 + (double)model->count *
                            (double)(model->gradient->dense_count + 8 * model->gradient->slot_count) / 8;
-    TallPass pass = {stripes_for_writing(model->frame->count, work / 10), BLOCK_ARRAYS, work, measure_block, &influence};
+    TallPass pass = {stripes_for_writing(model->frame->count, work / 10), BLOCK_ARRAYS, work, measure_block,
+                     &influence};
     if (ctx->error.message || !tall_pass(ctx, model->gradient, pass))
         return NULL;
     if (dfbetas)

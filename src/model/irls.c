@@ -24,8 +24,12 @@ double response_mean(const Response *response, size_t rows) {
 VECTORISED GlmBlock glm_block(const GlmProblem *problem, const TallBlock *block, const double *expanded) {
     double *space = block->scratch;
     size_t stride = block->stride, count = block->count;
-    GlmBlock rows = {problem->response->y + block->start, space, space + stride,
-                     {space + 2 * stride, space + 3 * stride, space + 4 * stride, count}, space + 5 * stride, space + 6 * stride};
+    GlmBlock rows = {problem->response->y + block->start,
+                     space,
+                     space + stride,
+                     {space + 2 * stride, space + 3 * stride, space + 4 * stride, count},
+                     space + 5 * stride,
+                     space + 6 * stride};
     for (size_t i = 0; !problem->response->weights && i < count; i++)
         space[i] = 1;
     if (problem->response->weights)
@@ -42,7 +46,8 @@ double glm_block_deviance(const GlmProblem *problem, GlmBlock rows) {
 }
 
 /* The linear predictor that a cold start takes its first step from. */
-VECTORISED static const double *starting_linear(const Irls *irls, const TallBlock *block, GlmBlock rows, double *space) {
+VECTORISED static const double *starting_linear(const Irls *irls, const TallBlock *block, GlmBlock rows,
+                                                double *space) {
     if (irls->start_linear)
         return irls->start_linear + block->start;
     Support support = irls->problem.family->support;
@@ -57,9 +62,9 @@ VECTORISED static const double *starting_linear(const Irls *irls, const TallBloc
 static void add_firth_adjustment(const Irls *irls, const TallBlock *block, GlmBlock rows, double *residuals) {
     const GlmProblem *problem = &irls->problem;
     const double *linear = rows.linear;
- double *variances = rows.variances;
-    tall_row_squares(problem->matrix, block, irls->expanded_root, problem->matrix->columns,
-                     rows.deviances, variances);
+    double *variances = rows.variances;
+    tall_row_squares(problem->matrix, block, irls->expanded_root, problem->matrix->columns, rows.deviances,
+                     variances);
     for (size_t i = 0; i < block->count; i++) {
         double step = 1e-5 * (problem->link->for_proportions || linear[i] == 0 ? 1 : MIN(fabs(linear[i]), 1));
         double bend = log(problem->link->invert(linear[i] + step).slope /
@@ -69,9 +74,10 @@ static void add_firth_adjustment(const Irls *irls, const TallBlock *block, GlmBl
     }
 }
 
-/* The working weights and residuals, and the deviance. A row that the link cannot take, as on a cold start from
- * the log of a negative response, gets no weight. */
-VECTORISED static double respond(const void *data, const TallBlock *block, double *weights, double *residuals) {
+/* The working weights and residuals, and the deviance. A row that the link cannot take, as on a cold start
+ * from the log of a negative response, gets no weight. */
+VECTORISED static double respond(const void *data, const TallBlock *block, double *weights,
+                                 double *residuals) {
     const Irls *irls = data;
     const GlmProblem *problem = &irls->problem;
     GlmBlock rows = glm_block(problem, block, irls->expanded);
@@ -106,8 +112,8 @@ Irls *irls_new(Context *ctx, Arena *arena, GlmProblem problem) {
     irls->expanded = space + 3 * p;
     irls->lsq->left_out = irls->held = arena_make(arena, bool, p);
     irls->lsq->rough_residuals = true;
-    irls->lsq->responses =
-        (Responses){.compute = respond, .data = irls, .scratch_arrays = GLM_BLOCK_ARRAYS, .row_work = ROW_WORK_NS};
+    irls->lsq->responses = (Responses){
+        .compute = respond, .data = irls, .scratch_arrays = GLM_BLOCK_ARRAYS, .row_work = ROW_WORK_NS};
     return irls;
 }
 

@@ -61,7 +61,8 @@ GlmBlock glm_block(const GlmProblem *problem, const TallBlock *block, const doub
 double glm_block_deviance(const GlmProblem *problem, GlmBlock rows);
 
 /* A row's residual, without cancellation where a proportion is near 1. */
-static inline double glm_residual(Support support, double y, Mean fitted) { return support == SUPPORT_PROPORTION ? y * fitted.rest - (1 - y) * fitted.mean : y - fitted.mean;
+static inline double glm_residual(Support support, double y, Mean fitted) {
+    return support == SUPPORT_PROPORTION ? y * fitted.rest - (1 - y) * fitted.mean : y - fitted.mean;
 }
 
 /* The weighted mean of the responses. */

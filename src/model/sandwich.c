@@ -34,10 +34,10 @@ VECTORISED static void add_rows(void *data, size_t stripe, const TallBlock *bloc
     size_t p = model->count, count = block->count, padded = (count + LANES - 1) / LANES * LANES;
     double *scores = block->scratch, *whitened = scores + block->stride;
     memset(scores, 0, count * sizeof *scores);
-tall_multiply_all(model->gradient, block, filling->root, p, whitened);
+    tall_multiply_all(model->gradient, block, filling->root, p, whitened);
     for (size_t k = 0; k < p; k++) {
         double *column = whitened + k * block->stride;
-        
+
         memset(column + count, 0, (padded - count) * sizeof *column);
         for (size_t i = 0; i < count; i++)
             scores[i] += column[i] * column[i];

@@ -51,7 +51,7 @@ static bool visit_stripe(Context *ctx, void *data, size_t stripe) {
         return false;
     TallBlock block = {.stride = stride, .scratch = large ? large : small};
     block.panel = block.scratch + pass.scratch_arrays * stride;
-block.number_space = block.panel + TALL_PANEL * stride;
+    block.number_space = block.panel + TALL_PANEL * stride;
     block.cell_space = (int32_t *)(block.number_space + (dense + slots) * stride);
     block.dense = (const double **)(block.number_space + (dense + 2 * slots) * stride);
     block.scales = block.dense + dense;
@@ -204,18 +204,22 @@ bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficien
     return expanded && tall_pass(ctx, matrix, pass);
 }
 
-void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count, double *out) {
+void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count,
+                       double *out) {
     size_t size = tall_expanded_size(matrix), stride = block->stride;
     for (size_t j = 0; j < matrix->dense_count; j++)
         if (block->dense[j] != block->number_space + j * stride)
-            block->dense[j] = memcpy(block->number_space + j * stride, block->dense[j], block->count * sizeof(double));
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (blasint)block->count, (blasint)count, (blasint)matrix->dense_count, 1,
-                block->number_space, (blasint)stride, expanded, (blasint)MAX(size, 1), 0, out, (blasint)stride);
+            block->dense[j] =
+                memcpy(block->number_space + j * stride, block->dense[j], block->count * sizeof(double));
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (blasint)block->count, (blasint)count,
+                (blasint)matrix->dense_count, 1, block->number_space, (blasint)stride, expanded,
+                (blasint)MAX(size, 1), 0, out, (blasint)stride);
     for (size_t k = 0; k < count; k++)
         tall_add_slots(matrix, block, expanded + k * size, out + k * stride);
 }
 
-VECTORISED void tall_row_squares(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count, double *spare, double *out) {
+VECTORISED void tall_row_squares(const TallMatrix *matrix, const TallBlock *block, const double *expanded,
+                                 size_t count, double *spare, double *out) {
     (void)spare;
     size_t size = tall_expanded_size(matrix), rows = block->count;
     memset(out, 0, rows * sizeof *out);

@@ -33,7 +33,7 @@ typedef struct {
     double *number_space;  /* `stride` for each dense column, then for each slot */
     int32_t *cell_space;   /* `stride` for each slot */
     double *scratch;       /* `stride` for each array that the pass asked for */
- double *panel; /* `stride` for each of TALL_PANEL, which tall_row_squares overwrites */
+    double *panel;         /* `stride` for each of TALL_PANEL, which tall_row_squares overwrites */
 } TallBlock;
 
 typedef struct {
@@ -93,7 +93,8 @@ bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficien
 double *tall_expand_all(Context *ctx, const TallMatrix *matrix, const double *coefficients, size_t count);
 
 /* X B on a block, from tall_expand_all; the columns of `out` are `stride` apart. */
-void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count, double *out);
+void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count,
+                       double *out);
 
 /* The squared length of each row of X B on a block, from tall_expand_all. `spare` has room for a block. */
 void tall_row_squares(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count,

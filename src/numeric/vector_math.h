@@ -1,5 +1,5 @@
-/* With this included, a vectorised loop calls glibc's vector exp and log, where there are such. They are within
- * four units in the last place, so a value may differ that much between two positions of an array. */
+/* With this included, a vectorised loop calls glibc's vector exp and log, where there are such. They are
+ * within four units in the last place, so a value may differ that much between two positions of an array. */
 #pragma once
 
 #include <math.h>

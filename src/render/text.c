@@ -2,6 +2,7 @@
 
 #include "render/cells.h"
 #include "render/figure_text.h"
+#include "render/text_markdown.h"
 #include "render/text_table.h"
 
 static void put_paragraph(Page *page, Style style, const char *text) {
@@ -23,6 +24,9 @@ static void put_block(Page *page, const Result *result, const Block *block, int 
         break;
     case BLOCK_FIGURE:
         figure_text_in_flow(page, block->figure);
+        break;
+    case BLOCK_MARKDOWN:
+        text_markdown(page, block->text);
         break;
     default:
         put_paragraph(page, STYLE_PLAIN, block->text);

@@ -1,0 +1,15 @@
+/* Finding pages of the manual. */
+#pragma once
+
+#include "command/embedded.h"
+
+#include <glib.h>
+
+/* The page of that name, or the one that covers that command or function; NULL if there is none. */
+const Embedded *manual_page(const char *topic);
+
+/* The pages that mention every word of the query, case aside, the likeliest first. */
+GPtrArray *manual_search(const char *query);
+
+/* A page's first sentence, for g_free. */
+char *manual_summary(const Embedded *page);

@@ -1,0 +1,54 @@
+#include "command/session/block.h"
+
+static const Column *chosen_names(const Call *call) {
+    Choice choice;
+    if (!choice_resolve(&call->scope, call->arguments + 1, call->argument_count - 1, ANY_TYPE, "for",
+                        &choice))
+        return NULL;
+    const char **names = arena_make(call->arena, const char *, choice.count);
+    for (size_t i = 0; i < choice.count; i++)
+        names[i] = table_name(call->scope.table, choice.at[i]);
+    return column_keep(call->arena, column_of_texts(call->ctx, names, choice.count));
+}
+
+/* Whether a pass's value was written as a name, so that a lone {v} is the column of that name. */
+static bool is_name(const Node *list, size_t index, Value value) {
+    if (!list)
+        return true;
+    const Node *item = list->kind == NODE_LIST ? list->children[index] : list;
+    return item->kind == NODE_NAME && value.text && text_equal(item->name, value.text);
+}
+
+static bool run(Call *call) {
+    const Statement *statement = call->statement;
+    const char *variable = call->arguments[0]->name;
+    const Column *values = statement->value ? eval_list(&call->scope, statement->value) : chosen_names(call);
+    Runner runner = block_runner(call);
+    runner.in_loop = true;
+    g_auto(WarningTally) tally = {0};
+    for (size_t pass = 0; values && pass < values->length; pass++) {
+        Value value = column_value(values, pass);
+        names_set_scalar(&call->workspace->names, variable, value, is_name(statement->value, pass, value));
+        for (size_t i = 0; i < statement->body_count && !session_has_quit(runner.session); i++)
+            if (!block_run(&runner, statement->body[i], pass, &tally)) {
+                const char *label = value_label(value, &(NumberText){0});
+                return context_prefix(call->ctx, "with %s = %s: ", variable, label ? label : "NA");
+            }
+        if (!context_progress(call->ctx, pass + 1, values->length))
+            return false;
+    }
+    tally_report(&tally, call->result);
+    return values;
+}
+
+const Command for_command = {
+    .name = "for",
+    .usage = "NAME in [VALUES]",
+    .summary = "run the statements up to `end` once for each value or column",
+    .syntax = SYNTAX_LOOP,
+    .body = BODY_STATEMENTS,
+    .fewest = 1,
+    .most = MANY,
+    .takes = TAKES_COLUMNS,
+    .run = run,
+};
