@@ -29,6 +29,22 @@ static void load_history(void) {
     using_history();
 }
 
+/* Under the callback interface, readline 8.2 can crash on a prefix key in a search, unless that key ends it;
+ * and it can free a line twice after the commands below, so their keys get the nearest sound ones. */
+static void avoid_fragile_commands(void) {
+    rl_variable_bind("isearch-terminators", "\\e\\C-j\\C-x");
+    rl_command_func_t *const replacements[][2] = {{rl_noninc_reverse_search, rl_reverse_search_history},
+                                                  {rl_noninc_forward_search, rl_forward_search_history},
+                                                  {rl_vi_search, rl_reverse_search_history},
+                                                  {rl_operate_and_get_next, rl_newline}};
+    Keymap keymaps[] = {emacs_standard_keymap, emacs_meta_keymap, vi_movement_keymap};
+    for (size_t map = 0; map < G_N_ELEMENTS(keymaps); map++)
+        for (size_t key = 0; key < KEYMAP_SIZE; key++)
+            for (size_t i = 0; i < G_N_ELEMENTS(replacements); i++)
+                if (keymaps[map][key].function == replacements[i][0])
+                    keymaps[map][key].function = replacements[i][1];
+}
+
 void editor_start(void) {
     rl_readline_name = PACKAGE_NAME;
     rl_catch_signals = rl_catch_sigwinch = rl_change_environment = 0;
@@ -37,7 +53,7 @@ void editor_start(void) {
     rl_variable_bind("convert-meta", "off");
     rl_variable_bind("input-meta", "on");
     rl_variable_bind("output-meta", "on");
-    rl_variable_bind("revert-all-at-newline", "on");
+    avoid_fragile_commands();
     rl_bind_keyseq("\\e[3~", rl_delete);
     load_history();
 }

@@ -5,9 +5,11 @@ enum { MARGIN = 2, WIDEST_LABEL = 36 };
 MenuMark menu_put(Page *page, const Completions *completions, size_t chosen, size_t most_lines) {
     size_t count = completions->count;
     size_t width = 1;
-    for (size_t i = 0; i < count; i++)
+    bool with_notes = false;
+    for (size_t i = 0; i < count; i++) {
         width = MAX(width, MIN(page_measure(page, completions->candidates[i].label), WIDEST_LABEL));
-    bool with_notes = count <= most_lines;
+        with_notes |= count <= most_lines && *completions->candidates[i].note;
+    }
     size_t across = with_notes ? 1 : MAX(page->width / (width + MARGIN), 1);
     size_t shown = count <= across * most_lines ? count : across * MAX(most_lines - 1, 1);
     size_t first = chosen == NO_CHOICE ? 0 : chosen - chosen % MAX(shown, 1);

@@ -23,8 +23,28 @@ class Panes(TerminalTest):
             self.assertRegex(pane, r"\(Intercept\) +-17\.579\d* +6\.758\d* +-2\.60")
             self.assertRegex(pane, r"speed +3\.932\d* +0\.41[56]\d* +9\.46")
 
-    def test_a_regression(self):
+    def read_residual_plot(self, point):
+        """The residuals run from -29 to 43, and the largest is at a fitted value of 73, in a range of -2 to 81."""
+        self.enter("plot resi\t")
+        lines = self.see(r"\[Plot\]", "(?i)fitted", "Drawn in the Plot pane").split("Console")[0].splitlines()
+        ticks = {int(tick[1]): row for row, line in enumerate(lines) if (tick := re.match(r" *(-?\d+) [┤┼+]", line))}
+        axis = next(row for row, line in enumerate(lines) if re.match(r" +[└+][─┬+-]+$", line))
+        across = {int(tick[0]): tick.end() - 1 for tick in re.finditer(r"\d+", lines[axis + 1])}
+        self.assertLessEqual({-20, 0, 20, 40}, ticks.keys())
+        self.assertGreaterEqual(ticks[-20] - ticks[40], 7)
+        points = [(row, mark.start()) for row in range(ticks[40] - 1, axis) for mark in re.finditer(point, lines[row])]
+        self.assertGreater(len(points), 35)
+        self.assertTrue(any(row <= ticks[40] and across[60] < column < across[80] for row, column in points), lines)
+        return "".join(lines)
+
+    def test_a_regression_and_its_residuals_in_braille(self):
         self.fit_cars()
+        self.read_residual_plot(BRAILLE + "|●")
+        self.leave()
+
+    def test_a_regression_and_its_residuals_in_ascii(self):
+        self.fit_cars("--ascii")
+        self.assertTrue(self.read_residual_plot("[o*O@#]").isascii())
         self.leave()
 
     def test_data_scrolls_under_its_header_and_labels(self):
@@ -57,6 +77,10 @@ class Panes(TerminalTest):
         self.assertEqual(shown.count("└"), 1)
         self.press("F4", "Left")
         self.see("1/2", "^ *Older$")
+        self.press("F4", "PPage")
+        self.see("^> use cars$", without=BRAILLE)
+        self.press("NPage")
+        self.see("1/2", BRAILLE)
         self.leave()
 
     def test_resizing_lays_everything_out_again(self):

@@ -38,9 +38,19 @@ class Prompt(TerminalTest):
         self.see("reverse-i-search")
         self.press("Enter")
         self.see("^1 +3311$")
-        self.press("C-r", "0", "C-c", "Up")
+        self.press("C-r", "C-x", "C-c", "C-r", "0", "C-c", "Up")
         self.see(r"^\+ end\n.*\nF1", without="reverse-i-search")
         self.press("C-c")
+        self.leave()
+
+    def test_searching_from_an_edited_entry(self):
+        self.start()
+        self.enter("print 11\rprint 22")
+        self.press("Up", "3", "Up", "Down", "4", "5", "C-r", "5")
+        self.see("i-search")
+        self.press("C-c")
+        self.enter("print 6 * 7")
+        self.see("^42$")
         self.leave()
 
     def test_paste_waits_for_enter(self):
@@ -72,6 +82,16 @@ class Prompt(TerminalTest):
         self.press("C-c")
         self.enter("print 6 * 7")
         self.see("^42$")
+        self.leave()
+
+    def test_the_users_inputrc(self):
+        (self.home / "inputrc").write_text("$if quadrat\nset editing-mode vi\nC-o: 'print 9 * 9\\n'\n$endif\n")
+        self.start()
+        self.type("print 6 * 78")
+        self.press("Escape", "F7")
+        self.see("78$", without="Data")
+        self.press("x", "Enter", "C-o")
+        self.see("^42$", "^81$")
         self.leave()
 
     def test_an_error_marks_its_place(self):

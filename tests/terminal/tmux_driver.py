@@ -13,7 +13,7 @@ from typing import Any, Callable, Optional
 
 PROGRAM = str(Path(os.environ.get("QUADRAT", "build/quadrat")).resolve())
 DATA = Path(__file__).resolve().parents[1] / "reference" / "data"
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 60
 ENDLESS = "table [[2500, 600, 400], [3600, 2100, 900]], simulations=2000000000"
 
 

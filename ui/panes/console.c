@@ -17,10 +17,11 @@ typedef struct {
 
 typedef struct {
     Pane pane;
-    GQueue entries;  /* newest first */
-    size_t latest;   /* how many belong to the latest top-level statement */
-    size_t below;    /* lines hidden under the view */
-    bool from_start; /* the view begins at the latest statement, if not all of that fits */
+    GQueue entries;    /* newest first */
+    size_t latest;     /* how many belong to the latest top-level statement */
+    size_t below;      /* lines hidden under the view */
+    bool from_start;   /* the view begins at the latest statement, if not all of that fits */
+    bool looking_back; /* the user has scrolled up, and wants all the room */
     bool ends_in_warning;
     bool has_data;
 } Console;
@@ -104,14 +105,17 @@ static bool receive(Pane *pane, const Report *report) {
     Console *console = (Console *)pane;
     const Outcome *outcome = &report->outcome;
     bool opens_data_file = console->has_data && console->entries.length == 1; /* the welcome stays in view */
-    if (!report->finished && outcome->depth == 0 && !opens_data_file)
+    if (!report->finished && outcome->depth == 0 && !opens_data_file) {
         console->latest = console->below = 0;
+        console->looking_back = false;
+    }
     bool stands_apart = !report->finished || (outcome->in_loop && outcome->result->block_count > 1);
     add_entry(console,
               (Entry){report_ref(report), .gap_before = stands_apart && console->entries.length > 0});
     if (console->below > 0)
         console->below += lay_out(console, console->entries.head->data, last_width(console));
-    console->from_start = report->finished && outcome->depth == 0 && !outcome->error && console->latest <= 2;
+    console->from_start = report->finished && outcome->depth == 0 && !outcome->error &&
+                          console->latest <= 2 && !console->looking_back;
     console->ends_in_warning = outcome->result && outcome->result->warning_count > 0;
     if (worker_memory_is_tight(pane->worker))
         let_results_go(console);
@@ -125,7 +129,8 @@ static size_t latest_lines(Console *console, size_t width, size_t enough) {
 }
 
 static Need need(Pane *pane, Rect space) {
-    size_t lines = latest_lines((Console *)pane, space.width, space.height);
+    Console *console = (Console *)pane;
+    size_t lines = console->looking_back ? space.height : latest_lines(console, space.width, space.height);
     return (Need){LEAST_LINES, MAX(lines, LEAST_LINES)};
 }
 
@@ -169,6 +174,7 @@ static void go(Pane *pane, Motion motion) {
     Console *console = (Console *)pane;
     console->from_start = false;
     console->below = pane_scroll(console->below, pane->area.height, opposites[motion]);
+    console->looking_back = console->below > 0;
 }
 
 static void clear(Pane *pane) {

@@ -141,5 +141,8 @@ bool keyboard_read(Press *press) {
         press->key = code < 0x80 ? code : PRESS_OTHER;
         read_character(press->bytes, code);
     }
+    g_autofree char *valid =
+        g_utf8_make_valid(press->bytes->str, -1); /* half a character can hang readline */
+    g_string_assign(press->bytes, valid);
     return true;
 }

@@ -56,6 +56,8 @@ static void hide_panes(Action action) {
 static void go(Action action) {
     Pane *pane = action.layout->panes[action.layout->zoomed ? action.layout->front : action.layout->focus];
     pane->type->go(pane, action.argument);
+    if (pane->type == &console_pane && action.argument == GO_PAGE_UP)
+        action.layout->front_is_news = false; /* so that it gives way */
 }
 
 static void step(Action action) {
@@ -89,7 +91,9 @@ static void type(Action action) {
     if (action.press->bytes->len == 0)
         return;
     layout_focus(action.layout, PANE_CONSOLE);
-    prompt_type(action.workbench->worker, action.press);
+    g_autofree char *text = prompt_type(action.workbench->worker, action.press);
+    if (text)
+        worker_submit(action.workbench->worker, text);
 }
 
 static void leave(Action action) {

@@ -136,8 +136,10 @@ static size_t stacked_lines(Layout *layout, Rect area) {
     if (layout->focus != PANE_CONSOLE)
         return MIN(MAX(wanted.best, area.height * 2 / 3), most);
     size_t spare = area.height - MIN(output.best, area.height);
+    size_t share =
+        MAX(layout->front_is_news ? wanted.best : MIN(wanted.best, area.height * 3 / 5), wanted.least);
     if (!worker_is_busy(console->worker))
-        layout->stacked_lines = spare >= MIN(wanted.least, most) ? MIN(MAX(wanted.best, wanted.least), spare)
+        layout->stacked_lines = spare >= MIN(wanted.least, most) ? MIN(share, spare)
                                 : layout->front_is_news          ? wanted.least
                                                                  : 0;
     return MIN(layout->stacked_lines, most);
@@ -152,7 +154,7 @@ static void draw_divider(Rect area, bool ascii) {
     draw_page(area, page, 0);
 }
 
-static void draw_side_by_side(const Layout *layout, Rect area) {
+static size_t draw_side_by_side(const Layout *layout, Rect area) {
     size_t width = CLAMP(area.width * 9 / 20, CONSOLE_WIDTH, WIDEST_CONSOLE);
     draw_pane(layout, PANE_CONSOLE, (Rect){area.top, area.left, area.height, width}, TABS_CONSOLE);
     draw_divider((Rect){area.top, area.left + width + 1, area.height, 1}, layout->panes[0]->options->ascii);
@@ -164,17 +166,20 @@ static void draw_side_by_side(const Layout *layout, Rect area) {
     } else {
         draw_pane(layout, layout->front, side, TABS_SIDE);
     }
+    return width;
 }
 
-void layout_draw(Layout *layout, Rect area) {
+Rect layout_draw(Layout *layout, Rect area) {
+    Rect over_prompt = area;
     if (layout->zoomed || (area.height < STACKED_FROM && layout->focus != PANE_CONSOLE)) {
         draw_alone(layout, layout->front, area);
     } else if (layout->hidden || area.height < STACKED_FROM) {
         draw_alone(layout, PANE_CONSOLE, area);
     } else if (area.width >= SIDE_BY_SIDE_FROM) {
-        draw_side_by_side(layout, area);
+        over_prompt.width = draw_side_by_side(layout, area);
     } else {
         draw_pane(layout, layout->front, take_lines(&area, 1 + stacked_lines(layout, area)), TABS_SIDE);
         draw_pane(layout, PANE_CONSOLE, area, TABS_CONSOLE);
     }
+    return over_prompt;
 }

@@ -26,4 +26,5 @@ void layout_receive(Layout *layout, const Report *report);
 /* Brings a pane forward and gives it the keys; the console only takes the keys. */
 void layout_focus(Layout *layout, PaneId pane);
 
-void layout_draw(Layout *layout, Rect area);
+/* Returns the part of the area that a menu may cover. */
+Rect layout_draw(Layout *layout, Rect area);

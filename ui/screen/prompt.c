@@ -14,7 +14,7 @@ static const char ACCEPT[] = "\n"; /* in a search, it only ends the search */
 
 static struct {
     const char *fed; /* bytes that readline has yet to take */
-    bool accepted;
+    char *accepted;  /* the text that readline last let go of */
     Completions *menu;
     size_t chosen;
 } prompt = {.fed = ""};
@@ -32,14 +32,16 @@ static void draw_later(void) {
 }
 
 static void note_line(char *line) {
-    prompt.accepted = true;
-    g_free(line);
+    g_free(prompt.accepted);
+    prompt.accepted = line;
 }
 
 static void feed(const char *bytes) {
     prompt.fed = bytes;
-    while (has_byte())
+    while (has_byte()) {
         rl_callback_read_char();
+        rl_point = CLAMP(rl_point, 0, rl_end); /* a search from an edited entry can leave it past the end */
+    }
     prompt.fed = "";
 }
 
@@ -62,6 +64,7 @@ static void close_menu(void) {
 
 void prompt_stop(void) {
     close_menu();
+    note_line(NULL);
     rl_callback_handler_remove();
 }
 
@@ -100,7 +103,8 @@ static void narrow_menu(const Worker *worker) {
         close_menu();
 }
 
-void prompt_type(const Worker *worker, const Press *press) {
+char *prompt_type(const Worker *worker, const Press *press) {
+    note_line(NULL);
     if (press->key == PRESS_PASTE) {
         end_search();
         rl_insert_text(press->bytes->str);
@@ -108,6 +112,9 @@ void prompt_type(const Worker *worker, const Press *press) {
         feed(press->bytes->str);
     }
     narrow_menu(worker);
+    if (prompt.accepted)
+        editor_remember(prompt.accepted);
+    return g_steal_pointer(&prompt.accepted);
 }
 
 /* Has readline let go of the text, whatever it was in the middle of. */
@@ -115,7 +122,7 @@ void prompt_discard(void) {
     close_menu();
     if (is_searching() || RL_ISSTATE(RL_STATE_MULTIKEY | RL_STATE_NUMERICARG))
         feed(ABORT);
-    prompt.accepted = false;
+    note_line(NULL);
     for (int tries = 0; tries < 2 && !prompt.accepted; tries++) /* Ctrl-V takes the first as text */
         feed(ACCEPT);
 }
@@ -186,7 +193,7 @@ void prompt_step(const Worker *worker, const Press *press, int step) {
     if (prompt.menu)
         prompt_complete(worker, step);
     else if (is_searching() || !go_to_next_line(step))
-        prompt_type(worker, press);
+        feed(press->bytes->str);
 }
 
 static void put_lines(Page *page, const char *text, const char *end) {
@@ -229,7 +236,7 @@ void prompt_draw_menu(Rect area, bool ascii) {
 
 void prompt_put_hint(Page *page) {
     g_autofree char *hint = NULL;
-    if (prompt.menu && prompt.chosen != NO_CHOICE) {
+    if (prompt.menu && prompt.chosen != NO_CHOICE && *prompt.menu->candidates[prompt.chosen].note) {
         const Candidate *chosen = &prompt.menu->candidates[prompt.chosen];
         hint = g_strdup_printf("%s  %s", chosen->label, chosen->note);
     } else if (rl_point == rl_end && g_str_has_suffix(rl_line_buffer, "\n")) {

@@ -13,8 +13,9 @@ void prompt_stop(void);
 const char *prompt_text(void);
 size_t prompt_cursor(void);
 
-/* Any key that has no other use, or a paste. */
-void prompt_type(const Worker *worker, const Press *press);
+/* Any key that has no other use, or a paste. Returns text to run, for g_free, if the user's inputrc makes
+ * that key accept the line; or else NULL. */
+char *prompt_type(const Worker *worker, const Press *press);
 
 /* Enter. Returns the text to run, for g_free; NULL if it took a completion, or opened another line. */
 char *prompt_enter(void);

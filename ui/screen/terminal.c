@@ -106,7 +106,7 @@ void terminal_suspend(void) {
     signals_stop_job();
     tcdrain(terminal_input()); /* after `bg`, this stops again until the terminal is ours */
     signals_guard_terminal(terminal_input(), STDOUT_FILENO, reset->str);
-    doupdate();
     send(PASTE_MARKS_ON);
+    doupdate();
     terminal_read_size();
 }

@@ -31,8 +31,8 @@ static void draw(Workbench *workbench) {
     if (height >= HINT_FROM)
         draw_hint(workbench, take_last_line(&area));
     Rect cursor = prompt_draw(&area);
-    layout_draw(&workbench->layout, area);
-    prompt_draw_menu(area, workbench->options->ascii);
+    Rect over_prompt = layout_draw(&workbench->layout, area);
+    prompt_draw_menu(over_prompt, workbench->options->ascii);
     draw_end(workbench->layout.focus == PANE_CONSOLE ? cursor : (Rect){0});
 }
 
