@@ -81,6 +81,8 @@ class Panes(TerminalTest):
         self.see("^> use cars$", without=BRAILLE)
         self.press("NPage")
         self.see("1/2", BRAILLE)
+        self.enter("for v in columns dist; plot {v} ~ speed; end")
+        self.see("3/3", r"; end\nDrawn in the Plot pane")
         self.leave()
 
     def test_resizing_lays_everything_out_again(self):

@@ -94,6 +94,24 @@ class Prompt(TerminalTest):
         self.see("^42$", "^81$")
         self.leave()
 
+    def test_help_on_what_is_being_typed(self):
+        self.start()
+        self.type("factor g")
+        self.press("F1")
+        self.see("^> help factor$", "Makes columns factors", "^> factor g$")
+        self.press("C-c")
+        self.type("help workb\t")
+        self.see("^> help workbench$")
+        self.leave()
+
+    def test_a_loop_that_prints_can_be_cancelled(self):
+        self.start()
+        self.enter("for i in seq(1, 1000000)\rfor j in seq(1, 1000)\rprint j\rend\rend")
+        self.see(r"^\d+\n\d+$", "^Working")
+        self.press("C-c")
+        self.see("cancelled; nothing was changed", without="^Working")
+        self.leave()
+
     def test_an_error_marks_its_place(self):
         self.start("-i", "--time", "-e", "use cars")
         self.enter("summary sped")

@@ -39,7 +39,7 @@ static void put_result(Page *page, const Options *options, Outcome outcome) {
     g_autofree Block *blocks = g_memdup2(shown.blocks, shown.block_count * sizeof *blocks);
     for (size_t i = 0; i < shown.block_count; i++)
         if (blocks[i].kind == BLOCK_FIGURE)
-            blocks[i] = (Block){BLOCK_STATUS, "Drawn in the Plot pane (F4)."};
+            blocks[i] = (Block){BLOCK_TEXT, "Drawn in the Plot pane (F4)."};
     shown.blocks = blocks;
     outcome.result = &shown;
     printer_put_result(page, options, &outcome);
