@@ -294,6 +294,26 @@ ModelFrame *frame_take(Context *ctx, Arena *arena, const ModelFrame *frame, cons
     return taken->rows && take_variables(ctx, arena, taken, rows) ? taken : NULL;
 }
 
+ModelFrame *frame_keeping(Arena *arena, const ModelFrame *frame, const bool *kept) {
+    ModelFrame start = *frame;
+    size_t *origins = arena_make(arena, size_t, frame->formula.variable_count);
+    start.formula = formula_keeping(arena, &frame->formula, kept, origins);
+    start.variables = NULL;
+    ModelFrame *smaller = copy_frame(arena, &start);
+    for (size_t v = 0; v < smaller->formula.variable_count; v++)
+        smaller->variables[v] = frame->variables[origins[v]];
+    for (size_t i = 0; i < frame->extra_count; i++)
+        smaller->extras[i] = frame->extras[i];
+    GString *text = g_string_new(frame->response.name);
+    g_string_append_printf(text, " ~ %s", formula_terms_text(arena, &smaller->formula));
+    for (size_t i = 0; i < frame->formula.offset_count; i++) {
+        smaller->offsets[i] = frame->offsets[i];
+        g_string_append_printf(text, " + offset(%s)", frame->offsets[i].name);
+    }
+    smaller->text = arena_own(arena, g_string_free(text, FALSE), g_free);
+    return smaller;
+}
+
 typedef struct {
     GPtrArray *names;
     GHashTable *seen;

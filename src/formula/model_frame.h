@@ -43,6 +43,9 @@ ModelFrame *frame_replay(const Scope *scope, Arena *arena, const ModelFrame *fit
  * borrows from the frame. */
 ModelFrame *frame_take(Context *ctx, Arena *arena, const ModelFrame *frame, const Rows *rows);
 
+/* The same rows, with only the terms marked and the variables that those use. It borrows from the frame. */
+ModelFrame *frame_keeping(Arena *arena, const ModelFrame *frame, const bool *kept);
+
 static inline const double *frame_weights(const ModelFrame *frame) {
     return frame->weights.width ? frame->weights.columns[0]->numbers : NULL;
 }

@@ -262,21 +262,23 @@ static size_t *keep_used_variables(Expander *expander, Terms terms) {
     return position;
 }
 
+static Term renumbered(Arena *arena, Term term, const size_t *position) {
+    size_t *variables = arena_make(arena, size_t, term.count);
+    uint64_t signature = 0;
+    for (size_t i = 0; i < term.count; i++) {
+        variables[i] = position[term.variables[i]];
+        signature |= UINT64_C(1) << variables[i] % 64;
+    }
+    return (Term){variables, term.count, signature};
+}
+
 static void order_by_degree(Expander *expander, Terms terms, const size_t *position) {
     Formula *formula = &expander->formula;
     formula->terms = arena_make(expander->arena, Term, terms.count);
     for (size_t degree = 1; formula->term_count < terms.count; degree++)
-        for (size_t t = 0; t < terms.count; t++) {
-            if (terms.at[t].count != degree)
-                continue;
-            size_t *variables = arena_make(expander->arena, size_t, degree);
-            uint64_t signature = 0;
-            for (size_t i = 0; i < degree; i++) {
-                variables[i] = position[terms.at[t].variables[i]];
-                signature |= UINT64_C(1) << variables[i] % 64;
-            }
-            formula->terms[formula->term_count++] = (Term){variables, degree, signature};
-        }
+        for (size_t t = 0; t < terms.count; t++)
+            if (terms.at[t].count == degree)
+                formula->terms[formula->term_count++] = renumbered(expander->arena, terms.at[t], position);
 }
 
 bool formula_expand(const Scope *scope, Arena *arena, const Node *node, const Node *not_in_dot,
@@ -314,12 +316,25 @@ const char *formula_terms_text(Arena *arena, const Formula *formula) {
     return arena_own(arena, g_string_free(text, FALSE), g_free);
 }
 
-Formula formula_keeping(Arena *arena, const Formula *formula, const bool *kept) {
-    Formula smaller = *formula;
-    smaller.terms = arena_make(arena, Term, formula->term_count);
-    smaller.term_count = 0;
+Formula formula_keeping(Arena *arena, const Formula *formula, const bool *kept, size_t *origins) {
+    size_t *position = arena_make(arena, size_t, formula->variable_count);
+    for (size_t t = 0; t < formula->term_count; t++)
+        for (size_t i = 0; kept[t] && i < formula->terms[t].count; i++)
+            position[formula->terms[t].variables[i]] = 1;
+    Formula smaller = {.names = arena_make(arena, const char *, formula->variable_count),
+                       .terms = arena_make(arena, Term, formula->term_count),
+                       .intercept = formula->intercept,
+                       .offset_count = formula->offset_count};
+    for (size_t v = 0; v < formula->variable_count; v++) {
+        if (!position[v])
+            continue;
+        position[v] = smaller.variable_count++;
+        smaller.names[position[v]] = formula->names[v];
+        if (origins)
+            origins[position[v]] = v;
+    }
     for (size_t t = 0; t < formula->term_count; t++)
         if (kept[t])
-            smaller.terms[smaller.term_count++] = formula->terms[t];
+            smaller.terms[smaller.term_count++] = renumbered(arena, formula->terms[t], position);
     return smaller;
 }

@@ -40,5 +40,6 @@ const char *term_name(Arena *arena, const Formula *formula, Term term);
 /* The right-hand side as expanded: "a + b + a:b", or "1". */
 const char *formula_terms_text(Arena *arena, const Formula *formula);
 
-/* The same formula with only the terms marked; its variables stay as they are. */
-Formula formula_keeping(Arena *arena, const Formula *formula, const bool *kept);
+/* The same formula with only the terms marked, and the variables that they use; it has no nodes for those.
+ * `origins` (may be NULL) receives each one's former position. */
+Formula formula_keeping(Arena *arena, const Formula *formula, const bool *kept, size_t *origins);

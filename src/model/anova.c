@@ -33,8 +33,8 @@ static const Submodel *submodel(Submodels *known, const char *dropped_terms) {
         return fit;
     fit = arena_make(known->arena, Submodel, 1);
     *fit = (Submodel){0, model->rank, true};
-    for (size_t t = 0; dropped_terms[t]; t++)
-        design_mark_term(model->design, t, known->columns, dropped_terms[t] == '1');
+    for (size_t j = 0; j < model->count; j++)
+        known->columns[j] = model->term_of[j] != NO_TERM && dropped_terms[model->term_of[j]] == '1';
     if (strchr(dropped_terms, '1') && !fit_without(known->ctx, model, known->columns, fit))
         return NULL;
     g_hash_table_insert(known->fitted, arena_text(known->arena, dropped_terms), fit);
@@ -57,7 +57,8 @@ static const Model *coded_to_sum(Context *ctx, Arena *arena, const Model *model)
 
 TermTest *anova_tests(Context *ctx, Arena *arena, const Model *model, AnovaType type) {
     g_autoptr(Arena) scratch = arena_new();
-    if (type == ANOVA_PARTIAL && !(model = coded_to_sum(ctx, scratch, model)))
+    if (!model_require_terms(ctx, model, "anova") ||
+        (type == ANOVA_PARTIAL && !(model = coded_to_sum(ctx, scratch, model))))
         return NULL;
     const Formula *formula = &model->frame->formula;
     g_autoptr(GHashTable) fitted = g_hash_table_new(g_str_hash, g_str_equal);

@@ -184,7 +184,7 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
         const Family *family = model->settings.family;
         if (model->df_residual < largest->df_residual)
             largest = model;
-        if (criterion == CRITERION_QAIC && (!is_discrete(family) || family->has_theta))
+        if (criterion == CRITERION_QAIC && (!is_discrete(family) || family->has_theta || model->levels))
             return refuse(ctx,
                           "qaic is for Poisson and binomial models, and `%s` is neither; use criterion=aic",
                           models[i].name);

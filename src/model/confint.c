@@ -4,7 +4,7 @@
 #include "frame/groups.h"
 #include "model/report.h"
 #include "model/sandwich.h"
-#include "numeric/distributions.h"
+#include "numeric/draws.h"
 #include "numeric/linalg.h"
 
 #include <string.h>
@@ -39,7 +39,7 @@ static bool profile_at(Context *ctx, const Profile *profile, double distance, do
     double rise;
     if (!model->kind->profile(ctx, model, profile->held, profile->start, &rise))
         return false;
-    *root = sqrt(MAX(rise, 0)) / model->scale;
+    *root = sqrt(rise < 0 ? 0 : rise) / model->scale;
     return true;
 }
 
@@ -57,6 +57,8 @@ static bool find_end(Context *ctx, const Profile *profile, double target, double
         double root;
         if (!profile_at(ctx, profile, at, &root))
             return false;
+        if (isnan(root))
+            break;
         *(root < target ? &inside : &outside) = at;
         double next = at + (target - root) * (at - last) / (root - last_root);
         if (fabs(root - target) < 1e-6 * target || outside - inside < 1e-10 * inside) {
@@ -88,8 +90,8 @@ static bool profile_end(Context *ctx, void *data, size_t index) {
     for (size_t k = 0; k < p; k++)
         row[k] = model->separated ? 0 : model->unscaled_root[k * p + held] / length / length;
     linalg_multiply(model->unscaled_root, PLAIN, row, PLAIN, p, p, 1, profile.trend);
-    double distance;
-    if (!find_end(ctx, &profile, t_critical(intervals->request.level, INFINITY), &distance))
+    double distance, df = model->kind->least_squares ? model->df_tests : INFINITY;
+    if (!find_end(ctx, &profile, t_critical(intervals->request.level, df), &distance))
         return false;
     intervals->ends[index] = model->coefficients[held] + profile.sign * distance;
     return true;
@@ -113,6 +115,38 @@ static Rows *draw_rows(Context *ctx, const Intervals *intervals, size_t replicat
     return rows;
 }
 
+static bool weights_are_cases(const Model *model) {
+    return model->levels && model->response.weights;
+}
+
+/* Draws the cases that the rows count: a multinomial sample, as one binomial after another. */
+static const Model *refit_drawn_cases(Context *ctx, Arena *arena, const Intervals *intervals,
+                                      size_t replicate) {
+    const Model *model = intervals->model;
+    const double *weights = model->response.weights;
+    Column *counts = column_keep(arena, column_new(ctx, TYPE_NUMBER, model->frame->count));
+    if (!counts)
+        return NULL;
+    double weight_left = 0, cases_left = (double)model->n;
+    for (size_t row = counts->length; row-- > 0;)
+        counts->numbers[row] = weight_left += weights[row];
+    Random random = random_stream(intervals->request.random_key, replicate);
+    for (size_t row = 0; row < counts->length; cases_left -= counts->numbers[row++])
+        counts->numbers[row] = draw_one(
+            &random, (Distribution){DISTRIBUTION_BINOMIAL, cases_left, weights[row] / counts->numbers[row]});
+    ModelFrame recounted = *model->frame;
+    recounted.weights.columns = &counts;
+    g_autoptr(Rows) rows = rows_where(ctx, counts->numbers, counts->length);
+    const ModelFrame *frame = rows ? frame_take(ctx, arena, &recounted, rows) : NULL;
+    return frame ? model_fit(ctx, arena, model->kind, frame, model->settings) : NULL;
+}
+
+static const Model *refit_drawn_rows(Context *ctx, Arena *arena, const Intervals *intervals,
+                                     size_t replicate) {
+    g_autoptr(Rows) rows = draw_rows(ctx, intervals, replicate);
+    return rows ? model_refit_rows(ctx, arena, intervals->model, rows) : NULL;
+}
+
 static bool find_clusters(Context *ctx, Arena *arena, Intervals *intervals) {
     g_autoptr(Table) keys = table_new(intervals->model->frame->count);
     if (!table_set(ctx, keys, "cluster", sandwich_clusters(ctx, intervals->model)) ||
@@ -132,10 +166,8 @@ static bool resample(Context *ctx, void *data, size_t replicate) {
     Intervals *intervals = data;
     const Model *model = intervals->model;
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Rows) rows = draw_rows(ctx, intervals, replicate);
-    if (!rows)
-        return false;
-    const Model *refit = model_refit_rows(ctx, arena, model, rows);
+    const Model *refit =
+        (weights_are_cases(model) ? refit_drawn_cases : refit_drawn_rows)(ctx, arena, intervals, replicate);
     if (!refit && !context_recover(ctx))
         return false;
     bool usable = refit && refit->converged && refit->rank == model->rank;
@@ -149,11 +181,6 @@ static bool resample(Context *ctx, void *data, size_t replicate) {
     return true;
 }
 
-static double work_of_fit(const Model *model) {
-    return (model->kind->least_squares ? 1 : 4) *
-           (5e3 + (double)model->frame->count * (10 + (double)model->count));
-}
-
 static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
     const Model *model = intervals->model;
     size_t replicates = intervals->request.replicates;
@@ -162,7 +189,7 @@ static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
         return false;
     mem_auto double *estimates = intervals->estimates = mem_new(ctx, double, replicates * model->count);
     if (!estimates ||
-        !parallel_for(ctx, replicates, (double)replicates * work_of_fit(model), resample, intervals))
+        !parallel_for(ctx, replicates, (double)replicates * model_fit_work(model), resample, intervals))
         return false;
     double tail = (1 - intervals->request.level) / 2;
     for (size_t j = 0; j < model->count; j++)
@@ -174,7 +201,9 @@ static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
         result_note(result, "%zu of the samples could not estimate every coefficient, and were left out.",
                     (size_t)intervals->failed);
     result_say(result, "Percentiles of %zu samples of the %s.", replicates,
-               model->settings.clustered ? "clusters" : "rows");
+               model->settings.clustered  ? "clusters"
+               : weights_are_cases(model) ? "cases"
+                                          : "rows");
     return true;
 }
 
@@ -183,9 +212,9 @@ static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
     if (intervals->request.method == INTERVAL_BOOTSTRAP)
         return bootstrap(ctx, intervals, result);
     if (intervals->request.method == INTERVAL_PROFILE && model->kind->profile && !model_needs_wald(model)) {
-        result_say(result, "By profile likelihood.");
-        return parallel_for(ctx, 2 * model->count, 6 * (double)model->count * work_of_fit(model), profile_end,
-                            intervals);
+        result_say(result, "By profile %s.", model->kind->least_squares ? "sums of squares" : "likelihood");
+        return parallel_for(ctx, 2 * model->count, 6 * (double)model->count * model_fit_work(model),
+                            profile_end, intervals);
     }
     double reach = t_critical(intervals->request.level, model->df_tests);
     for (size_t i = 0; i < 2 * model->count; i++)

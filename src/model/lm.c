@@ -5,7 +5,6 @@
 #include "numeric/distributions.h"
 #include "numeric/linalg.h"
 #include "numeric/lsq.h"
-#include "numeric/wide.h"
 
 static const double *response_less_offset(Context *ctx, const Model *model) {
     const ModelFrame *frame = model->frame;
@@ -15,14 +14,6 @@ static const double *response_less_offset(Context *ctx, const Model *model) {
     for (size_t row = 0; rest && row < frame->count; row++)
         rest[row] = model->response.y[row] - frame->offset[row];
     return rest;
-}
-
-static double log_likelihood(const Model *model, double residual_norm) {
-    double n = (double)model->n;
-    Wide log_weights = {0, 0};
-    for (size_t row = 0; model->response.weights && row < model->n; row++)
-        wide_accumulate(&log_weights, log(model->response.weights[row]));
-    return 0.5 * (wide_value(log_weights) - n * (log(2 * G_PI / n) + 1)) - n * log(residual_norm);
 }
 
 static bool fit(Context *ctx, Model *model) {
@@ -37,26 +28,22 @@ static bool fit(Context *ctx, Model *model) {
         return false;
     for (size_t row = 0; model->frame->offset && row < model->n; row++)
         fitted[row] += model->frame->offset[row];
-    model->state = lsq;
+    model->solution = lsq;
     model->linear = fitted;
     model->converged = true;
     model->rank = lsq->rank;
-    model->df_residual = (double)(model->n - model->rank);
-    double norm = model->df_residual > 0 ? lsq->residual_norm : 0;
-    model->deviance = model->pearson_squares = norm * norm;
-    model->scale = norm / sqrt(model->df_residual);
-    model->loglik = log_likelihood(model, norm);
+    least_squares_finish(model, lsq->residual_norm);
     return linear_model_finish(ctx, model, lsq->coefficients, lsq->aliased, lsq->root);
 }
 
 static bool without(Context *ctx, const Model *model, const bool *dropped, Submodel *out) {
     out->converged = true;
-    return lsq_without(ctx, model->state, dropped, &out->rise, &out->rank);
+    return lsq_without(ctx, model->solution, dropped, &out->rise, &out->rank);
 }
 
 /* Without an intercept, the sums of squares are about zero. */
 static bool describe(Context *ctx, const Model *model, Result *result) {
-    const LeastSquares *lsq = model->state;
+    const LeastSquares *lsq = model->solution;
     size_t constant = model->gradient->intercept;
     double explained = linalg_norm(lsq->effects + constant, model->count - constant, 1);
     double unexplained = model->df_residual > 0 ? lsq->residual_norm : 0;

@@ -2,6 +2,7 @@
 
 #include "model/sandwich.h"
 #include "numeric/linalg.h"
+#include "numeric/wide.h"
 
 const ResultKind model_result_kind = {"model", "fit one with `lm` or `glm`"};
 
@@ -22,15 +23,32 @@ Model *model_refit_rows(Context *ctx, Arena *arena, const Model *model, const Ro
 }
 
 Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const bool *kept) {
-    ModelFrame *frame = arena_make(arena, ModelFrame, 1);
-    *frame = *model->frame;
-    frame->formula = formula_keeping(arena, &frame->formula, kept);
-    GString *text = g_string_new(frame->response.name);
-    g_string_append_printf(text, " ~ %s", formula_terms_text(arena, &frame->formula));
-    for (size_t i = 0; i < frame->formula.offset_count; i++)
-        g_string_append_printf(text, " + offset(%s)", frame->offsets[i].name);
-    frame->text = arena_own(arena, g_string_free(text, FALSE), g_free);
-    return model_fit(ctx, arena, model->kind, frame, model->settings);
+    return model_fit(ctx, arena, model->kind, frame_keeping(arena, model->frame, kept), model->settings);
+}
+
+double model_fit_work(const Model *model) {
+    return (model->solution ? 1 : 4) * (5e3 + (double)model->frame->count * (10 + (double)model->count));
+}
+
+bool model_require_terms(Context *ctx, const Model *model, const char *user) {
+    return model->design ||
+           refuse(ctx,
+                  "`%s` works on a model's terms, and a curve from `nls` has none; to judge a parameter, use "
+                  "`confint`, or fit a simpler curve and `compare` the two",
+                  user);
+}
+
+bool model_require_residuals(Context *ctx, const Model *model, const char *user) {
+    return !model->levels ||
+           refuse(
+               ctx,
+               "`%s` needs one fitted value for each row, and this %s model gives a chance for every level; "
+               "`predict` lists those, and `glm` with family=binomial fits one level against others",
+               user, model->settings.family->name);
+}
+
+bool model_require_linear(Context *ctx, const Model *model, const char *user) {
+    return model_require_terms(ctx, model, user) && model_require_residuals(ctx, model, user);
 }
 
 double model_estimate(const Model *model, size_t coefficient) {
@@ -76,6 +94,7 @@ bool linear_model_start(Context *ctx, Model *model) {
     model->gradient = &model->design->matrix;
     model->count = model->gradient->columns;
     model->names = model->design->names;
+    model->term_of = design_column_terms(model->arena, model->design);
     model->n = frame->count;
     for (size_t row = 0; model->response.trials && row < frame->count; row++)
         model->n -= model->response.trials[row] == 0;
@@ -113,4 +132,30 @@ bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, cons
         linear[row] += frame->offset[row];
     *out = (Linearised){&design->matrix, linear};
     return true;
+}
+
+const size_t *design_column_terms(Arena *arena, const Design *design) {
+    size_t *terms = arena_make(arena, size_t, design->matrix.columns);
+    if (design->matrix.intercept)
+        terms[0] = NO_TERM;
+    for (size_t t = 0; t < design->frame->formula.term_count; t++)
+        for (size_t j = design->term_starts[t]; j < design->term_starts[t + 1]; j++)
+            terms[j] = t;
+    return terms;
+}
+
+double least_squares_loglik(const Model *model, double residual_norm) {
+    double n = (double)model->n;
+    Wide log_weights = {0, 0};
+    for (size_t row = 0; model->response.weights && row < model->n; row++)
+        wide_accumulate(&log_weights, log(model->response.weights[row]));
+    return 0.5 * (wide_value(log_weights) - n * (log(2 * G_PI / n) + 1)) - n * log(residual_norm);
+}
+
+void least_squares_finish(Model *model, double residual_norm) {
+    model->df_residual = (double)(model->n - model->rank);
+    double norm = model->df_residual > 0 ? residual_norm : 0;
+    model->deviance = model->pearson_squares = norm * norm;
+    model->scale = norm / sqrt(model->df_residual);
+    model->loglik = least_squares_loglik(model, norm);
 }

@@ -4,9 +4,12 @@
 
 #include "formula/design.h"
 #include "model/response.h"
+#include "numeric/lsq.h"
 #include "result/result.h"
 
 typedef struct Model Model;
+
+#define NO_TERM SIZE_MAX
 
 typedef enum { ERRORS_USUAL, ERRORS_HC0, ERRORS_HC1, ERRORS_HC2, ERRORS_HC3, ERRORS_SURVEY } StandardErrors;
 
@@ -20,6 +23,7 @@ typedef struct {
     StandardErrors errors;
     bool clustered; /* by the frame's first extra column */
     bool firth;
+    const struct Curve *curve; /* of `nls` */
 } ModelSettings;
 
 typedef struct {
@@ -42,12 +46,19 @@ typedef struct {
     /* On a frame from frame_replay. */
     bool (*linearise)(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
                       Linearised *out);
-    /* The fit without some coefficients. */
+    /* The fit without the coefficients of some terms. NULL where there are no terms. */
     bool (*without)(Context *ctx, const Model *model, const bool *dropped, Submodel *out);
     /* The rise in deviance with one coefficient held at `start[held]`; the others start from `start`, and are
-     * left there. NULL where Wald intervals are exact. */
+     * left there; NaN if it cannot be found. NULL where Wald intervals are exact. */
     bool (*profile)(Context *ctx, const Model *model, size_t held, double *start, double *rise);
     bool least_squares; /* its deviance is called a sum of squares */
+    /* Whether some coefficients give this predictor on the model's rows. NULL where a design's span says so.
+     */
+    bool (*reaches)(Context *ctx, const Model *model, const double *linear, bool *reached);
+    /* In place of `linearise`, for a response of levels. For each row in turn: the logit of each level's
+     * chance or, with `own_logits`, each of the model's logits; and their standard errors. */
+    bool (*predict_levels)(Context *ctx, const Model *model, const ModelFrame *frame, bool own_logits,
+                           double *logits, double *errors);
 } ModelKind;
 
 struct Model {
@@ -55,19 +66,27 @@ struct Model {
     Arena *arena; /* holds it all */
     ModelSettings settings;
     const ModelFrame *frame;
-    const Design *design;
+    const Design *design;       /* NULL for a curve */
     const TallMatrix *gradient; /* at the fitted rows */
     Response response;
 
+    /* Set where the response is one of several levels, and weights are counts of cases. There is then a logit
+     * for each level but one, and no `gradient`, `fitted`, `residuals` or `linear`. The coefficients are not
+     * the design's columns: `multinom` has all of those for each logit in turn, and `ordinal` all but the
+     * intercept. */
+    const Levels *levels;
+    const char *const *logit_names;
+
     size_t count, rank; /* of coefficients */
     const char *const *names;
+    const size_t *term_of; /* NO_TERM for an intercept, or a parameter of a curve */
     const bool *aliased;
     const double *coefficients; /* 0 where aliased */
     const double
         *unscaled_root; /* T, count by count, where T Tᵀ is the inverse of the information at unit scale */
     const double *root; /* and the same for the covariance */
 
-    size_t n; /* rows that carry information */
+    size_t n; /* rows that carry information, or cases if the weights count them */
     double df_residual;
     double df_tests; /* of t and F: infinite where the scale is fixed */
     double deviance, pearson_squares;
@@ -82,12 +101,14 @@ struct Model {
     const double *linear;
 
     bool converged;
-    bool separated;        /* the likelihood has no finite maximum */
-    const bool *diverging; /* if so, these coefficients grow without bound */
-    const void *state;     /* the kind's own */
+    bool separated;               /* the likelihood has no finite maximum */
+    const bool *diverging;        /* if so, these coefficients grow without bound */
+    const char *trouble;          /* the way out of either fault, if the kind has its own */
+    const LeastSquares *solution; /* of a linear model, whose submodels need no more than this */
+    const void *state;            /* the kind's own */
 };
 
-extern const ModelKind lm_kind, glm_kind;
+extern const ModelKind lm_kind, glm_kind, nls_kind, multinom_kind, ordinal_kind;
 
 /* A result of this kind has a Model as its object. */
 extern const ResultKind model_result_kind;
@@ -99,6 +120,15 @@ Model *model_fit(Context *ctx, Arena *arena, const ModelKind *kind, const ModelF
 /* The same kind of model on some of its rows (positions in its frame), or with some of its terms. */
 Model *model_refit_rows(Context *ctx, Arena *arena, const Model *model, const Rows *rows);
 Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const bool *kept);
+
+/* Roughly the nanoseconds that a refit takes. */
+double model_fit_work(const Model *model);
+
+/* Each refuses a kind of model that `user` (a command) has no meaning for, and says why. The last asks for
+ * both: the coefficients are then the design's columns. */
+bool model_require_terms(Context *ctx, const Model *model, const char *user);
+bool model_require_residuals(Context *ctx, const Model *model, const char *user);
+bool model_require_linear(Context *ctx, const Model *model, const char *user);
 
 /* NaN where there is no likelihood. */
 static inline double model_loglik(const Model *model) {
@@ -132,3 +162,11 @@ bool linear_model_finish(Context *ctx, Model *model, const double *coefficients,
                          const double *root);
 bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
                             Linearised *out);
+
+/* The term of each of a design's columns. */
+const size_t *design_column_terms(Arena *arena, const Design *design);
+
+/* For the kinds that are fitted by least squares. The second sets all that follows from the rank and the
+ * weighted length of the residuals. */
+double least_squares_loglik(const Model *model, double residual_norm);
+void least_squares_finish(Model *model, double residual_norm);

@@ -53,7 +53,7 @@ static void predict_block(void *data, size_t stripe, const TallBlock *block) {
     if (predictor->blind)
         tall_multiply(predictor->at.gradient, block, predictor->blind, NULL, spare);
     for (size_t i = 0; i < block->count; i++)
-        if (predictor->blind && fabs(spare[i]) > 1e-6)
+        if (predictor->blind && fabs(spare[i]) > BLIND_BEYOND)
             predictor->unestimable++;
         else
             predict_row(predictor, rows_at(predictor->rows, block->start + i),
@@ -71,6 +71,68 @@ static const Rows *positions_in_scope(const Scope *scope, const ModelFrame *fram
     return positions;
 }
 
+static bool predict_by_gradient(Context *ctx, Arena *arena, Predictor *predictor, const ModelFrame *frame,
+                                const double *blind) {
+    const Model *model = predictor->model;
+    if (!model->kind->linearise(ctx, arena, model, frame, &predictor->at))
+        return false;
+    const TallMatrix *gradient = predictor->at.gradient;
+    predictor->blind = blind ? arena_own(arena, tall_expand_all(ctx, gradient, blind, 1), mem_free) : NULL;
+    predictor->root = arena_own(arena, tall_expand_all(ctx, gradient, model->root, model->count), mem_free);
+    double work = 20 + (double)model->count * (double)(gradient->dense_count + 8 * gradient->slot_count) / 16;
+    return !ctx->error.message &&
+           tall_pass(ctx, gradient,
+                     (TallPass){stripes_for_writing(frame->count, work), 2, work, predict_block, predictor});
+}
+
+typedef struct {
+    Predictor *predictor;
+    double *logits, *errors;
+    double *blindness; /* may be NULL */
+} LevelRows;
+
+static void predict_level_rows(void *data, Range range) {
+    const LevelRows *rows = data;
+    Predictor *predictor = rows->predictor;
+    size_t per_row = predictor->out->per_row;
+    for (size_t row = range.start; row < range.end; row++)
+        if (rows->blindness && fabs(rows->blindness[row]) > BLIND_BEYOND)
+            predictor->unestimable++;
+        else
+            for (size_t k = 0; k < per_row; k++)
+                predict_row(predictor, rows_at(predictor->rows, row) * per_row + k,
+                            rows->logits[row * per_row + k], rows->errors[row * per_row + k]);
+}
+
+static bool predict_by_level(Context *ctx, Arena *arena, Predictor *predictor, const ModelFrame *frame,
+                             const double *blind) {
+    const Model *model = predictor->model;
+    size_t count = frame->count * predictor->out->per_row;
+    double *space = arena_array(ctx, arena, double, 2 * count + (blind ? frame->count : 0));
+    if (!space)
+        return false;
+    LevelRows rows = {predictor, space, space + count, blind ? space + 2 * count : NULL};
+    const Design *design = blind ? design_new(ctx, arena, frame, model->settings.sum_to_zero) : NULL;
+    return (!blind || (design && tall_apply(ctx, &design->matrix, blind, rows.blindness))) &&
+           model->kind->predict_levels(ctx, model, frame, predictor->options.on_link_scale, rows.logits,
+                                       rows.errors) &&
+           parallel_rows(ctx, frame->count, 30 * (double)predictor->out->per_row, predict_level_rows, &rows);
+}
+
+static bool start_predictions(const Scope *scope, const Model *model, PredictOptions options,
+                              Predictions *out) {
+    *out = (Predictions){.per_row = model->levels ? (size_t)model->levels->count - options.on_link_scale : 1};
+    const char **levels = model->levels ? arena_make(scope->arena, const char *, out->per_row) : NULL;
+    for (size_t k = 0; levels && k < out->per_row; k++)
+        levels[k] = options.on_link_scale ? model->logit_names[k] : levels_text(model->levels, (int32_t)k);
+    out->levels = levels;
+    size_t count = scope_rows(scope) * out->per_row;
+    Column **columns[] = {&out->fit, &out->se, &out->lower, &out->upper};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns) && rows_allowed(scope->ctx, (double)count); i++)
+        *columns[i] = column_keep(scope->arena, column_filled(scope->ctx, value_number(NAN), count));
+    return !scope->ctx->error.message;
+}
+
 bool model_predict(const Scope *scope, const Model *model, PredictOptions options, Predictions *out) {
     Context *ctx = scope->ctx;
     if (options.for_new_row && (model->settings.family->support != SUPPORT_REAL ||
@@ -83,24 +145,11 @@ bool model_predict(const Scope *scope, const Model *model, PredictOptions option
     Predictor predictor = {
         .model = model, .options = options, .reach = t_critical(options.level, model->df_tests), .out = out};
     const ModelFrame *frame = frame_replay(scope, arena, model->frame);
-    if (!frame || !model->kind->linearise(ctx, arena, model, frame, &predictor.at))
-        return false;
-    const TallMatrix *gradient = predictor.at.gradient;
-    if (model->rank < model->count) {
-        const double *direction = span_blind_direction(ctx, arena, model);
-        if (!direction ||
-            !(predictor.blind = arena_own(arena, tall_expand_all(ctx, gradient, direction, 1), mem_free)))
-            return false;
-    }
-    predictor.root = arena_own(arena, tall_expand_all(ctx, gradient, model->root, model->count), mem_free);
-    predictor.rows = positions_in_scope(scope, frame);
-    Column **columns[] = {&out->fit, &out->se, &out->lower, &out->upper};
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        *columns[i] = column_keep(scope->arena, column_filled(ctx, value_number(NAN), scope_rows(scope)));
-    double work = 20 + (double)model->count * (double)(gradient->dense_count + 8 * gradient->slot_count) / 16;
-    if (ctx->error.message ||
-        !tall_pass(ctx, gradient,
-                   (TallPass){stripes_for_writing(frame->count, work), 2, work, predict_block, &predictor}))
+    const double *blind =
+        frame && model->rank < model->count ? span_blind_direction(ctx, arena, model) : NULL;
+    predictor.rows = frame ? positions_in_scope(scope, frame) : NULL;
+    if (!frame || ctx->error.message || !start_predictions(scope, model, options, out) ||
+        !(model->levels ? predict_by_level : predict_by_gradient)(ctx, arena, &predictor, frame, blind))
         return false;
     out->unestimable = predictor.unestimable;
     return true;

@@ -9,10 +9,13 @@ typedef struct {
     double level;
 } PredictOptions;
 
-/* A value for each of the scope's rows; missing where a predictor is. They belong to the scope's arena. */
+/* A value for each of the scope's rows, or `per_row` of them for a response of levels; missing where a
+ * predictor is. They belong to the scope's arena. */
 typedef struct {
     Column *fit, *se, *lower, *upper;
     size_t unestimable; /* rows that depend on an aliased coefficient, which are missing too */
+    size_t per_row;
+    const char *const *levels; /* what each of those is for; NULL for other responses */
 } Predictions;
 
 bool model_predict(const Scope *scope, const Model *model, PredictOptions options, Predictions *out);

@@ -89,15 +89,18 @@ void report_doubts(const Model *model, Result *result) {
         const char *names = coefficient_list(result->arena, model, model->diverging, &count);
         result_warn(result, "separation",
                     "Some rows are predicted perfectly, so the estimate%s of %s grow%s without bound, and %s "
-                    "standard error%s and p mean nothing. "
-                    "Merge rare levels, drop a term, or refit `glm` with the option `firth`.",
+                    "standard error%s and p mean nothing. %s",
                     text_plural(count), names, count == 1 ? "s" : "", count == 1 ? "its" : "their",
-                    text_plural(count));
+                    text_plural(count),
+                    model->trouble
+                        ? model->trouble
+                        : "Merge rare levels, drop a term, or refit `glm` with the option `firth`.");
     } else if (!model->converged) {
         result_warn(result, "not_converged",
-                    "The fit did not converge, so none of its numbers can be trusted. The maximum may lie "
-                    "where a mean is at the edge of what "
-                    "the family allows: try the family's usual link, or fewer terms.");
+                    "The fit did not converge, so none of its numbers can be trusted. %s",
+                    model->trouble ? model->trouble
+                                   : "The maximum may lie where a mean is at the edge of what the family "
+                                     "allows: try the family's usual link, or fewer terms.");
     }
 }
 
@@ -108,7 +111,7 @@ static void remark_on_rows_and_columns(const Model *model, Result *result) {
         result_note(result, "%zu row%s left out, as %s is missing.", frame->dropped,
                     frame->dropped == 1 ? " was" : "s were", names);
     }
-    size_t idle = frame->unweighted + frame->count - model->n;
+    size_t idle = frame->unweighted + (model->response.trials ? frame->count - model->n : 0);
     if (idle)
         result_note(result, "%zu row%s no %s.", idle, idle == 1 ? " has" : "s have",
                     frame->unweighted ? "weight" : "trials");

@@ -9,13 +9,17 @@ static double arbitrary_weight(size_t index) {
     return 0.5 + random_uniform(&random);
 }
 
+static const TallMatrix *design_of(const Model *model) {
+    return &model->design->matrix;
+}
+
 static LeastSquares *regress(Context *ctx, Arena *arena, const Model *model, const double *response) {
-    LeastSquares *lsq = lsq_new(ctx, arena, model->gradient);
+    LeastSquares *lsq = lsq_new(ctx, arena, design_of(model));
     double *space = lsq ? arena_array(ctx, arena, double, 2 * model->frame->count) : NULL;
     if (!space)
         return NULL;
     lsq->responses = (Responses){.response = response, .weights = model->response.trials};
-    lsq->left_out = model->aliased;
+    lsq->left_out = model->levels ? NULL : model->aliased;
     lsq->rough_residuals = true;
     return lsq_solve(ctx, lsq) && lsq_residuals(ctx, lsq, space, space + model->frame->count) ? lsq : NULL;
 }
@@ -26,29 +30,34 @@ static double *typical_predictor(Context *ctx, Arena *arena, const Model *model)
     const LeastSquares *lsq = predictor ? regress(ctx, arena, model, predictor) : NULL;
     if (!lsq)
         return NULL;
-    double *weights = arena_make(arena, double, 2 * model->count), *combination = weights + model->count;
-    for (size_t j = 0; j < model->count; j++)
+    size_t count = design_of(model)->columns;
+    double *weights = arena_make(arena, double, 2 * count), *combination = weights + count;
+    for (size_t j = 0; j < count; j++)
         weights[j] = arbitrary_weight(j);
-    linalg_multiply(lsq->root, PLAIN, weights, PLAIN, model->count, model->count, 1, combination);
-    return tall_apply(ctx, model->gradient, combination, predictor) ? predictor : NULL;
+    linalg_multiply(lsq->root, PLAIN, weights, PLAIN, count, count, 1, combination);
+    return tall_apply(ctx, design_of(model), combination, predictor) ? predictor : NULL;
 }
 
 static double offset_at(const Model *model, size_t row) {
     return model->frame->offset ? model->frame->offset[row] : 0;
 }
 
-static bool is_in_span(Context *ctx, Arena *arena, const Model *model, const double *vector, bool *within) {
+static bool is_in_span(Context *ctx, Arena *arena, const Model *model, const double *vector, double tolerance,
+                       bool *within) {
     double size = linalg_norm(vector, model->frame->count, 1);
     const LeastSquares *lsq = size > 0 ? regress(ctx, arena, model, vector) : NULL;
-    *within &= !lsq || lsq->residual_norm <= 1e-5 * lsq_column_norm(lsq, model->count);
+    *within &= !lsq || lsq->residual_norm <= tolerance * lsq_column_norm(lsq, design_of(model)->columns);
     return size == 0 || lsq;
 }
 
+/* Where either model is a curve, the inner one's own fit stands for all that it could be. A polynomial can
+ * come very close to a curve, so it must match to within rounding. */
 bool span_contains(Context *ctx, const Model *outer, const Model *inner, const Rows *matching,
                    bool *contains) {
     g_autoptr(Arena) arena = arena_new();
     size_t rows = outer->frame->count;
-    const double *typical = typical_predictor(ctx, arena, inner);
+    bool curved = outer->kind->reaches || inner->kind->reaches;
+    const double *typical = curved ? inner->linear : typical_predictor(ctx, arena, inner);
     double *predictor = typical ? arena_array(ctx, arena, double, 2 * rows) : NULL;
     if (!predictor)
         return false;
@@ -57,24 +66,26 @@ bool span_contains(Context *ctx, const Model *outer, const Model *inner, const R
         predictor[row] = typical[rows_at(matching, row)];
         offsets[row] = offset_at(inner, rows_at(matching, row)) - offset_at(outer, row);
     }
+    if (outer->kind->reaches)
+        return outer->kind->reaches(ctx, outer, predictor, contains);
     *contains = true;
-    return is_in_span(ctx, arena, outer, predictor, contains) &&
-           is_in_span(ctx, arena, outer, offsets, contains);
+    return is_in_span(ctx, arena, outer, predictor, curved ? 1e-12 : 1e-5, contains) &&
+           is_in_span(ctx, arena, outer, offsets, 1e-5, contains);
 }
 
 double *span_blind_direction(Context *ctx, Arena *arena, const Model *model) {
     size_t rows = model->frame->count;
-    double *direction = arena_make(arena, double, model->count);
+    double *direction = arena_make(arena, double, design_of(model)->columns);
     double *column = arena_array(ctx, arena, double, rows);
     const LeastSquares *lsq = column ? regress(ctx, arena, model, column) : NULL;
-    for (size_t j = 0; lsq && j < model->count; j++) {
+    for (size_t j = 0; lsq && j < design_of(model)->columns; j++) {
         double typical = lsq_column_norm(lsq, j) / sqrt((double)rows);
-        direction[j] = model->aliased[j] ? arbitrary_weight(j) / (typical > 0 ? typical : 1) : 0;
+        direction[j] = lsq->aliased[j] ? arbitrary_weight(j) / (typical > 0 ? typical : 1) : 0;
     }
-    if (!lsq || !tall_apply(ctx, model->gradient, direction, column) ||
+    if (!lsq || !tall_apply(ctx, design_of(model), direction, column) ||
         !(lsq = regress(ctx, arena, model, column)))
         return NULL;
-    for (size_t j = 0; j < model->count; j++)
+    for (size_t j = 0; j < design_of(model)->columns; j++)
         direction[j] -= lsq->coefficients[j];
     return direction;
 }

@@ -8,6 +8,7 @@
 bool span_contains(Context *ctx, const Model *outer, const Model *inner, const Rows *matching,
                    bool *contains);
 
-/* For a model with aliased coefficients: a combination of them that the data cannot see. A row of a design
- * with x·v beyond about 1e-6 depends on them, and has no estimate. In the arena. */
+/* For a model with aliased coefficients: a combination of its design's columns that the data cannot see. A
+ * row of a design with x·v beyond BLIND_BEYOND depends on them, and has no estimate. In the arena. */
+#define BLIND_BEYOND 1e-6
 double *span_blind_direction(Context *ctx, Arena *arena, const Model *model);

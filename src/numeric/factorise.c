@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-/* A column is aliased if it is a combination of earlier ones to within this share of their sizes. Numbers
- * that were saved with 15 digits are out by up to 5e-15. */
-static const double ALIASED_WITHIN = 5e-14;
-
 /* The shift of column j, in units of column j for each unit of the intercept. */
 static double scaled_shift(const CrossProducts *products, size_t j) {
     return products->shifts[j] * products->units[j] / products->units[0];

@@ -4,6 +4,10 @@
 
 #include "numeric/crossprod.h"
 
+/* A column is aliased if it is a combination of earlier ones to within this share of their sizes. Numbers
+ * that were saved with 15 digits are out by up to 5e-15. */
+#define ALIASED_WITHIN 5e-14
+
 typedef struct {
     bool *aliased;   /* on the way in: the columns to leave out */
     double *inverse; /* R⁻¹, columns by columns; zero in the row and the column of an aliased one */

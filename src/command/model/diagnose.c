@@ -3,7 +3,8 @@
 
 static bool run(Call *call) {
     const Model *model = call_model(call, 0);
-    return model && diagnose_report(call->ctx, model, call->result);
+    return model && model_require_residuals(call->ctx, model, "diagnose") &&
+           diagnose_report(call->ctx, model, call->result);
 }
 
 const Command diagnose_command = {

@@ -33,10 +33,15 @@ bool call_fit(Call *call, const ModelKind *kind, ModelSettings settings) {
     request.extra_count = cluster != NULL;
     if (!read_errors(call, kind, &settings))
         return false;
+    ModelFrame *frame = frame_new(&call->scope, arena, request);
+    return frame && call_fit_frame(call, kind, frame, settings);
+}
+
+bool call_fit_frame(Call *call, const ModelKind *kind, ModelFrame *frame, ModelSettings settings) {
+    Arena *arena = call->result->arena;
     settings.level = option_number(call, "level");
     settings.success = arena_text(arena, settings.success);
-    ModelFrame *frame = frame_new(&call->scope, arena, request);
-    const Model *model = frame ? model_fit(call->ctx, arena, kind, frame, settings) : NULL;
+    const Model *model = model_fit(call->ctx, arena, kind, frame, settings);
     if (!model)
         return false;
     frame_forget_script(frame);

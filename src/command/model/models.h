@@ -13,6 +13,8 @@
 
 /* Fits the statement's formula on its rows and weights, and makes the model the call's result. */
 bool call_fit(Call *call, const ModelKind *kind, ModelSettings settings);
+/* The same on a frame of the caller's, in the result's arena. */
+bool call_fit_frame(Call *call, const ModelKind *kind, ModelFrame *frame, ModelSettings settings);
 
 /* The model that an argument names or, if there are not so many arguments, the latest. */
 const Model *call_model(const Call *call, size_t argument);

@@ -25,30 +25,74 @@ static const Table *read_grid(const Call *call, const Model *model, size_t *give
     return table_keep(call->arena, model_grid(call->ctx, model, axes, *given, call->result));
 }
 
-static bool keep_as_column(Call *call, const Column *fit) {
-    const Scope *scope = &call->scope;
-    const char *name = option_text(call, "into");
-    g_autoptr(Table) table = table_take(call->ctx, scope->table, NULL);
-    g_autoptr(Column) blank =
-        table && scope->rows ? column_filled(call->ctx, value_number(NAN), table->rows) : NULL;
-    if (!table || (scope->rows && !blank))
-        return false;
+/* Rows that `if` left out keep what they had. */
+static bool put_column(const Scope *scope, Table *table, const char *name, const Column *fit) {
+    if (!scope->rows)
+        return table_set(scope->ctx, table, name, column_ref(fit));
     const Column *old = table_column(table, name);
-    if (!table_set(call->ctx, table, name,
-                   scope->rows ? column_put(call->ctx, old ? old : blank, scope->rows, fit)
-                               : column_ref(fit)))
+    g_autoptr(Column) base =
+        old ? column_ref(old) : column_filled(scope->ctx, value_number(NAN), table->rows);
+    return base && table_set(scope->ctx, table, name, column_put(scope->ctx, base, scope->rows, fit));
+}
+
+/* A response of levels gets a column for each. */
+static bool keep_as_columns(Call *call, const Predictions *predictions) {
+    const char *stem = option_text(call, "into");
+    const char **names = arena_make(call->arena, const char *, predictions->per_row);
+    g_autoptr(Table) table = table_take(call->ctx, call->scope.table, NULL);
+    if (!table)
         return false;
+    for (size_t k = 0; k < predictions->per_row; k++) {
+        names[k] =
+            predictions->levels ? arena_printf(call->arena, "%s_%s", stem, predictions->levels[k]) : stem;
+        g_autoptr(Column) fit = column_new(call->ctx, TYPE_NUMBER, scope_rows(&call->scope));
+        for (size_t row = 0; fit && row < fit->length; row++)
+            fit->numbers[row] = predictions->fit->numbers[row * predictions->per_row + k];
+        if (!fit || !put_column(&call->scope, table, names[k], fit))
+            return false;
+    }
     call_set_table(call, table, NULL);
-    result_note(call->result, "The fit is now the column `%s`.", name);
+    g_autofree char *list = text_list(names, predictions->per_row, "`", "and");
+    result_note(call->result, "The fit is now the column%s %s.", text_plural(predictions->per_row), list);
     return true;
+}
+
+static Table *with_given_columns(Context *ctx, const Table *source, const Rows *rows, size_t given) {
+    g_autoptr(Table) table = table_on_rows(ctx, source, rows);
+    for (size_t i = 0; table && i < given; i++)
+        if (!table_add(ctx, table, table_name(source, i), column_take(ctx, source->columns[i], rows)))
+            return NULL;
+    return g_steal_pointer(&table);
+}
+
+/* Each row once for each level. Without `at`, its number says which row it is. */
+static Table *rows_by_level(Context *ctx, const Scope *scope, size_t given, const Predictions *predictions) {
+    size_t count = predictions->fit->length, per_row = predictions->per_row;
+    g_autoptr(Rows) rows = rows_new(ctx, count);
+    g_autoptr(Column) names = rows ? column_of_texts(ctx, predictions->levels, per_row) : NULL;
+    g_autoptr(Column) levels = names ? column_new_like(ctx, names, count) : NULL;
+    for (size_t row = 0, at = 0; levels && at < count; row++)
+        for (size_t k = 0; k < per_row; k++, at++) {
+            rows->at[at] = rows_at(scope->rows, row);
+            levels->codes[at] = names->codes[k];
+        }
+    g_autoptr(Table) table = levels ? with_given_columns(ctx, scope->table, rows, given) : NULL;
+    if (!table)
+        return NULL;
+    table_renumber(table);
+    double *numbers = given ? NULL : table_add_numbers(ctx, table, "row");
+    for (size_t at = 0; numbers && at < count; at++)
+        numbers[at] = rows->at[at] + 1.0;
+    return (given || numbers) && table_add(ctx, table, "level", column_ref(levels)) ? g_steal_pointer(&table)
+                                                                                    : NULL;
 }
 
 static bool show(Call *call, const Model *model, const Scope *scope, size_t given, PredictOptions options,
                  const Predictions *predictions) {
-    g_autoptr(Table) table = table_on_rows(call->ctx, scope->table, scope->rows);
-    for (size_t i = 0; table && i < given; i++)
-        if (!table_add(call->ctx, table, table_name(scope->table, i), column_ref(scope->table->columns[i])))
-            return false;
+    g_autoptr(Table) table = predictions->levels
+                                 ? rows_by_level(call->ctx, scope, given, predictions)
+                                 : with_given_columns(call->ctx, scope->table, scope->rows, given);
+    size_t keys = table ? table->count : 0;
     if (!table || !table_add(call->ctx, table, "fit", column_ref(predictions->fit)) ||
         !table_add(call->ctx, table, "se", column_ref(predictions->se)) ||
         !table_add(call->ctx, table, "lower", column_ref(predictions->lower)) ||
@@ -58,13 +102,15 @@ static bool show(Call *call, const Model *model, const Scope *scope, size_t give
     const char *response = model->frame->response.name;
     if (model->response.success)
         response = arena_printf(call->arena, "the chance that %s = %s", response, model->response.success);
+    if (model->levels && !options.on_link_scale)
+        response = arena_printf(call->arena, "the chance of each level of %s", response);
     if (options.on_link_scale && model->settings.link != link_named("identity"))
         result_heading(result, "Predictions of %s, on the %s scale", response, model->settings.link->name);
     else
         result_heading(result, "Predictions of %s", response);
     result_say(result, "The interval is for %s.", options.for_new_row ? "one new observation" : "the mean");
     TableStyle style = {.headings = interval_headings(call->arena, options.level),
-                        .keys = given,
+                        .keys = keys,
                         .show_missing = true,
                         .most_rows = given ? 0 : 20};
     return result_show_table(result, "predictions", g_steal_pointer(&table), style);
@@ -93,7 +139,7 @@ static bool run(Call *call) {
     if (options.for_new_row && model->response.weights)
         result_note(call->result, "The new observation is taken to have a weight of 1.");
     return show(call, model, &scope, given, options, &predictions) &&
-           (!option_given(call, "into") || keep_as_column(call, predictions.fit));
+           (!option_given(call, "into") || keep_as_columns(call, &predictions));
 }
 
 static const Option options[] = {
