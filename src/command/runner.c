@@ -165,7 +165,7 @@ Result *runner_execute(const Runner *runner, const Statement *statement, Outcome
     keep_result(&call);
     outcome->result = result;
     outcome->name = statement->name ? statement->name->name : NULL;
-    outcome->quiet = option_flag(&call, "quiet");
+    outcome->quiet = runner->sink && option_flag(&call, "quiet");
     outcome->digits = workspace->digits;
     g_clear_pointer(&scratch, arena_free);
     outcome->seconds = runner->sink ? seconds_now() - start : 0;

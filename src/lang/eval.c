@@ -14,7 +14,7 @@ static Operand *refuse_name(const Scope *scope, const Node *node, const Binding 
                               binding->result->data ? "table" : "result",
                               binding->result->data
                                   ? arena_printf(scope->arena, "make it current with `use %s`", name)
-                                  : arena_printf(scope->arena, "name a part of it, as in %s$n", name));
+                                  : arena_printf(scope->arena, "`print %s` shows it, and %s$NAME is a part of it", name, name));
     Suggestion near = {.typed = name};
     for (size_t i = 0; scope->table && i < scope->table->count; i++)
         suggestion_offer(&near, table_name(scope->table, i));

@@ -1,5 +1,7 @@
 #include "lang/lexer.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static const struct {
@@ -54,9 +56,11 @@ static size_t name_length(const char *text) {
 }
 
 bool name_is_plain(const char *name) {
-    static const char *const reserved[] = {"", ".", "if", "end", "NA", "true", "false", NULL};
-    return !starts_number(name) && name[name_length(name)] == '\0' && !strchr(name, '{') &&
-           !g_strv_contains(reserved, name);
+    static const char *const reserved[] = {"", ".", "if", "end", "NA", "true", "false"};
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+        if (text_equal(reserved[i], name))
+            return false;
+    return !starts_number(name) && name[name_length(name)] == '\0' && !strchr(name, '{');
 }
 
 static size_t number_length(const char *text) {

@@ -71,52 +71,81 @@ const char *node_word(const Node *node) {
     return node->kind == NODE_NAME ? node->name : node->kind == NODE_VALUE ? node->value.text : NULL;
 }
 
-static void write_node(GString *out, const Node *node);
+/* Text that grows in an arena. */
+typedef struct {
+    Arena *arena;
+    char *text;
+    size_t length, room;
+} Writer;
 
-static void write_children(GString *out, const Node *node, size_t first, const char *open,
-                           const char *between, const char *close) {
-    g_string_append(out, open);
+static void put(Writer *out, const char *text) {
+    size_t length = strlen(text);
+    if (out->length + length >= out->room) {
+        out->room = 2 * (out->length + length) + 32;
+        char *larger = arena_make(out->arena, char, out->room);
+        out->text = out->text ? memcpy(larger, out->text, out->length) : larger;
+    }
+    memcpy(out->text + out->length, text, length);
+    out->length += length;
+}
+
+static void put_between(Writer *out, const char *before, const char *text, const char *after) {
+    put(out, before);
+    put(out, text);
+    put(out, after);
+}
+
+static void write_node(Writer *out, const Node *node);
+
+static void write_children(Writer *out, const Node *node, size_t first, const char *open, const char *between, const char *close) {
+    put(out, open);
     for (size_t i = first; i < node->count; i++) {
-        g_string_append(out, i > first ? between : "");
+        put(out, i > first ? between : "");
         write_node(out, node->children[i]);
     }
-    g_string_append(out, close);
+    put(out, close);
 }
 
-static void write_value(GString *out, Value value) {
-    const char *label = value_label(value, &(NumberText){0});
-    char quote = label && strchr(label, '"') ? '\'' : '"';
-    if (!label || value.type == TYPE_NUMBER)
-        g_string_append(out, number_exact(&(NumberText){0}, value.number));
+static void write_value(Writer *out, Value value) {
+    NumberText buffer;
+    const char *label = value.type == TYPE_NUMBER ? NULL : value_label(value, &buffer);
+    if (!label)
+        put(out, number_exact(&buffer, value.number));
+    else if (value.type == TYPE_DATE)
+        put_between(out, "date(\"", label, "\")");
     else
-        g_string_append_printf(out, value.type == TYPE_DATE ? "date(%c%s%c)" : "%c%s%c", quote, label, quote);
+        put_between(out, strchr(label, '"') ? "'" : "\"", label, strchr(label, '"') ? "'" : "\"");
 }
 
-static void write_node(GString *out, const Node *node) {
-    char between[8];
+static void write_binary(Writer *out, const Node *node) {
+    const char *space = node->op == OP_POWER || node->op == OP_COLON || node->op == OP_DIVIDE ? "" : " ";
+    write_node(out, node->children[0]);
+    put_between(out, space, operator_text(node->op), space);
+    write_node(out, node->children[1]);
+}
+
+static void write_node(Writer *out, const Node *node) {
     switch (node->kind) {
     case NODE_VALUE:
         write_value(out, node->value);
         break;
     case NODE_NAME:
-        g_string_append_printf(out, name_is_plain(node->name) ? "%s" : "`%s`", node->name);
-        break;
     case NODE_DOT:
     case NODE_PATTERN:
-        g_string_append(out, node->name);
+        if (node->kind != NODE_NAME || name_is_plain(node->name))
+            put(out, node->name);
+        else
+            put_between(out, "`", node->name, "`");
         break;
     case NODE_UNARY:
         write_children(out, node, 0, node->op == OP_TILDE ? "~ " : operator_text(node->op), "", "");
         break;
     case NODE_BINARY:
-        g_snprintf(between, sizeof between,
-                   node->op == OP_POWER || node->op == OP_COLON || node->op == OP_DIVIDE ? "%s" : " %s ",
-                   operator_text(node->op));
-        write_children(out, node, 0, "", between, "");
+        write_binary(out, node);
         break;
     case NODE_BRACKETS:
     case NODE_CALL:
-        g_string_append(out, node->name ? node->name : "");
+        put(out, node->name ? node->name : "");
         write_children(out, node, 0, "(", ", ", ")");
         break;
     case NODE_LIST:
@@ -136,9 +165,9 @@ static void write_node(GString *out, const Node *node) {
 const char *node_text(Arena *arena, const Node *node) {
     if (node->kind == NODE_NAME)
         return arena_text(arena, node->name);
-    g_autoptr(GString) out = g_string_new(NULL);
-    write_node(out, node);
-    return arena_slice(arena, out->str, out->len);
+    Writer out = {.arena = arena};
+    write_node(&out, node);
+    return out.text;
 }
 
 void node_each_name(const Node *node, void (*visit)(const Node *name, void *data), void *data) {

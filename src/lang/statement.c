@@ -126,12 +126,24 @@ static void parse_topic(Parser *parser, Statement *statement) {
     parser_advance(parser);
 }
 
+/* `lm(y ~ x, data=d)`, from R: the command's name runs into a bracket that has a comma in it. */
+static bool is_called_as_function(const Parser *parser) {
+    if (parser->token.kind != TOKEN_OPEN || parser->token.spaced)
+        return false;
+    Parser ahead = *parser;
+    while (ahead.token.kind != TOKEN_END && ahead.lexer.depth > 0 && !(ahead.token.kind == TOKEN_COMMA && ahead.lexer.depth == 1))
+        parser_advance(&ahead);
+    return ahead.token.kind == TOKEN_COMMA;
+}
+
 static bool parse_arguments(Parser *parser, Statement *statement) {
     if (statement->command->syntax == SYNTAX_TOPIC) {
         parse_topic(parser, statement);
         return true;
     }
     parser_advance(parser);
+    if (is_called_as_function(parser))
+        return refuse_usage(parser, statement->command, parser->token.span, "a command takes no brackets");
     switch (statement->command->syntax) {
     case SYNTAX_COLUMNS:
         return parse_side_by_side(parser, statement,

@@ -37,7 +37,7 @@ enum { WEIGHTS = MEASURES, PULLS, BLOCK_ARRAYS };
 /* Each measure of a block, from its weights, its two residuals and its unweighted leverages; and in PULLS
  * what its dfbetas are multiplied by. A row that the model fits exactly, at a leverage of 1, has none. */
 VECTORISED static void measure_rows(const Model *model, double *const *arrays, size_t count) {
-    double scale = model->scale, dispersion = scale * scale, per_coefficient = 1 / (double)model->rank;
+    double per_scale = 1 / model->scale, dispersion = model->scale * model->scale, per_coefficient = 1 / (double)model->rank;
     double all = model->kind->least_squares ? model->df_residual : model->deviance / dispersion;
     double per_df = model->df_residual > 1 ? 1 / (model->df_residual - 1) : NAN;
     double fixed = model->settings.family->fixed_scale;
@@ -48,7 +48,7 @@ VECTORISED static void measure_rows(const Model *model, double *const *arrays, s
         double leverage = a[WEIGHTS][i] * a[LEVERAGE][i];
         leverage = leverage > 1 - 1e-10 ? 1 : leverage;
         double inflation = leverage < 1 ? 1 / (1 - leverage) : NAN;
-        double r = a[PEARSON][i] / scale, d = a[DEVIANCE][i] / scale;
+        double r = a[PEARSON][i] * per_scale, d = a[DEVIANCE][i] * per_scale;
         double left = all - d * d * inflation;
         double per_sd_without = 1 / sqrt((left < 0 ? 0 : left) * per_df);
         double delta_deviance = d * d + r * r * leverage * inflation,

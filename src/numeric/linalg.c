@@ -10,17 +10,49 @@ void linalg_use_one_thread(void) {
     openblas_set_num_threads(1);
 }
 
+/* Every call to OpenBLAS takes one lock, which costs more than a small factorisation, and which threads that are
+ * each fitting small models would queue for. */
+enum { LAPACK_FROM = 12 };
+
+static bool small_cholesky(double *matrix, size_t size) {
+    for (size_t j = 0; j < size; j++) {
+        double *column = matrix + j * size;
+        for (size_t i = 0; i <= j; i++) {
+            double rest = column[i];
+            for (size_t k = 0; k < i; k++)
+                rest -= matrix[i * size + k] * column[k];
+            if (i == j && !(rest > 0))
+                return false;
+            column[i] = i == j ? sqrt(rest) : rest / matrix[i * (size + 1)];
+        }
+    }
+    return true;
+}
+
+static void small_invert_upper(double *upper, size_t size) {
+    for (size_t j = 0; j < size; j++) {
+        double *column = upper + j * size;
+        column[j] = 1 / column[j];
+        for (size_t i = 0; i < j; i++) {
+            double sum = 0;
+            for (size_t k = i; k < j; k++)
+                sum += upper[k * size + i] * column[k];
+            column[i] = -sum * column[j];
+        }
+    }
+}
+
 bool linalg_cholesky(double *matrix, size_t size) {
+    if (size < LAPACK_FROM)
+        return small_cholesky(matrix, size);
     lapack_int n = (lapack_int)size, status = 0;
-    if (n > 0)
-        LAPACK_dpotrf("U", &n, matrix, &n, &status);
-    return status == 0 && (size == 0 || !isnan(matrix[size * size - 1]));
+    LAPACK_dpotrf("U", &n, matrix, &n, &status);
+    return status == 0 && !isnan(matrix[size * size - 1]);
 }
 
 void linalg_invert_upper(double *upper, size_t size) {
     lapack_int n = (lapack_int)size, status;
-    if (n > 0)
-        LAPACK_dtrtri("U", "N", &n, upper, &n, &status);
+    if (size < LAPACK_FROM) small_invert_upper(upper, size); else LAPACK_dtrtri("U", "N", &n, upper, &n, &status);
 }
 
 bool linalg_invert_positive(double *matrix, size_t size, double *log_determinant) {

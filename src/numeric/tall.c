@@ -1,8 +1,8 @@
 #include "numeric/tall.h"
 
 #include "base/simd.h"
+#include "numeric/tiles.h"
 
-#include <cblas.h>
 #include <string.h>
 
 typedef struct {
@@ -207,13 +207,7 @@ bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficien
 void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count,
                        double *out) {
     size_t size = tall_expanded_size(matrix), stride = block->stride;
-    for (size_t j = 0; j < matrix->dense_count; j++)
-        if (block->dense[j] != block->number_space + j * stride)
-            block->dense[j] =
-                memcpy(block->number_space + j * stride, block->dense[j], block->count * sizeof(double));
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, (blasint)block->count, (blasint)count,
-                (blasint)matrix->dense_count, 1, block->number_space, (blasint)stride, expanded,
-                (blasint)MAX(size, 1), 0, out, (blasint)stride);
+    tiles_multiply((Multiplication){block->dense, expanded, out, block->count, matrix->dense_count, count, size, stride});
     for (size_t k = 0; k < count; k++)
         tall_add_slots(matrix, block, expanded + k * size, out + k * stride);
 }

@@ -13,7 +13,7 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
 
 #define UNROLLED _Pragma("GCC unroll 8")
 
-#define DEFINE_KERNEL(name, attributes, lanes, height, multiply_add)                                         \
+#define DEFINE_ADD(name, attributes, lanes, height, multiply_add)                                         \
     attributes static void name(Packed block, double *sums) {                                                \
         typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias));              \
         size_t count = block.columns;                                                                        \
@@ -39,31 +39,79 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
             }                                                                                                \
     }
 
+/* A tile of `height` vectors of rows by TILE_WIDTH columns of the product. Returns how many rows it did. */
+#define DEFINE_MULTIPLY(name, attributes, lanes, height, multiply_add) \
+    attributes static size_t name(Multiplication p, size_t first, size_t inner) { \
+        typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias)); \
+        const double *b[TILE_WIDTH]; \
+        UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) b[k] = p.b + MIN(first + k, p.count - 1) * p.b_stride; \
+        size_t row = 0; \
+        for (; row + (height) * (lanes) <= p.rows; row += (height) * (lanes)) { \
+            Vector tile[TILE_WIDTH][height] = {0}; \
+            for (size_t j = 0; j < inner; j++) { \
+                const Vector *x = (const Vector *)(p.x[j] + row); \
+                UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) { \
+                    Vector times = b[k][j] - (Vector){0}; \
+                    UNROLLED for (size_t a = 0; a < (height); a++) tile[k][a] = multiply_add(x[a], times, tile[k][a]); \
+                } \
+            } \
+            UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) { \
+                UNROLLED for (size_t a = 0; a < (height); a++) if (first + k < p.count) \
+                    ((Vector *)(p.out + (first + k) * p.stride + row))[a] = tile[k][a]; \
+            } \
+        } \
+        return row; \
+    }
+
 #define PLAIN_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #define add_baseline_total(vector) ((vector)[0] + (vector)[1])
-DEFINE_KERNEL(add_baseline, , 2, 3, PLAIN_MULTIPLY_ADD)
+DEFINE_ADD(add_baseline, , 2, 3, PLAIN_MULTIPLY_ADD)
+DEFINE_MULTIPLY(multiply_baseline, , 2, 2, PLAIN_MULTIPLY_ADD)
 
 #ifdef __x86_64__
 #include <immintrin.h>
 #define add_avx2_total(vector) (((vector)[0] + (vector)[2]) + ((vector)[1] + (vector)[3]))
 #define add_avx512_total _mm512_reduce_add_pd
-DEFINE_KERNEL(add_avx2, __attribute__((target("avx2,fma"))), 4, 3, _mm256_fmadd_pd)
-DEFINE_KERNEL(add_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd)
+DEFINE_ADD(add_avx2, __attribute__((target("avx2,fma"))), 4, 3, _mm256_fmadd_pd)
+DEFINE_ADD(add_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd)
+DEFINE_MULTIPLY(multiply_avx2, __attribute__((target("avx2,fma"))), 4, 2, _mm256_fmadd_pd)
+DEFINE_MULTIPLY(multiply_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd)
+#define BEST(name) \
+    (__builtin_cpu_supports("avx512f") ? name##_avx512 : __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? name##_avx2 : name##_baseline)
+#else
+#define BEST(name) name##_baseline
 #endif
 
 void tiles_add(Packed block, double *sums) {
     blasint columns = (blasint)block.columns;
     if (columns >= BLAS_FROM_COLUMNS)
-        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, columns, (blasint)block.rows, 1, block.values,
-                    (blasint)block.stride, 1, sums, columns);
-#ifdef __x86_64__
-    else if (__builtin_cpu_supports("avx512f"))
-        add_avx512(block, sums);
-    else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        add_avx2(block, sums);
-#endif
+        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, columns, (blasint)block.rows, 1, block.values, (blasint)block.stride, 1, sums, columns);
     else
-        add_baseline(block, sums);
+        BEST(add)(block, sums);
+}
+
+/* How many rows of B matter to a tile's columns: half of them, on average, for a triangle. */
+static size_t rows_in_use(Multiplication product, size_t first) {
+    size_t inner = 0;
+    for (size_t k = first; k < MIN(first + TILE_WIDTH, product.count); k++)
+        for (size_t j = product.inner; j > inner; j--)
+            if (product.b[k * product.b_stride + j - 1] != 0)
+                inner = j;
+    return inner;
+}
+
+void tiles_multiply(Multiplication product) {
+    for (size_t first = 0; first < product.count; first += TILE_WIDTH) {
+        size_t inner = rows_in_use(product, first);
+        size_t done = BEST(multiply)(product, first, inner);
+        for (size_t k = first; k < MIN(first + TILE_WIDTH, product.count); k++)
+            for (size_t row = done; row < product.rows; row++) {
+                double sum = 0;
+                for (size_t j = 0; j < inner; j++)
+                    sum += product.x[j][row] * product.b[k * product.b_stride + j];
+                product.out[k * product.stride + row] = sum;
+            }
+    }
 }
 
 /* Dot2 of Ogita, Rump and Oishi (2005), in lanes. */

@@ -12,5 +12,16 @@ typedef struct {
 /* Adds the block's cross-products to the upper triangle of `sums`, which is columns by columns. */
 void tiles_add(Packed block, double *sums);
 
-/* The same in double-double: every product is exact. */
+/* out = X B, where X is `inner` columns of `rows` values each, B is `inner` by `count` with its columns
+ * `b_stride` apart, and those of `out` are `stride` apart. Trailing rows of B that are zero cost nothing. */
+typedef struct {
+    const double *const *x;
+    const double *b;
+    double *out;
+    size_t rows, inner, count, b_stride, stride;
+} Multiplication;
+
+void tiles_multiply(Multiplication product);
+
+/* The cross-products in double-double: every product is exact. */
 void tiles_add_wide(Packed block, double *high, double *low);

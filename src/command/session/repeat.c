@@ -18,6 +18,7 @@ struct Collector {
 
 typedef struct {
     _Alignas(64) Arena *texts;
+ Workspace start; /* what each of its passes starts from */
     WarningTally tally;
     size_t failed, first_failed;
     char *first_failure;
@@ -83,8 +84,7 @@ static bool note_failure(Context *ctx, const Passes *passes, Worker *worker, siz
 /* A pass that fails, where the block goes on, leaves its collector empty. */
 static bool run_pass(Context *ctx, const Passes *passes, Worker *worker, size_t pass, Collector *collector) {
     const Statement *statement = passes->call->statement;
-    g_auto(Workspace) layer = workspace_layer(passes->call->workspace);
-    layer.keeps_undo = false;
+    g_auto(Workspace) layer = workspace_layer(&worker->start);
     layer.random = random_stream(passes->random_key, pass);
     Runner runner = block_runner(passes->call);
     runner.ctx = ctx;
@@ -189,6 +189,32 @@ static bool report(Call *call, const Passes *passes) {
     return call_give_table(call, g_steal_pointer(&table), "Collected");
 }
 
+/* Threads that share a table fight over its reference counts, which matters when passes are short. So each worker
+ * gets its own copy of a small one; its rows still descend from the table's, as `m$fitted` needs. */
+static Table *own_table(Context *ctx, const Table *table) {
+    enum { MOST_COPIED_CELLS = 1 << 16 };
+    if (table->rows * (table->count + 1) > MOST_COPIED_CELLS)
+        return table_ref(table);
+    g_autoptr(Rows) all = rows_new(ctx, table->rows);
+    g_autoptr(Table) copy = all ? table_on_rows(ctx, table, NULL) : NULL;
+    for (size_t row = 0; all && row < all->count; row++)
+        all->at[row] = (Row)row;
+    for (size_t i = 0; copy && i < table->count; i++)
+        if (!table_set(ctx, copy, table_name(table, i), column_take(ctx, table->columns[i], all)))
+            return NULL;
+    if (copy)
+        table_renumber(copy);
+    return g_steal_pointer(&copy);
+}
+
+static bool start_worker(const Call *call, Worker *worker) {
+    worker->texts = arena_own(call->arena, arena_new(), arena_free);
+    worker->start = workspace_layer(call->workspace);
+    worker->start.keeps_undo = false;
+    g_autoptr(Table) shared = worker->start.table;
+    return !shared || (worker->start.table = own_table(call->ctx, shared));
+}
+
 static bool run_repeat(Call *call) {
     double count, nanoseconds = 0;
     if (!eval_whole(&call->scope, call->arguments[0], "repeat", 1, (double)MOST_ROWS, &count))
@@ -200,14 +226,13 @@ static bool run_repeat(Call *call) {
                      option_flag(call, "keep_going"),
                      {0},
                      g_aligned_alloc0((size_t)call->ctx->threads, sizeof(Worker), _Alignof(Worker))};
-    for (int i = 0; i < call->ctx->threads; i++)
-        passes.workers[i].texts = arena_own(call->arena, arena_new(), arena_free);
-    bool ok = run_first_passes(call, &passes, &nanoseconds) &&
+    bool ok = true;
+ for (int i = 0; ok && i < call->ctx->threads; i++) ok = start_worker(call, &passes.workers[i]);
+ ok = ok && run_first_passes(call, &passes, &nanoseconds) &&
               parallel_for(call->ctx, passes.count - passes.done_alone, nanoseconds * count / 10,
                            run_later_pass, &passes) &&
               report(call, &passes);
-    for (int i = 0; i < call->ctx->threads; i++)
-        tally_clear(&passes.workers[i].tally);
+    for (int i = 0; i < call->ctx->threads; i++) { tally_clear(&passes.workers[i].tally); workspace_clear(&passes.workers[i].start); }
     g_aligned_free(passes.workers);
     levels_unref(passes.harvest.names);
     return ok;
