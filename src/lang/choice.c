@@ -19,7 +19,8 @@ bool choice_is_plural(const Node *node) {
 
 static size_t position_of(const Scope *scope, const Node *node) {
     const char *name = node_word(node);
-    const Binding *binding = name && !table_column(scope->table, name) ? names_find(scope->names, name) : NULL;
+    const Binding *binding =
+        name && !table_column(scope->table, name) ? names_find(scope->names, name) : NULL;
     if (binding && binding->result && binding->result->data)
         refuse(scope->ctx, "`%s` is a table, not a column; give it as the option data=%s", name, name);
     else if (binding && binding->result)

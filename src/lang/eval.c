@@ -10,11 +10,12 @@ static const Column *column_named(const Scope *scope, const char *name) {
 static Operand *refuse_name(const Scope *scope, const Node *node, const Binding *binding) {
     const char *name = node->name;
     if (binding && binding->result)
-        return refuse_null_at(scope->ctx, node->span, "`%s` is a %s, not a value; %s", name,
-                              binding->result->data ? "table" : "result",
-                              binding->result->data
-                                  ? arena_printf(scope->arena, "make it current with `use %s`", name)
-                                  : arena_printf(scope->arena, "`print %s` shows it, and %s$NAME is a part of it", name, name));
+        return refuse_null_at(
+            scope->ctx, node->span, "`%s` is a %s, not a value; %s", name,
+            binding->result->data ? "table" : "result",
+            binding->result->data
+                ? arena_printf(scope->arena, "make it current with `use %s`", name)
+                : arena_printf(scope->arena, "`print %s` shows it, and %s$NAME is a part of it", name, name));
     Suggestion near = {.typed = name};
     for (size_t i = 0; scope->table && i < scope->table->count; i++)
         suggestion_offer(&near, table_name(scope->table, i));

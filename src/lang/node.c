@@ -97,7 +97,8 @@ static void put_between(Writer *out, const char *before, const char *text, const
 
 static void write_node(Writer *out, const Node *node);
 
-static void write_children(Writer *out, const Node *node, size_t first, const char *open, const char *between, const char *close) {
+static void write_children(Writer *out, const Node *node, size_t first, const char *open, const char *between,
+                           const char *close) {
     put(out, open);
     for (size_t i = first; i < node->count; i++) {
         put(out, i > first ? between : "");

@@ -131,7 +131,8 @@ static bool is_called_as_function(const Parser *parser) {
     if (parser->token.kind != TOKEN_OPEN || parser->token.spaced)
         return false;
     Parser ahead = *parser;
-    while (ahead.token.kind != TOKEN_END && ahead.lexer.depth > 0 && !(ahead.token.kind == TOKEN_COMMA && ahead.lexer.depth == 1))
+    while (ahead.token.kind != TOKEN_END && ahead.lexer.depth > 0 &&
+           !(ahead.token.kind == TOKEN_COMMA && ahead.lexer.depth == 1))
         parser_advance(&ahead);
     return ahead.token.kind == TOKEN_COMMA;
 }

@@ -37,7 +37,8 @@ enum { WEIGHTS = MEASURES, PULLS, BLOCK_ARRAYS };
 /* Each measure of a block, from its weights, its two residuals and its unweighted leverages; and in PULLS
  * what its dfbetas are multiplied by. A row that the model fits exactly, at a leverage of 1, has none. */
 VECTORISED static void measure_rows(const Model *model, double *const *arrays, size_t count) {
-    double per_scale = 1 / model->scale, dispersion = model->scale * model->scale, per_coefficient = 1 / (double)model->rank;
+    double per_scale = 1 / model->scale, dispersion = model->scale * model->scale,
+           per_coefficient = 1 / (double)model->rank;
     double all = model->kind->least_squares ? model->df_residual : model->deviance / dispersion;
     double per_df = model->df_residual > 1 ? 1 / (model->df_residual - 1) : NAN;
     double fixed = model->settings.family->fixed_scale;

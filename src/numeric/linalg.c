@@ -10,8 +10,8 @@ void linalg_use_one_thread(void) {
     openblas_set_num_threads(1);
 }
 
-/* Every call to OpenBLAS takes one lock, which costs more than a small factorisation, and which threads that are
- * each fitting small models would queue for. */
+/* Every call to OpenBLAS takes one lock, which costs more than a small factorisation, and which threads that
+ * are each fitting small models would queue for. */
 enum { LAPACK_FROM = 12 };
 
 static bool small_cholesky(double *matrix, size_t size) {
@@ -52,7 +52,10 @@ bool linalg_cholesky(double *matrix, size_t size) {
 
 void linalg_invert_upper(double *upper, size_t size) {
     lapack_int n = (lapack_int)size, status;
-    if (size < LAPACK_FROM) small_invert_upper(upper, size); else LAPACK_dtrtri("U", "N", &n, upper, &n, &status);
+    if (size < LAPACK_FROM)
+        small_invert_upper(upper, size);
+    else
+        LAPACK_dtrtri("U", "N", &n, upper, &n, &status);
 }
 
 bool linalg_invert_positive(double *matrix, size_t size, double *log_determinant) {

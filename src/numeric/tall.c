@@ -207,7 +207,8 @@ bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficien
 void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count,
                        double *out) {
     size_t size = tall_expanded_size(matrix), stride = block->stride;
-    tiles_multiply((Multiplication){block->dense, expanded, out, block->count, matrix->dense_count, count, size, stride});
+    tiles_multiply((Multiplication){block->dense, expanded, out, block->count, matrix->dense_count, count,
+                                    size, stride});
     for (size_t k = 0; k < count; k++)
         tall_add_slots(matrix, block, expanded + k * size, out + k * stride);
 }

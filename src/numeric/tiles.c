@@ -13,7 +13,7 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
 
 #define UNROLLED _Pragma("GCC unroll 8")
 
-#define DEFINE_ADD(name, attributes, lanes, height, multiply_add)                                         \
+#define DEFINE_ADD(name, attributes, lanes, height, multiply_add)                                            \
     attributes static void name(Packed block, double *sums) {                                                \
         typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias));              \
         size_t count = block.columns;                                                                        \
@@ -40,27 +40,29 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
     }
 
 /* A tile of `height` vectors of rows by TILE_WIDTH columns of the product. Returns how many rows it did. */
-#define DEFINE_MULTIPLY(name, attributes, lanes, height, multiply_add) \
-    attributes static size_t name(Multiplication p, size_t first, size_t inner) { \
-        typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias)); \
-        const double *b[TILE_WIDTH]; \
-        UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) b[k] = p.b + MIN(first + k, p.count - 1) * p.b_stride; \
-        size_t row = 0; \
-        for (; row + (height) * (lanes) <= p.rows; row += (height) * (lanes)) { \
-            Vector tile[TILE_WIDTH][height] = {0}; \
-            for (size_t j = 0; j < inner; j++) { \
-                const Vector *x = (const Vector *)(p.x[j] + row); \
-                UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) { \
-                    Vector times = b[k][j] - (Vector){0}; \
-                    UNROLLED for (size_t a = 0; a < (height); a++) tile[k][a] = multiply_add(x[a], times, tile[k][a]); \
-                } \
-            } \
-            UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) { \
-                UNROLLED for (size_t a = 0; a < (height); a++) if (first + k < p.count) \
-                    ((Vector *)(p.out + (first + k) * p.stride + row))[a] = tile[k][a]; \
-            } \
-        } \
-        return row; \
+#define DEFINE_MULTIPLY(name, attributes, lanes, height, multiply_add)                                       \
+    attributes static size_t name(Multiplication p, size_t first, size_t inner) {                            \
+        typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias));              \
+        const double *b[TILE_WIDTH];                                                                         \
+        UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) b[k] =                                              \
+            p.b + MIN(first + k, p.count - 1) * p.b_stride;                                                  \
+        size_t row = 0;                                                                                      \
+        for (; row + (height) * (lanes) <= p.rows; row += (height) * (lanes)) {                              \
+            Vector tile[TILE_WIDTH][height] = {0};                                                           \
+            for (size_t j = 0; j < inner; j++) {                                                             \
+                const Vector *x = (const Vector *)(p.x[j] + row);                                            \
+                UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) {                                           \
+                    Vector times = b[k][j] - (Vector){0};                                                    \
+                    UNROLLED for (size_t a = 0; a < (height); a++) tile[k][a] =                              \
+                        multiply_add(x[a], times, tile[k][a]);                                               \
+                }                                                                                            \
+            }                                                                                                \
+            UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) {                                               \
+                UNROLLED for (size_t a = 0; a < (height); a++) if (first + k < p.count)(                     \
+                    (Vector *)(p.out + (first + k) * p.stride + row))[a] = tile[k][a];                       \
+            }                                                                                                \
+        }                                                                                                    \
+        return row;                                                                                          \
     }
 
 #define PLAIN_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
@@ -76,8 +78,10 @@ DEFINE_ADD(add_avx2, __attribute__((target("avx2,fma"))), 4, 3, _mm256_fmadd_pd)
 DEFINE_ADD(add_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd)
 DEFINE_MULTIPLY(multiply_avx2, __attribute__((target("avx2,fma"))), 4, 2, _mm256_fmadd_pd)
 DEFINE_MULTIPLY(multiply_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd)
-#define BEST(name) \
-    (__builtin_cpu_supports("avx512f") ? name##_avx512 : __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? name##_avx2 : name##_baseline)
+#define BEST(name)                                                                                           \
+    (__builtin_cpu_supports("avx512f")                                 ? name##_avx512                       \
+     : __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? name##_avx2                         \
+                                                                       : name##_baseline)
 #else
 #define BEST(name) name##_baseline
 #endif
@@ -85,7 +89,8 @@ DEFINE_MULTIPLY(multiply_avx512, __attribute__((target("avx512f"))), 8, 4, _mm51
 void tiles_add(Packed block, double *sums) {
     blasint columns = (blasint)block.columns;
     if (columns >= BLAS_FROM_COLUMNS)
-        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, columns, (blasint)block.rows, 1, block.values, (blasint)block.stride, 1, sums, columns);
+        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, columns, (blasint)block.rows, 1, block.values,
+                    (blasint)block.stride, 1, sums, columns);
     else
         BEST(add)(block, sums);
 }

@@ -16,12 +16,13 @@ static const char *const formulas[] = {
 
 static Session *session_with_data(int seed, int threads, int rows) {
     Session *session = session_new((SessionOptions){.threads = threads});
-    g_autofree char *script = g_strdup_printf(
-        "seed %d; new %d; let x = rnorm(50, 3); let z = rexp(); let w = runif(0.5, 2)\n"
-        "let a = factor(floor(runif(0, 5))); let b = factor(floor(runif(0, 3))); let c = factor(floor(runif(0, 2)))\n"
-        "let s = factor(floor(runif(0, 6))); factor s, coding=sum\n"
-        "let y = x / 2 - z + number(a) * number(b) + rnorm(); let k = rpois(exp(z / 4))",
-        seed, rows);
+    g_autofree char *script =
+        g_strdup_printf("seed %d; new %d; let x = rnorm(50, 3); let z = rexp(); let w = runif(0.5, 2)\n"
+                        "let a = factor(floor(runif(0, 5))); let b = factor(floor(runif(0, 3))); let c = "
+                        "factor(floor(runif(0, 2)))\n"
+                        "let s = factor(floor(runif(0, 6))); factor s, coding=sum\n"
+                        "let y = x / 2 - z + number(a) * number(b) + rnorm(); let k = rpois(exp(z / 4))",
+                        seed, rows);
     result_unref(run_script(session, script));
     return session;
 }
@@ -48,7 +49,7 @@ static double *stored_design(const Model *model) {
 static long double *solve_plainly(const Model *model) {
     size_t rows = model->frame->count, p = model->count, width = 2 * p + 1;
     g_autofree double *x = stored_design(model);
-    long double *m = g_new0(long double, p * width);
+    long double *m = g_new0(long double, p *width);
     for (size_t i = 0; i < p; i++) {
         m[i * width + p + i] = 1;
         for (size_t row = 0; row < rows; row++) {
@@ -102,7 +103,8 @@ static void ordinary_data_take_the_fast_road(void **state) {
 
 static void any_number_of_threads_gives_the_same_bits(void **state) {
     (void)state;
-    static const char *const statements[] = {"lm y ~ a * b + x + z, se=hc3", "glm k ~ a * x + z, family=negbin"};
+    static const char *const statements[] = {"lm y ~ a * b + x + z, se=hc3",
+                                             "glm k ~ a * x + z, family=negbin"};
     g_autoptr(Session) one = session_with_data(3, 1, 50000);
     g_autoptr(Session) three = session_with_data(3, 3, 50000);
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
@@ -117,7 +119,8 @@ static void any_number_of_threads_gives_the_same_bits(void **state) {
 
 static void units_and_row_order_change_no_test(void **state) {
     (void)state;
-    static const char *const changes[] = {"sort -z", "let x = x * 1e250", "let x = x * 1e-250", "let y = y * 1e200", "let y = y * 1e-200", "let x = x + 1e6"};
+    static const char *const changes[] = {"sort -z",           "let x = x * 1e250",  "let x = x * 1e-250",
+                                          "let y = y * 1e200", "let y = y * 1e-200", "let x = x + 1e6"};
     static const char *const t_of_x = "m = lm y ~ a + x + z; print m$coefficients[\"x\", \"statistic\"]";
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
         g_autoptr(Session) session = session_with_data((int)i, 2, 700);
@@ -130,8 +133,9 @@ static void units_and_row_order_change_no_test(void **state) {
 static void a_whole_weight_is_as_many_copies(void **state) {
     (void)state;
     g_autoptr(Session) session = session_with_data(5, 2, 400);
-    double weighted = run_for_number(session, "let w = 1 + row() %% 3; m = glm k ~ a + z, family=poisson, weights=w\n"
-                                              "print m$coefficients[\"z\", \"statistic\"] + m$loglik");
+    double weighted =
+        run_for_number(session, "let w = 1 + row() %% 3; m = glm k ~ a + z, family=poisson, weights=w\n"
+                                "print m$coefficients[\"z\", \"statistic\"] + m$loglik");
     double copied = run_for_number(session, "expand w; m = glm k ~ a + z, family=poisson\n"
                                             "print m$coefficients[\"z\", \"statistic\"] + m$loglik");
     assert_close(weighted, copied, 1e-9);
@@ -141,20 +145,29 @@ static void a_whole_weight_is_as_many_copies(void **state) {
 static void influence_is_that_of_leaving_a_row_out(void **state) {
     (void)state;
     g_autoptr(Session) session = session_with_data(8, 2, 600);
-    result_unref(run_script(session, "m = lm y ~ a * x + z; d = diagnose m; less = lm y ~ a * x + z if row() != 555"));
+    result_unref(
+        run_script(session, "m = lm y ~ a * x + z; d = diagnose m; less = lm y ~ a * x + z if row() != 555"));
     assert_close(run_for_number(session, "print d$dfbetas[555, \"z\"]"),
-                 run_for_number(session, "print (m$coefficients[\"z\", \"estimate\"] - less$coefficients[\"z\", \"estimate\"]) / "
-                                         "(m$coefficients[\"z\", \"se\"] / m$sigma * less$sigma)"),
+                 run_for_number(
+                     session,
+                     "print (m$coefficients[\"z\", \"estimate\"] - less$coefficients[\"z\", \"estimate\"]) / "
+                     "(m$coefficients[\"z\", \"se\"] / m$sigma * less$sigma)"),
                  1e-9);
-    assert_close(run_for_number(session, "print d$cases[555, \"studentized\"]"),
-                 run_for_number(session, "one = lm y ~ I(row() == 555) + a * x + z; print one$coefficients[2, \"statistic\"]"), 1e-9);
+    assert_close(
+        run_for_number(session, "print d$cases[555, \"studentized\"]"),
+        run_for_number(session,
+                       "one = lm y ~ I(row() == 555) + a * x + z; print one$coefficients[2, \"statistic\"]"),
+        1e-9);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(both_roads_give_the_plain_solution),        cmocka_unit_test(ordinary_data_take_the_fast_road),
-        cmocka_unit_test(any_number_of_threads_gives_the_same_bits), cmocka_unit_test(units_and_row_order_change_no_test),
-        cmocka_unit_test(a_whole_weight_is_as_many_copies),          cmocka_unit_test(influence_is_that_of_leaving_a_row_out),
+        cmocka_unit_test(both_roads_give_the_plain_solution),
+        cmocka_unit_test(ordinary_data_take_the_fast_road),
+        cmocka_unit_test(any_number_of_threads_gives_the_same_bits),
+        cmocka_unit_test(units_and_row_order_change_no_test),
+        cmocka_unit_test(a_whole_weight_is_as_many_copies),
+        cmocka_unit_test(influence_is_that_of_leaving_a_row_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

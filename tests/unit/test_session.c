@@ -11,8 +11,10 @@ static void assert_refused(Session *session, const char *script, const char *wor
 
 static void lines_go_on_only_where_they_must(void **state) {
     (void)state;
-    static const char *const unfinished[] = {"print 1 +", "print (1", "lm y ~ x,", "input\nx\n1", "for k in [1]\nprint k", "let x ="};
-    static const char *const finished[] = {"select sp*", "print 1 # +", "input\nx\nend", "print \"(", "print 1)", "help a +"};
+    static const char *const unfinished[] = {
+        "print 1 +", "print (1", "lm y ~ x,", "input\nx\n1", "for k in [1]\nprint k", "let x ="};
+    static const char *const finished[] = {"select sp*", "print 1 # +", "input\nx\nend",
+                                           "print \"(",  "print 1)",    "help a +"};
     for (size_t i = 0; i < G_N_ELEMENTS(unfinished); i++) {
         assert_true(script_is_unfinished(all_commands, unfinished[i]));
         assert_false(script_is_unfinished(all_commands, finished[i]));
@@ -74,14 +76,17 @@ static void what_is_past_a_limit_is_refused(void **state) {
 static void old_undo_steps_give_way_to_memory(void **state) {
     (void)state;
     g_autoptr(Session) session = session_new((SessionOptions){.memory_limit = 4 << 20});
-    g_autofree char *edits = repeated("new 100000; let x = 0\n", "let x = x + 1\n", 20, "undo; print mean(x)");
+    g_autofree char *edits =
+        repeated("new 100000; let x = 0\n", "let x = x + 1\n", 20, "undo; print mean(x)");
     assert_close(run_for_number(session, edits), 19, 0);
 }
 
 static void a_block_is_one_step_of_undo(void **state) {
     (void)state;
     g_autoptr(Session) session = session_new((SessionOptions){0});
-    assert_close(run_for_number(session, "new 1; let x = 1; for k in seq(1, 80); let x = x + 1; end; undo; print x"), 1, 0);
+    assert_close(
+        run_for_number(session, "new 1; let x = 1; for k in seq(1, 80); let x = x + 1; end; undo; print x"),
+        1, 0);
     assert_refused(session, "for k in [1]; undo; assert false; end", "false");
     assert_close(run_for_number(session, "print x"), 1, 0);
 }
@@ -99,17 +104,23 @@ static void a_cancelled_statement_changes_nothing(void **state) {
 static void a_formula_keeps_its_scalars_and_summaries(void **state) {
     (void)state;
     g_autoptr(Session) session = session_new((SessionOptions){0});
-    double plain = run_for_number(session, "use cars; m = lm dist ~ speed; p = predict m, at=[speed=7]; print p$predictions[1, \"fit\"]");
-    assert_close(run_for_number(session, "scalar k = 2; m = lm dist ~ I(k * (speed - mean(speed))); scalar k = 9\n"
-                                         "p = predict m, at=[speed=7]; print p$predictions[1, \"fit\"]"),
+    double plain = run_for_number(
+        session,
+        "use cars; m = lm dist ~ speed; p = predict m, at=[speed=7]; print p$predictions[1, \"fit\"]");
+    assert_close(run_for_number(session,
+                                "scalar k = 2; m = lm dist ~ I(k * (speed - mean(speed))); scalar k = 9\n"
+                                "p = predict m, at=[speed=7]; print p$predictions[1, \"fit\"]"),
                  plain, 1e-12);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(lines_go_on_only_where_they_must),      cmocka_unit_test(habits_from_other_tools_get_the_way_out),
-        cmocka_unit_test(what_is_past_a_limit_is_refused),       cmocka_unit_test(old_undo_steps_give_way_to_memory),
-        cmocka_unit_test(a_block_is_one_step_of_undo),           cmocka_unit_test(a_cancelled_statement_changes_nothing),
+        cmocka_unit_test(lines_go_on_only_where_they_must),
+        cmocka_unit_test(habits_from_other_tools_get_the_way_out),
+        cmocka_unit_test(what_is_past_a_limit_is_refused),
+        cmocka_unit_test(old_undo_steps_give_way_to_memory),
+        cmocka_unit_test(a_block_is_one_step_of_undo),
+        cmocka_unit_test(a_cancelled_statement_changes_nothing),
         cmocka_unit_test(a_formula_keeps_its_scalars_and_summaries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,7 +18,7 @@ struct Collector {
 
 typedef struct {
     _Alignas(64) Arena *texts;
- Workspace start; /* what each of its passes starts from */
+    Workspace start; /* what each of its passes starts from */
     WarningTally tally;
     size_t failed, first_failed;
     char *first_failure;
@@ -189,8 +189,8 @@ static bool report(Call *call, const Passes *passes) {
     return call_give_table(call, g_steal_pointer(&table), "Collected");
 }
 
-/* Threads that share a table fight over its reference counts, which matters when passes are short. So each worker
- * gets its own copy of a small one; its rows still descend from the table's, as `m$fitted` needs. */
+/* Threads that share a table fight over its reference counts, which matters when passes are short. So each
+ * worker gets its own copy of a small one; its rows still descend from the table's, as `m$fitted` needs. */
 static Table *own_table(Context *ctx, const Table *table) {
     enum { MOST_COPIED_CELLS = 1 << 16 };
     if (table->rows * (table->count + 1) > MOST_COPIED_CELLS)
@@ -227,12 +227,16 @@ static bool run_repeat(Call *call) {
                      {0},
                      g_aligned_alloc0((size_t)call->ctx->threads, sizeof(Worker), _Alignof(Worker))};
     bool ok = true;
- for (int i = 0; ok && i < call->ctx->threads; i++) ok = start_worker(call, &passes.workers[i]);
- ok = ok && run_first_passes(call, &passes, &nanoseconds) &&
-              parallel_for(call->ctx, passes.count - passes.done_alone, nanoseconds * count / 10,
-                           run_later_pass, &passes) &&
-              report(call, &passes);
-    for (int i = 0; i < call->ctx->threads; i++) { tally_clear(&passes.workers[i].tally); workspace_clear(&passes.workers[i].start); }
+    for (int i = 0; ok && i < call->ctx->threads; i++)
+        ok = start_worker(call, &passes.workers[i]);
+    ok = ok && run_first_passes(call, &passes, &nanoseconds) &&
+         parallel_for(call->ctx, passes.count - passes.done_alone, nanoseconds * count / 10, run_later_pass,
+                      &passes) &&
+         report(call, &passes);
+    for (int i = 0; i < call->ctx->threads; i++) {
+        tally_clear(&passes.workers[i].tally);
+        workspace_clear(&passes.workers[i].start);
+    }
     g_aligned_free(passes.workers);
     levels_unref(passes.harvest.names);
     return ok;
