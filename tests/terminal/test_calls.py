@@ -62,7 +62,8 @@ class Calls(unittest.TestCase):
 
     def test_json_keeps_numbers_and_text(self):
         text = 'a\\b\t"é\x1b'
-        values = [record["values"]["value"] for record in self.records("-e", f"print 0.1 + 0.2; print -1/0; print NA; print '{text}'")]
+        records = self.records("-e", f"print 0.1 + 0.2; print -1/0; print NA; print '{text}'")
+        values = [record["values"]["value"] for record in records]
         self.assertEqual(values, [0.1 + 0.2, "-Inf", None, text])
 
     def test_time_and_quiet(self):
