@@ -115,15 +115,15 @@ static Rows *draw_rows(Context *ctx, const Intervals *intervals, size_t replicat
     return rows;
 }
 
-static bool weights_are_cases(const Model *model) {
-    return model->levels && model->response.weights;
+static bool rows_count_cases(const Model *model) {
+    return model->settings.cells || (model->levels && model->response.weights);
 }
 
 /* Draws the cases that the rows count: a multinomial sample, as one binomial after another. */
 static const Model *refit_drawn_cases(Context *ctx, Arena *arena, const Intervals *intervals,
                                       size_t replicate) {
     const Model *model = intervals->model;
-    const double *weights = model->response.weights;
+    const double *weights = model->settings.cells ? model->response.y : model->response.weights;
     Column *counts = column_keep(arena, column_new(ctx, TYPE_NUMBER, model->frame->count));
     if (!counts)
         return NULL;
@@ -132,12 +132,18 @@ static const Model *refit_drawn_cases(Context *ctx, Arena *arena, const Interval
         counts->numbers[row] = weight_left += weights[row];
     Random random = random_stream(intervals->request.random_key, replicate);
     for (size_t row = 0; row < counts->length; cases_left -= counts->numbers[row++])
-        counts->numbers[row] = draw_one(
-            &random, (Distribution){DISTRIBUTION_BINOMIAL, cases_left, weights[row] / counts->numbers[row]});
-    ModelFrame recounted = *model->frame;
-    recounted.weights.columns = &counts;
+        counts->numbers[row] = weights[row] == 0
+                                   ? 0
+                                   : draw_one(&random, (Distribution){DISTRIBUTION_BINOMIAL, cases_left,
+                                                                      weights[row] / counts->numbers[row]});
+    ModelFrame *recounted = arena_make(arena, ModelFrame, 1);
+    *recounted = *model->frame;
+    Variable *redrawn = model->settings.cells ? &recounted->response : &recounted->weights;
+    *(redrawn->columns = arena_make(arena, Column *, 1)) = counts;
+    if (model->settings.cells)
+        return model_fit(ctx, arena, model->kind, recounted, model->settings);
     g_autoptr(Rows) rows = rows_where(ctx, counts->numbers, counts->length);
-    const ModelFrame *frame = rows ? frame_take(ctx, arena, &recounted, rows) : NULL;
+    const ModelFrame *frame = rows ? frame_take(ctx, arena, recounted, rows) : NULL;
     return frame ? model_fit(ctx, arena, model->kind, frame, model->settings) : NULL;
 }
 
@@ -167,10 +173,10 @@ static bool resample(Context *ctx, void *data, size_t replicate) {
     const Model *model = intervals->model;
     g_autoptr(Arena) arena = arena_new();
     const Model *refit =
-        (weights_are_cases(model) ? refit_drawn_cases : refit_drawn_rows)(ctx, arena, intervals, replicate);
+        (rows_count_cases(model) ? refit_drawn_cases : refit_drawn_rows)(ctx, arena, intervals, replicate);
     if (!refit && !context_recover(ctx))
         return false;
-    bool usable = refit && refit->converged && refit->rank == model->rank;
+    bool usable = refit && refit->converged && memcmp(refit->aliased, model->aliased, model->count) == 0;
     intervals->failed += !usable;
     for (size_t j = 0; j < model->count; j++) {
         double estimate = usable ? model_estimate(refit, j) : NAN;
@@ -201,9 +207,9 @@ static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
         result_note(result, "%zu of the samples could not estimate every coefficient, and were left out.",
                     (size_t)intervals->failed);
     result_say(result, "Percentiles of %zu samples of the %s.", replicates,
-               model->settings.clustered  ? "clusters"
-               : weights_are_cases(model) ? "cases"
-                                          : "rows");
+               model->settings.clustered ? "clusters"
+               : rows_count_cases(model) ? "cases"
+                                         : "rows");
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* Generalized linear models. */
+#include "model/glm.h"
+
 #include "base/simd.h"
 #include "model/negbin.h"
 #include "model/report.h"
@@ -96,9 +97,13 @@ static bool finish_rows(Context *ctx, Model *model, const double *coefficients) 
     return true;
 }
 
-static bool fit(Context *ctx, Model *model) {
+bool glm_fit_from(Context *ctx, Model *model, const double *start) {
     const Family *family = model->settings.family;
-    Irls *irls = linear_model_start(ctx, model) ? irls_new(ctx, model->arena, problem_of(model)) : NULL;
+    Irls *irls = irls_new(ctx, model->arena, problem_of(model));
+    if (irls && start) {
+        memcpy(irls->coefficients, start, model->count * sizeof *start);
+        irls->warm = true;
+    }
     if (!irls || !(family->has_theta ? negbin_run : irls_run)(ctx, irls))
         return false;
     if (!isfinite(irls->deviance))
@@ -122,6 +127,10 @@ static bool fit(Context *ctx, Model *model) {
                    : model->df_residual > 0 ? sqrt(model->pearson_squares / model->df_residual)
                                             : NAN;
     return linear_model_finish(ctx, model, irls->coefficients, irls->held, irls->lsq->root);
+}
+
+static bool fit(Context *ctx, Model *model) {
+    return linear_model_start(ctx, model) && glm_fit_from(ctx, model, NULL);
 }
 
 static bool without(Context *ctx, const Model *model, const bool *dropped, Submodel *out) {

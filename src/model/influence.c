@@ -211,7 +211,8 @@ bool diagnose_report(Context *ctx, const Model *model, Result *result) {
         return false;
     result_heading(result, "Residuals and influence: %s", model->frame->text);
     report_doubts(model, result);
-    size_t exact = column_count_missing(table_column(cases, "cook")) - (model->frame->count - model->n);
+    size_t idle = model->response.trials ? model->frame->count - model->n : 0;
+    size_t exact = column_count_missing(table_column(cases, "cook")) - idle;
     if (exact)
         result_note(result, "%zu row%s fitted exactly, so %s influence cannot be measured.", exact,
                     exact == 1 ? " is" : "s are", exact == 1 ? "its" : "their");

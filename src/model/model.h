@@ -23,6 +23,7 @@ typedef struct {
     StandardErrors errors;
     bool clustered; /* by the frame's first extra column */
     bool firth;
+    bool cells;                /* the rows are the cells of a table of counts: see loglin/cells.h */
     const struct Curve *curve; /* of `nls` */
 } ModelSettings;
 

@@ -115,7 +115,7 @@ static void remark_on_rows_and_columns(const Model *model, Result *result) {
     if (idle)
         result_note(result, "%zu row%s no %s.", idle, idle == 1 ? " has" : "s have",
                     frame->unweighted ? "weight" : "trials");
-    if (model->df_residual == 0)
+    if (model->df_residual == 0 && !model->settings.cells)
         result_note(result, "The model has as many coefficients as rows, so nothing is left to estimate its "
                             "error or to test its fit.");
     if (model->rank < model->count) {

@@ -19,7 +19,7 @@ static LeastSquares *regress(Context *ctx, Arena *arena, const Model *model, con
     if (!space)
         return NULL;
     lsq->responses = (Responses){.response = response, .weights = model->response.trials};
-    lsq->left_out = model->levels ? NULL : model->aliased;
+    lsq->left_out = model->levels || model->rank == model->count ? NULL : model->aliased;
     lsq->rough_residuals = true;
     return lsq_solve(ctx, lsq) && lsq_residuals(ctx, lsq, space, space + model->frame->count) ? lsq : NULL;
 }

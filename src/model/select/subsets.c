@@ -6,6 +6,7 @@
 
 #include "frame/builder.h"
 #include "model/select/submodels.h"
+#include "numeric/distributions.h"
 
 #include <string.h>
 
@@ -205,6 +206,8 @@ static bool start_search(Context *ctx, Search *search) {
     const Term *terms = model->frame->formula.terms;
     Level *root = level_at(ctx, search, 0);
     root->candidate = submodels->largest;
+    for (size_t t = 0; t < submodels->term_count; t++)
+        root->fixed[t] = model->settings.cells && terms[t].count == 1;
     for (size_t outer = 0; outer < submodels->term_count; outer++)
         for (size_t t = 0; search->request.keep[outer] && t <= outer; t++)
             root->fixed[t] |= term_contains(terms[outer], terms[t]);
@@ -224,8 +227,10 @@ static bool start_search(Context *ctx, Search *search) {
 static Table *found_table(Context *ctx, const Search *search) {
     const Model *model = search->submodels->model;
     bool squares = model->kind->least_squares;
-    g_autoptr(Builder) rows = builder_new(ctx, squares ? "terms:text size aic aicc bic delta r2 adj_r2 cp"
-                                                       : "terms:text size aic aicc bic delta deviance");
+    g_autoptr(Builder) rows =
+        builder_new(ctx, squares                 ? "terms:text size aic aicc bic delta r2 adj_r2 cp"
+                         : model->settings.cells ? "terms:text size aic aicc bic delta g2 df p aic_g2"
+                                                 : "terms:text size aic aicc bic delta deviance");
     const Found *first = g_sequence_get(g_sequence_get_begin_iter(search->best));
     for (GSequenceIter *at = g_sequence_get_begin_iter(search->best); !g_sequence_iter_is_end(at);
          at = g_sequence_iter_next(at)) {
@@ -241,6 +246,10 @@ static Table *found_table(Context *ctx, const Search *search) {
                             adjusted_r2(search, found->score), mallows_cp(search, found->score));
         else
             builder_numbers(rows, found->score.deviance);
+        double df = (double)model->frame->count - (double)found->score.rank;
+        if (model->settings.cells)
+            builder_numbers(rows, df, df > 0 ? chisq_upper(found->score.deviance, df) : NAN,
+                            found->score.deviance - 2 * df);
     }
     return builder_finish(rows);
 }
@@ -281,7 +290,7 @@ bool subsets_report(Context *ctx, const Model *model, SubsetsRequest request, Re
                       ranking_titles[request.ranking]);
     result_heading(result, "Best subsets by %s: %s", ranking_titles[request.ranking], model->frame->text);
     submodels_report_doubts(submodels, result);
-    TableStyle style = {.headings = "aic=AIC,aicc=AICc,bic=BIC,r2=R²,adj_r2=adjusted,cp=Cp",
-                        .hidden = hidden[request.ranking]};
+    TableStyle style = {.headings = "aic=AIC,aicc=AICc,bic=BIC,r2=R²,adj_r2=adjusted,cp=Cp,g2=G²",
+                        .hidden = arena_printf(arena, "aic_g2,%s", hidden[request.ranking])};
     return result_show_table(result, "subsets", found_table(ctx, &search), style);
 }

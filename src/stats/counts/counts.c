@@ -5,7 +5,7 @@
 #include "frame/factor.h"
 #include "numeric/grouped.h"
 
-enum { MOST_CELLS = 10000000, BLOCK_ROWS = 1024 };
+enum { BLOCK_ROWS = 1024 };
 
 const ResultKind counts_kind = {"table of counts", "make one with `table a b`"};
 

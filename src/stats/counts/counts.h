@@ -5,6 +5,7 @@
 #include "result/result.h"
 
 enum { ROW_FACTOR, COLUMN_FACTOR, LAYER_FACTOR, MOST_FACTORS };
+enum { MOST_CELLS = 10000000 };
 
 /* One two-way table. */
 typedef struct {
