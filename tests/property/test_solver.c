@@ -98,7 +98,7 @@ static void ordinary_data_take_the_fast_road(void **state) {
     (void)state;
     g_autoptr(Session) session = session_with_data(1, 2, 500);
     g_autoptr(Result) result = fit(session, "lm %s", "y ~ a * b + x + z");
-    assert_false(((const LeastSquares *)((const Model *)result->object)->state)->safe_road);
+    assert_false(((const Model *)result->object)->solution->safe_road);
 }
 
 static void any_number_of_threads_gives_the_same_bits(void **state) {
