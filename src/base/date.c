@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <math.h>
+#include <string.h>
 
 enum { JULIAN_1970 = 719163, JULIAN_LAST = 3652059 }; /* GDate counts from 0001-01-01 */
 
@@ -26,24 +27,35 @@ bool date_to_civil(double days, CivilDate *civil) {
     return true;
 }
 
-/* Reads `fewest` to `most` digits and then `after`; -1 if they are not there. */
-static int read_part(const char **text, int fewest, int most, char after) {
-    int value = 0;
-    int count = 0;
-    for (; count < most && g_ascii_isdigit(**text); count++)
-        value = 10 * value + *(*text)++ - '0';
-    if (count < fewest || **text != after)
-        return -1;
-    *text += after != '\0';
-    return value;
+DateForm date_split(const char *text, size_t length, CivilDate *civil) {
+    int parts[3] = {0};
+    int digits[3] = {0};
+    int part = 0;
+    char between = '\0';
+    for (size_t i = 0; i < length; i++) {
+        if (g_ascii_isdigit(text[i]) && digits[part] < 4) {
+            parts[part] = 10 * parts[part] + (text[i] - '0');
+            digits[part]++;
+        } else if (digits[part] > 0 && part < 2 && (part == 0 || text[i] == between)) {
+            between = text[i];
+            part++;
+        } else {
+            return DATE_NONE;
+        }
+    }
+    if (digits[2] == 0 || digits[1] > 2 || (between != '-' && between != '/' && between != '.'))
+        return DATE_NONE;
+    if (digits[0] == 4 && digits[2] <= 2 && between != '.') { /* 2024.1.2 is more often a version */
+        *civil = (CivilDate){parts[0], parts[1], parts[2]};
+        return DATE_YEAR_FIRST;
+    }
+    *civil = (CivilDate){parts[2], parts[1], parts[0]};
+    return digits[0] <= 2 && digits[2] == 4 ? DATE_YEAR_LAST : DATE_NONE;
 }
 
 double date_parse(const char *text) {
     CivilDate civil;
-    civil.year = read_part(&text, 4, 4, '-');
-    civil.month = read_part(&text, 1, 2, '-');
-    civil.day = read_part(&text, 1, 2, '\0');
-    return date_from_civil(civil);
+    return date_split(text, strlen(text), &civil) == DATE_YEAR_FIRST ? date_from_civil(civil) : NAN;
 }
 
 const char *date_text(NumberText *out, double days) {

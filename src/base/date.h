@@ -13,7 +13,13 @@ double date_from_civil(CivilDate civil);
 /* False if `days` is missing or outside the calendar. */
 bool date_to_civil(double days, CivilDate *civil);
 
-/* Reads year-month-day, as 2024-03-09 or 2024-3-9; NaN for anything else. */
+typedef enum { DATE_NONE, DATE_YEAR_FIRST, DATE_YEAR_LAST } DateForm;
+
+/* Splits 2024-03-09, 2024/03/09, 9/3/2024, 09.03.2024 or 9-3-2024, taking the day to come first where the
+ * year is last. The date need not exist. */
+DateForm date_split(const char *text, size_t length, CivilDate *civil);
+
+/* Reads year-month-day, as 2024-03-09 or 2024/3/9; NaN for anything else. */
 double date_parse(const char *text);
 
 /* 2024-03-09, or NA. */

@@ -2,10 +2,14 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { HASHED_FROM = 8 };
+enum { HASHED_FROM = 8, SPARSE_BELOW = 512 };
+
+typedef struct LevelSlot {
+    uint32_t hash;
+    int32_t number; /* the code + 1; 0 in an empty slot */
+} LevelSlot;
 
 Levels *levels_new(void) {
     Levels *levels = g_new(Levels, 1);
@@ -28,37 +32,63 @@ void levels_unref(Levels *levels) {
     g_free(levels);
 }
 
-static size_t hash_of(const char *text, size_t length) {
-    uint64_t hash = length;
-    for (size_t at = 0; at < length; at += sizeof hash) {
-        uint64_t word = 0;
-        if (length - at >= sizeof word)
-            memcpy(&word, text + at, sizeof word);
-        else
-            for (size_t i = at; i < length; i++)
-                word = word << 8 | (unsigned char)text[i];
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 32;
+/* Two words that, with its length, hold all of a short text. The loads overlap, so none needs a loop. */
+typedef struct {
+    uint64_t front, back;
+} Packed;
+
+static inline uint64_t four_bytes(const char *text) {
+    uint32_t bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    return bytes;
+}
+
+static inline Packed pack(const char *text, size_t length) {
+    if (length < 4) {
+        const uint8_t *bytes = (const uint8_t *)text;
+        return (Packed){length ? (uint64_t)(bytes[0] << 16 | bytes[length / 2] << 8 | bytes[length - 1]) : 0,
+                        0};
     }
-    return hash * 0x9e3779b97f4a7c15U >> 24;
+    size_t inner = length / 8 * 4;
+    return (Packed){four_bytes(text) << 32 | four_bytes(text + inner),
+                    four_bytes(text + length - 4) << 32 | four_bytes(text + length - 4 - inner)};
 }
 
-static bool holds(const Levels *levels, int32_t code, const char *text, size_t length) {
-    return levels_length(levels, code) == length && memcmp(levels_text(levels, code), text, length) == 0;
+/* The two halves of a full product, folded together, as in wyhash. */
+static inline uint64_t mix(uint64_t hash, Packed words) {
+    __uint128_t product =
+        (__uint128_t)(words.front ^ 0x9e3779b97f4a7c15U) * (words.back ^ hash ^ 0xd6e8feb86659fd93U);
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
-/* The slot that holds the text, or the empty one where it would go. */
-static int32_t *slot_for(const Levels *levels, const char *text, size_t length) {
-    size_t mask = levels->slot_count - 1;
-    size_t at = hash_of(text, length) & mask;
-    while (levels->slots[at] && !holds(levels, levels->slots[at] - 1, text, length))
-        at = (at + 1) & mask;
-    return &levels->slots[at];
+static inline uint32_t hash_of(const char *text, size_t length) {
+    uint64_t hash = length << 27;
+    for (; length > sizeof(Packed); text += sizeof(Packed), length -= sizeof(Packed))
+        hash = mix(hash, pack(text, sizeof(Packed)));
+    return (uint32_t)(mix(hash, pack(text, length)) * 0x9e3779b97f4a7c15U >> 32);
+}
+
+static inline bool holds(const Levels *levels, int32_t code, const char *text, size_t length) {
+    if (levels_length(levels, code) != length)
+        return false;
+    if (length > sizeof(Packed))
+        return memcmp(levels_text(levels, code), text, length) == 0;
+    Packed stored = pack(levels_text(levels, code), length);
+    Packed sought = pack(text, length);
+    return ((stored.front ^ sought.front) | (stored.back ^ sought.back)) == 0;
+}
+
+static inline int32_t find_hashed(const Levels *levels, const char *text, size_t length, uint32_t hash) {
+    for (size_t at = hash;; at++) {
+        LevelSlot slot = levels->slots[at & (levels->slot_count - 1)];
+        if (!slot.number || (slot.hash == hash && holds(levels, slot.number - 1, text, length)))
+            return slot.number - 1;
+    }
 }
 
 static int32_t find_slice(const Levels *levels, const char *text, size_t length) {
     if (levels->slots)
-        return *slot_for(levels, text, length) - 1;
+        return find_hashed(levels, text, length, hash_of(text, length));
     for (int32_t code = 0; code < levels->count; code++)
         if (holds(levels, code, text, length))
             return code;
@@ -69,16 +99,29 @@ int32_t levels_find(const Levels *levels, const char *text) {
     return find_slice(levels, text, strlen(text));
 }
 
+static void put_slot(Levels *levels, LevelSlot slot) {
+    size_t mask = levels->slot_count - 1;
+    size_t at = slot.hash & mask;
+    while (levels->slots[at].number)
+        at = (at + 1) & mask;
+    levels->slots[at] = slot;
+}
+
 static bool grow_slots(Context *ctx, Levels *levels) {
-    size_t slot_count = MAX(4 * levels->slot_count, (size_t)8 * HASHED_FROM);
-    int32_t *slots = mem_new0(ctx, int32_t, slot_count);
+    size_t old_count = levels->slot_count;
+    size_t slot_count = MAX(4 * old_count, (size_t)8 * HASHED_FROM);
+    LevelSlot *slots = mem_new0(ctx, LevelSlot, slot_count);
     if (!slots)
         return false;
-    mem_free(levels->slots);
+    mem_auto LevelSlot *old = levels->slots;
     levels->slots = slots;
     levels->slot_count = slot_count;
-    for (int32_t code = 0; code < levels->count; code++)
-        *slot_for(levels, levels_text(levels, code), levels_length(levels, code)) = code + 1;
+    for (size_t at = 0; at < old_count; at++)
+        if (old[at].number)
+            put_slot(levels, old[at]);
+    for (int32_t code = 0; !old && code < levels->count; code++)
+        put_slot(levels,
+                 (LevelSlot){hash_of(levels_text(levels, code), levels_length(levels, code)), code + 1});
     return true;
 }
 
@@ -100,20 +143,52 @@ static bool make_room(Context *ctx, Levels *levels, size_t bytes) {
         levels->bytes = larger;
         levels->bytes_room = 2 * needed + 64;
     }
-    return count < HASHED_FROM || 2 * count < levels->slot_count || grow_slots(ctx, levels);
+    /* A collision costs a wrong branch, so a table is kept sparse while it fits in the cache. */
+    size_t slots_wanted = count * (count < SPARSE_BELOW ? 8 : 2);
+    return count < HASHED_FROM || slots_wanted < levels->slot_count || grow_slots(ctx, levels);
 }
 
-int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t length) {
-    int32_t code = find_slice(levels, text, length);
-    if (code != NO_LEVEL || !make_room(ctx, levels, length + 1))
-        return code;
-    code = levels->count++;
+static int32_t append(Context *ctx, Levels *levels, const char *text, size_t length, uint32_t hash) {
+    if (!make_room(ctx, levels, length + 1))
+        return NO_LEVEL;
+    int32_t code = levels->count++;
     char *stored = memcpy(levels->bytes + levels->starts[code], text, length);
     stored[length] = '\0';
     levels->starts[code + 1] = levels->starts[code] + length + 1;
     if (levels->slots)
-        *slot_for(levels, text, length) = code + 1;
+        put_slot(levels, (LevelSlot){hash, code + 1});
     return code;
+}
+
+int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t length) {
+    int32_t code = find_slice(levels, text, length);
+    return code != NO_LEVEL ? code : append(ctx, levels, text, length, hash_of(text, length));
+}
+
+bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint32_t *starts,
+                     const uint32_t *ends, size_t count, int32_t *codes) {
+    if (!levels->slots && !grow_slots(ctx, levels))
+        return false;
+    /* The codes hold the hashes at first, so that every slot is on its way from memory before it is needed.
+     */
+    for (size_t i = 0; i < count; i++) {
+        uint32_t hash = hash_of(base + starts[i], ends[i] - starts[i]);
+        __builtin_prefetch(&levels->slots[hash & (levels->slot_count - 1)]);
+        codes[i] = (int32_t)hash;
+    }
+    for (size_t i = 0; levels->count >= SPARSE_BELOW && i < count; i++) {
+        int32_t number = levels->slots[(uint32_t)codes[i] & (levels->slot_count - 1)].number;
+        __builtin_prefetch(levels_text(levels, MAX(number, 1) - 1));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const char *text = base + starts[i];
+        size_t length = ends[i] - starts[i];
+        int32_t code = find_hashed(levels, text, length, (uint32_t)codes[i]);
+        if (code == NO_LEVEL && (code = append(ctx, levels, text, length, (uint32_t)codes[i])) == NO_LEVEL)
+            return false;
+        codes[i] = code;
+    }
+    return true;
 }
 
 int32_t levels_add(Context *ctx, Levels *levels, const char *text) {
@@ -136,25 +211,28 @@ int32_t levels_require(Context *ctx, const Levels *levels, const char *text, con
     return NO_LEVEL;
 }
 
-typedef struct {
-    const char *text;
-    int32_t code;
-} Entry;
-
-static int compare_entries(const void *a, const void *b) {
-    return text_compare_natural(((const Entry *)a)->text, ((const Entry *)b)->text);
-}
-
-Levels *levels_sorted(Context *ctx, const Levels *levels, int32_t *new_codes) {
-    mem_auto Entry *entries = mem_new(ctx, Entry, (size_t)levels->count);
-    if (!entries)
+Levels *levels_reordered(Context *ctx, const Levels *levels, const uint32_t *order) {
+    size_t count = (size_t)levels->count;
+    g_autoptr(Levels) made = levels_new();
+    if (count == 0)
+        return g_steal_pointer(&made);
+    mem_auto int32_t *numbers = mem_new(ctx, int32_t, count);
+    made->starts = mem_new(ctx, size_t, made->starts_room = count + 1);
+    made->bytes = mem_new(ctx, char, made->bytes_room = levels->starts[count]);
+    made->slots = levels->slots ? mem_new(ctx, LevelSlot, made->slot_count = levels->slot_count) : NULL;
+    if (!numbers || !made->starts || !made->bytes || (levels->slots && !made->slots))
         return NULL;
-    for (int32_t code = 0; code < levels->count; code++)
-        entries[code] = (Entry){levels_text(levels, code), code};
-    qsort(entries, (size_t)levels->count, sizeof *entries, compare_entries);
-    g_autoptr(Levels) sorted = levels_new();
-    for (int32_t place = 0; place < levels->count; place++)
-        if ((new_codes[entries[place].code] = levels_add(ctx, sorted, entries[place].text)) == NO_LEVEL)
-            return NULL;
-    return g_steal_pointer(&sorted);
+    made->starts[0] = 0;
+    for (size_t place = 0; place < count; place++) {
+        int32_t code = (int32_t)order[place];
+        size_t size = levels_length(levels, code) + 1;
+        memcpy(made->bytes + made->starts[place], levels_text(levels, code), size);
+        made->starts[place + 1] = made->starts[place] + size;
+        numbers[code] = ++made->count;
+    }
+    for (size_t at = 0; made->slots && at < made->slot_count; at++) {
+        LevelSlot slot = levels->slots[at];
+        made->slots[at] = (LevelSlot){slot.hash, (slot.number > 0) * numbers[MAX(slot.number, 1) - 1]};
+    }
+    return g_steal_pointer(&made);
 }

@@ -11,7 +11,7 @@ typedef struct {
     size_t *starts; /* count + 1 offsets into `bytes`, where each text ends in NUL */
     char *bytes;
     size_t starts_room, bytes_room;
-    int32_t *slots; /* open hashing of code + 1; NULL while a search in order is as fast */
+    struct LevelSlot *slots; /* open hashing; NULL while a search in order is as fast */
     size_t slot_count;
 } Levels;
 
@@ -32,12 +32,19 @@ static inline size_t levels_length(const Levels *levels, int32_t code) {
 int32_t levels_add(Context *ctx, Levels *levels, const char *text);
 int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t length);
 
+/* The same for many texts, several times as fast. Text i runs from `starts[i]` to `ends[i]` in `base`. */
+bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint32_t *starts,
+                     const uint32_t *ends, size_t count, int32_t *codes);
+
 /* NO_LEVEL if it is not there. */
 int32_t levels_find(const Levels *levels, const char *text);
 
 /* As levels_find, but a text that is not there is refused: "`owner` has no `noun` `text`". */
 int32_t levels_require(Context *ctx, const Levels *levels, const char *text, const char *owner,
                        const char *noun);
+
+/* The same texts in another order: `order` lists every old code once. */
+Levels *levels_reordered(Context *ctx, const Levels *levels, const uint32_t *order);
 
 /* The same texts in their natural order; `new_codes` receives the new code of each old one. */
 Levels *levels_sorted(Context *ctx, const Levels *levels, int32_t *new_codes);

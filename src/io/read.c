@@ -1,79 +1,90 @@
 #include "io/read.h"
 
-#include "base/date.h"
-#include "base/text.h"
-#include "frame/builder.h"
-#include "frame/factor.h"
+#include "io/delimited/delimited.h"
+#include "io/statistical/statistical.h"
+#include "io/xlsx/xlsx.h"
 
-/* Leaves `*at` on the separator or line end after the field. False if its text is missing. */
-static bool read_field(const char **at, GString *field) {
-    const char *next = *at + strspn(*at, " \t");
-    bool quoted = *next == '"';
-    g_string_truncate(field, 0);
-    for (next += quoted; quoted && *next && !(*next == '"' && *++next != '"'); next++)
-        g_string_append_c(field, *next);
-    size_t rest = strcspn(next, ",\n");
-    *at = next + rest;
-    while (rest && g_ascii_isspace(next[rest - 1]))
-        rest--;
-    g_string_append_len(field, next, (gssize)rest);
-    return field->len && (quoted || !text_equal(field->str, "NA"));
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path);
+    return length >= strlen(extension) &&
+           g_ascii_strcasecmp(path + length - strlen(extension), extension) == 0;
 }
 
-static Column *typed(Context *ctx, const Column *factor) {
-    const Levels *levels = factor->levels;
-    mem_auto double *values = mem_new(ctx, double, (size_t)levels->count);
-    int32_t numbers = 0;
-    int32_t dates = 0;
-    for (int32_t code = 0; values && code < levels->count; code++)
-        if (number_parse(levels_text(levels, code), &values[code]))
-            numbers++;
-        else
-            dates += !isnan(values[code] = date_parse(levels_text(levels, code)));
-    if (!values || MAX(numbers, dates) < levels->count)
-        return factor_sort_levels(ctx, factor);
-    Column *column = column_new(ctx, dates ? TYPE_DATE : TYPE_NUMBER, factor->length);
-    for (size_t row = 0; column && row < factor->length; row++)
-        column->numbers[row] = factor->codes[row] == NO_LEVEL ? NAN : values[factor->codes[row]];
-    return column;
+ReadFormat read_format(const char *path) {
+    static const struct {
+        const char *extension;
+        ReadFormat format;
+    } known[] = {{".xlsx", FORMAT_XLSX}, {".xlsm", FORMAT_XLSX}, {".sav", FORMAT_SPSS},
+                 {".zsav", FORMAT_SPSS}, {".dta", FORMAT_STATA}, {".sas7bdat", FORMAT_SAS}};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (has_extension(path, known[i].extension))
+            return known[i].format;
+    return FORMAT_TEXT;
 }
 
-Table *read_text(Context *ctx, const char *text, size_t length, size_t lines_before) {
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Builder) rows = builder_new(ctx, "");
-    g_autoptr(GString) field = g_string_new(NULL);
-    size_t width = 0;
-    for (const char *at = text; at < text + length; at++) {
-        lines_before++;
-        if (at[strspn(at, " \t\r")] == '\n') {
-            at = strchr(at, '\n');
+/* Offers the files in its folder that are a slip away, or that only add an extension. */
+static void *refuse_absent(const Reading *reading, const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *shown_folder = g_filename_display_name(folder);
+    g_autofree char *typed = g_filename_display_basename(path);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    if (!files)
+        return refuse_null(reading->ctx, "there is no file %s, nor a folder `%s`; check the path",
+                           reading->name, shown_folder);
+    Suggestion near = {.typed = typed};
+    for (const char *file; (file = g_dir_read_name(files));) {
+        if (!g_utf8_validate(file, -1, NULL))
             continue;
-        }
-        size_t count = 0;
-        do {
-            bool present = read_field(&at, field);
-            if (width == 0)
-                builder_column(rows, arena_text(arena, field->str), TYPE_FACTOR);
-            else if (count < width)
-                builder_text(rows, present ? field->str : NULL);
-            else
-                return refuse_null(ctx, "line %zu has more values than the header has names", lines_before);
-            count++;
-        } while (*at == ',' && at++);
-        builder_end_row(rows);
-        width = MAX(width, count);
+        file = arena_text(reading->arena, file);
+        if (g_str_has_prefix(file, typed) && file[strlen(typed)] == '.')
+            near = (Suggestion){.typed = typed, .best = file};
+        suggestion_offer(&near, file);
     }
-    g_autoptr(Table) table = builder_finish(rows);
-    for (size_t i = 0; table && i < table->count; i++)
-        if (!table_set(ctx, table, table_name(table, i), typed(ctx, table->columns[i])))
-            return NULL;
-    return g_steal_pointer(&table);
+    return refuse_null(reading->ctx, "there is no file %s%s", reading->name,
+                       suggestion_text(&near, "; check its name and folder"));
 }
 
-Table *read_file(Context *ctx, const char *path) {
-    g_autofree char *text = NULL;
-    size_t length;
-    if (!g_file_get_contents(path, &text, &length, NULL))
-        return refuse_null(ctx, "cannot read `%s`; check its name and folder", path);
-    return read_text(ctx, text, length, 0);
+static Table *read_open_file(Reading *reading, const char *path, int descriptor) {
+    struct stat status = {0};
+    fstat(descriptor, &status);
+    if (S_ISDIR(status.st_mode))
+        return refuse_null(reading->ctx, "%s is a folder; name a file in it", reading->name);
+    if (isatty(descriptor))
+        return refuse_null(reading->ctx, "%s is the terminal; pipe the data in, or type it with `input`",
+                           reading->name);
+    size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    ReadFormat format = read_format(path);
+    if (format == FORMAT_XLSX)
+        return xlsx_read(reading, descriptor, size);
+    if (format != FORMAT_TEXT)
+        return statistical_read(reading, path, size, format);
+    bool streamed = size == 0 || descriptor == STDIN_FILENO || has_extension(path, ".gz");
+    g_auto(Text) text =
+        streamed ? text_from_stream(reading, descriptor) : text_from_file(reading, descriptor, size);
+    bool csv = has_extension(path, ".csv") || has_extension(path, ".csv.gz");
+    return text.block ? delimited_read(reading, &text, !csv) : NULL;
+}
+
+Table *read_file(Reading *reading, const char *path) {
+    if (text_equal(path, "-"))
+        return read_open_file(reading, path, STDIN_FILENO);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno == ENOENT)
+        return refuse_absent(reading, path);
+    if (descriptor < 0)
+        return refuse_null(reading->ctx, "cannot open %s: %s; check its name and permissions", reading->name,
+                           g_strerror(errno));
+    Table *table = read_open_file(reading, path, descriptor);
+    close(descriptor);
+    return table;
+}
+
+Table *read_text(Reading *reading, const char *text, size_t length) {
+    g_auto(Text) copy = text_from_memory(reading, text, length);
+    return copy.block ? delimited_read(reading, &copy, true) : NULL;
 }

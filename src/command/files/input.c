@@ -1,10 +1,25 @@
-#include "command/call.h"
-#include "io/read.h"
+#include "command/files/opening.h"
+
+/* The lines of the script before the first row; the options may have run over several. */
+static size_t lines_before(const Call *call) {
+    const Statement *statement = call->statement;
+    const char *script = call->runner->source->text;
+    size_t lines = statement->line;
+    for (size_t at = statement->span.start; at < statement->span.end; at++)
+        lines += script[at] == '\n';
+    for (const char *at = statement->raw; *at; at++)
+        lines -= *at == '\n';
+    return lines - 1;
+}
 
 static bool run(Call *call) {
-    const char *lines = call->statement->raw;
+    const char *rows = call->statement->raw;
+    Reading reading;
+    if (!opening_start(call, "the input", &reading))
+        return false;
+    reading.lines_before = lines_before(call);
     call->table_name = "input";
-    return call_give_table(call, read_text(call->ctx, lines, strlen(lines), call->statement->line), NULL);
+    return opening_finish(call, &reading, read_text(&reading, rows, strlen(rows)), NULL);
 }
 
 const Command input_command = {
@@ -13,5 +28,6 @@ const Command input_command = {
     .summary = "type a table, up to a line `end`",
     .body = BODY_TEXT,
     .traits = OPENS_TABLE,
+    .options = opening_options + OPTIONS_FOR_TYPED_TEXT,
     .run = run,
 };

@@ -1,43 +1,81 @@
-#include "command/call.h"
 #include "command/embedded.h"
-#include "io/read.h"
+#include "command/files/opening.h"
 #include "lang/reference.h"
 
-static Table *open_source(Call *call, const Node *node) {
-    const Binding *binding = node->kind == NODE_NAME ? names_find(call->scope.names, node->name) : NULL;
-    if (node->kind == NODE_MEMBER || (binding && binding->result)) {
-        call->table_name = node_text(call->arena, node);
-        return table_ref(reference_table(&call->scope, node));
-    }
-    const char *name = call->table_name = eval_text(&call->scope, node);
-    const Embedded *set = name ? embedded_find(embedded_data_sets, name) : NULL;
-    if (set)
-        return read_text(call->ctx, set->text, set->length, 0);
-    return name ? read_file(call->ctx, call_path(call, name)) : NULL;
+/* An option that cannot act is a mistake. `suited` lists those that can, each between spaces. */
+static bool check_options(const Call *call, const char *suited, const char *kind) {
+    for (const Option *option = opening_options; option->name; option++)
+        if (option_given(call, option->name) &&
+            !strstr(suited, arena_printf(call->arena, " %s ", option->name)))
+            return refuse_at(call->ctx, option_span(call, option->name),
+                             "`%s` has no meaning for %s; take it out", option->name, kind);
+    return true;
 }
 
-static Table *label_rows(const Call *call, const Table *table, const char *name) {
-    size_t labels = table_require(call->ctx, table, name);
-    g_autoptr(Table) made = labels == NO_COLUMN ? NULL : table_on_rows(call->ctx, table, NULL);
-    for (size_t i = 0; made && i < table->count; i++)
-        if (i == labels)
-            table_set_labels(made, name, column_ref(table->columns[i]));
-        else if (!table_set(call->ctx, made, table_name(table, i), column_ref(table->columns[i])))
-            return NULL;
-    return g_steal_pointer(&made);
+static bool check_file_options(const Call *call, ReadFormat format) {
+    if (format == FORMAT_TEXT)
+        return check_options(call, " encoding sep decimal header skip na labels ", "a text file");
+    if (format == FORMAT_XLSX)
+        return check_options(call, " sheet decimal header skip na labels ", "a workbook");
+    return check_options(call, " encoding na labels ", "a file from SPSS, Stata or SAS");
+}
+
+static bool open_file(Call *call, const char *file) {
+    bool piped = text_equal(file, "-");
+    const char *title = piped ? "standard input" : file;
+    call->table_name = arena_own(call->arena, g_filename_display_basename(title), g_free);
+    Reading reading;
+    return check_file_options(call, read_format(file)) &&
+           opening_start(call, piped ? title : arena_printf(call->arena, "`%s`", file), &reading) &&
+           opening_finish(call, &reading, read_file(&reading, piped ? file : call_path(call, file)), title);
+}
+
+static bool open_built_in(Call *call, const Embedded *set) {
+    Reading reading = {call->ctx, call->arena, set->name};
+    call->table_name = set->name;
+    return check_options(call, " labels ", "a built-in data set") &&
+           opening_finish(call, NULL, read_text(&reading, set->text, set->length), set->name);
+}
+
+static bool open_table(Call *call, const Node *node) {
+    call->table_name = node_text(call->arena, node);
+    return check_options(call, " labels ", "a table in the workspace") &&
+           opening_finish(call, NULL, table_ref(reference_table(&call->scope, node)), call->table_name);
+}
+
+static bool refuse_unknown(const Call *call, const char *name) {
+    Suggestion near = {.typed = name};
+    names_suggest(call->scope.names, &near, false, true);
+    for (const Embedded *set = embedded_data_sets; set->name; set++)
+        suggestion_offer(&near, set->name);
+    return refuse(
+        call->ctx, "no table or data set `%s`%s", name,
+        suggestion_text(&near, "; `datasets` lists the built-in ones, and a file's name goes in quotes"));
+}
+
+static bool open_source(Call *call, const Node *node) {
+    const Binding *binding = node->kind == NODE_NAME ? names_find(call->scope.names, node->name) : NULL;
+    if (node->kind == NODE_MEMBER || (binding && binding->result))
+        return open_table(call, node);
+    if (node->kind == NODE_BINARY)
+        return refuse(call->ctx, "a file's name goes in quotes, as in use \"data/ponds.csv\"");
+    const char *name = eval_text(&call->scope, node);
+    if (!name)
+        return false;
+    bool bare = node->kind == NODE_NAME && !binding;
+    bool on_disk = g_file_test(call_path(call, name), G_FILE_TEST_EXISTS);
+    const Embedded *set = embedded_find(embedded_data_sets, name);
+    if (set && (bare || !on_disk))
+        return open_built_in(call, set);
+    const Binding *named = bare || on_disk ? NULL : names_find(call->scope.names, name);
+    if (named && named->result)
+        return open_table(call, node_column(call->arena, node->span, name));
+    return bare && !on_disk && !strchr(name, '.') ? refuse_unknown(call, name) : open_file(call, name);
 }
 
 static bool run(Call *call) {
-    g_autoptr(Table) table = open_source(call, call->arguments[0]);
-    const char *labels = option_text(call, "labels");
-    return table && call_give_table(call, labels ? label_rows(call, table, labels) : table_ref(table),
-                                    call->table_name);
+    return open_source(call, call->arguments[0]) || context_place(call->ctx, call->arguments[0]->span);
 }
-
-static const Option options[] = {
-    {"labels", OPTION_NAME, .summary = "the column that names the rows"},
-    {0},
-};
 
 const Command use_command = {
     .name = "use",
@@ -48,6 +86,6 @@ const Command use_command = {
     .most = 1,
     .traits = OPENS_TABLE,
     .takes = TAKES_FILES | TAKES_TABLES,
-    .options = options,
+    .options = opening_options,
     .run = run,
 };

@@ -1,0 +1,155 @@
+#include "io/cells/header.h"
+
+static size_t count_filled(CellRow row) {
+    size_t filled = 0;
+    for (size_t i = 0; i < row.count; i++)
+        filled += !cell_is_empty(row.cells[i]);
+    return filled;
+}
+
+static bool is_all_numbers(const Reading *reading, CellRow row) {
+    Missing missing = missing_of(reading);
+    size_t numbers = 0;
+    for (size_t i = 0; i < row.count; i++)
+        if (numeral_read_either(row.cells[i]).kind != NUMERAL_NONE)
+            numbers++;
+        else if (!cell_is_empty(row.cells[i]) && !missing_has_text(&missing, row.cells[i]))
+            return false;
+    return numbers > 0;
+}
+
+/* The first row that fills more than half of the columns in use, or all but the first of them. */
+static size_t first_full_row(const CellRow *rows, size_t count, const bool *used, size_t width) {
+    size_t columns = 0;
+    size_t first = 0;
+    for (size_t i = width; i-- > 0;)
+        if (used[i]) {
+            columns++;
+            first = i;
+        }
+    for (size_t row = 0; row < count; row++) {
+        size_t filled = count_filled(rows[row]);
+        if (2 * filled > columns ||
+            (filled + 1 == columns && first < rows[row].count && cell_is_empty(rows[row].cells[first])))
+            return row;
+    }
+    return 0;
+}
+
+size_t header_find(Reading *reading, const CellRow *rows, size_t count, size_t width) {
+    mem_auto bool *used = mem_new0(reading->ctx, bool, width);
+    if (!used)
+        return SIZE_MAX;
+    for (size_t row = 0; row < count; row++)
+        for (size_t i = 0; i < MIN(rows[row].count, width); i++)
+            used[i] |= !cell_is_empty(rows[row].cells[i]);
+    size_t header = first_full_row(rows, count, used, width);
+    if (reading->options.header == HEADER_GUESSED && is_all_numbers(reading, rows[header])) {
+        refuse(reading->ctx,
+               "the header of %s would be nothing but numbers; add header=false if that row is data, or "
+               "header=true if those are the names",
+               reading->name);
+        return SIZE_MAX;
+    }
+    if (header > 0)
+        reading_guess(reading, "%zu title row%s skipped", header, text_plural(header));
+    return header;
+}
+
+typedef struct {
+    Reading *reading;
+    Table *table;
+    Levels *written;   /* the file's own names, which a made one must not take */
+    size_t *last_copy; /* the number that each of them was last given */
+    NameList numbered, unnamed, found[FINDING_COUNT];
+} Naming;
+
+static const char *unique_name(Naming *naming, const char *name, bool made) {
+    int32_t code = levels_find(naming->written, name);
+    size_t unshared = 0;
+    size_t *copy = code == NO_LEVEL ? &unshared : &naming->last_copy[code];
+    const char *unique = name;
+    while (table_find(naming->table, unique) != NO_COLUMN ||
+           (made && levels_find(naming->written, unique) != NO_LEVEL)) {
+        *copy = MAX(*copy, 1) + 1;
+        unique = arena_printf(naming->reading->arena, "%s_%zu", name, *copy);
+        made = true;
+    }
+    return unique;
+}
+
+static void warn_of_stray_text(Reading *reading, const Draft *draft, const char *name) {
+    char *stray = cell_text(reading->arena, draft->stray);
+    stray[text_fit(stray, 40)] = '\0';
+    reading_warn(
+        reading, "mixed_column",
+        "`%s` is mostly numbers, but was kept as text because of `%s`%s. If that means missing, add "
+        "na=[\"%s\"]; or convert the column with number().",
+        name, stray,
+        draft->stray_count > 1 ? arena_printf(reading->arena, " and %zu more", draft->stray_count - 1) : "",
+        stray);
+}
+
+enum { MOST_STRAY_WARNINGS = 3 };
+
+static bool add_column(Naming *naming, const Draft *draft, const char *written) {
+    Reading *reading = naming->reading;
+    const char *name = unique_name(
+        naming, *written ? written : arena_printf(reading->arena, "v%zu", naming->table->count + 1),
+        !*written);
+    if (name != written)
+        name_list_add(reading, *written ? &naming->numbered : &naming->unnamed, name);
+    name_list_add(reading, &naming->found[draft->finding], name);
+    if (draft->finding == FINDING_MIXED && naming->found[FINDING_MIXED].count <= MOST_STRAY_WARNINGS)
+        warn_of_stray_text(reading, draft, name);
+    return table_set(reading->ctx, naming->table, name, column_ref(draft->column));
+}
+
+static void remark(const Naming *naming, size_t dropped) {
+    static const char *const notes[FINDING_COUNT] = {
+        [FINDING_PERCENT] = "The %% sign was dropped from %s.",
+        [FINDING_GROUPED] = "Marks between thousands were dropped from %s.",
+        [FINDING_DAY_FIRST] = "The dates in %s were read day first.",
+        [FINDING_MONTH_FIRST] = "The dates in %s were read month first.",
+        [FINDING_IDENTIFIERS] = "Kept as text, as numbers would lose leading zeros or last digits: %s.",
+        [FINDING_EITHER_ORDER] =
+            "Kept as text, as nothing shows whether the day or the month comes first: %s.",
+        [FINDING_NO_SUCH_DATE] = "Kept as text, as not every value is a date that exists: %s.",
+    };
+    Reading *reading = naming->reading;
+    NameList mixed = naming->found[FINDING_MIXED];
+    if (mixed.count > MOST_STRAY_WARNINGS)
+        reading_warn(reading, "mixed_column", "There is stray text among the numbers of %s too.",
+                     name_list_text(reading, (NameList){mixed.names + MOST_STRAY_WARNINGS,
+                                                        mixed.count - MOST_STRAY_WARNINGS}));
+    if (naming->numbered.count)
+        reading_warn(reading, "duplicate_names", "Names that came again were numbered: %s.",
+                     name_list_text(reading, naming->numbered));
+    if (naming->unnamed.count && reading->options.header != HEADER_ABSENT)
+        reading_note(reading, "The header has no name for %s.", name_list_text(reading, naming->unnamed));
+    if (dropped)
+        reading_guess(reading, "%zu empty column%s dropped", dropped, text_plural(dropped));
+    for (size_t finding = 0; finding < FINDING_COUNT; finding++)
+        if (notes[finding] && naming->found[finding].count)
+            reading_note(reading, notes[finding], name_list_text(reading, naming->found[finding]));
+}
+
+Table *header_make_table(Reading *reading, const Draft *drafts, size_t count, size_t rows) {
+    g_autoptr(Table) table = table_new(rows);
+    g_autoptr(Levels) written = levels_new();
+    mem_auto const char **names = mem_new(reading->ctx, const char *, count);
+    mem_auto size_t *last_copy = mem_new0(reading->ctx, size_t, count);
+    if (!names || !last_copy)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (levels_add(reading->ctx, written, names[i] = cell_text(reading->arena, drafts[i].name)) ==
+            NO_LEVEL)
+            return NULL;
+    Naming naming = {reading, table, written, last_copy};
+    for (size_t i = 0; i < count; i++)
+        if ((*names[i] || column_count_missing(drafts[i].column) < rows) &&
+            !add_column(&naming, &drafts[i], names[i]))
+            return NULL;
+    remark(&naming, count - table->count);
+    return g_steal_pointer(&table);
+}
