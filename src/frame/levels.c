@@ -165,28 +165,48 @@ int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t 
     return code != NO_LEVEL ? code : append(ctx, levels, text, length, hash_of(text, length));
 }
 
+void levels_expect(const Levels *levels, const char *text, size_t length) {
+    if (levels->count >= SPARSE_BELOW)
+        __builtin_prefetch(&levels->slots[hash_of(text, length) & (levels->slot_count - 1)]);
+}
+
+/* Looks in the two slots where each text most likely is. No branch waits on memory, so the searches overlap. */
+static void guess_codes(const Levels *levels, const char *base, const uint32_t *starts, const uint32_t *ends,
+                        size_t count, uint32_t *restrict hashes, int32_t *restrict codes) {
+    const LevelSlot *slots = levels->slots;
+    size_t mask = levels->slot_count - 1;
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = hash_of(base + starts[i], ends[i] - starts[i]);
+    for (size_t i = 0; i < count; i++) {
+        LevelSlot first = slots[hashes[i] & mask];
+        LevelSlot second = slots[(hashes[i] + 1) & mask];
+        codes[i] = ((first.number & -(first.hash == hashes[i])) | (second.number & -(second.hash == hashes[i] && first.hash != hashes[i]))) - 1;
+    }
+    for (size_t i = 0; levels->count >= SPARSE_BELOW && i < count; i++)
+        __builtin_prefetch(levels_text(levels, MAX(codes[i], 0)));
+    for (size_t i = 0; i < count; i++)
+        if (codes[i] != NO_LEVEL && !holds(levels, codes[i], base + starts[i], ends[i] - starts[i]))
+            codes[i] = NO_LEVEL;
+}
+
 bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint32_t *starts,
                      const uint32_t *ends, size_t count, int32_t *codes) {
+    enum { AT_ONCE = 128 };
+    uint32_t hashes[AT_ONCE];
     if (!levels->slots && !grow_slots(ctx, levels))
         return false;
-    /* The codes hold the hashes at first, so that every slot is on its way from memory before it is needed.
-     */
-    for (size_t i = 0; i < count; i++) {
-        uint32_t hash = hash_of(base + starts[i], ends[i] - starts[i]);
-        __builtin_prefetch(&levels->slots[hash & (levels->slot_count - 1)]);
-        codes[i] = (int32_t)hash;
-    }
-    for (size_t i = 0; levels->count >= SPARSE_BELOW && i < count; i++) {
-        int32_t number = levels->slots[(uint32_t)codes[i] & (levels->slot_count - 1)].number;
-        __builtin_prefetch(levels_text(levels, MAX(number, 1) - 1));
-    }
-    for (size_t i = 0; i < count; i++) {
-        const char *text = base + starts[i];
-        size_t length = ends[i] - starts[i];
-        int32_t code = find_hashed(levels, text, length, (uint32_t)codes[i]);
-        if (code == NO_LEVEL && (code = append(ctx, levels, text, length, (uint32_t)codes[i])) == NO_LEVEL)
-            return false;
-        codes[i] = code;
+    for (size_t from = 0; from < count; from += AT_ONCE) {
+        size_t to = MIN(from + AT_ONCE, count);
+        guess_codes(levels, base, starts + from, ends + from, to - from, hashes, codes + from);
+        for (size_t i = from; i < to; i++) {
+            if (codes[i] != NO_LEVEL)
+                continue;
+            const char *text = base + starts[i];
+            size_t length = ends[i] - starts[i];
+            if ((codes[i] = find_hashed(levels, text, length, hashes[i - from])) == NO_LEVEL &&
+                (codes[i] = append(ctx, levels, text, length, hashes[i - from])) == NO_LEVEL)
+                return false;
+        }
     }
     return true;
 }

@@ -32,7 +32,10 @@ static inline size_t levels_length(const Levels *levels, int32_t code) {
 int32_t levels_add(Context *ctx, Levels *levels, const char *text);
 int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t length);
 
-/* The same for many texts, several times as fast. Text i runs from `starts[i]` to `ends[i]` in `base`. */
+/* A hint that the text will soon be sought, so that a large dictionary need not wait for memory then. */
+void levels_expect(const Levels *levels, const char *text, size_t length);
+
+/* As levels_add_slice for many texts, several times as fast. Text i runs from `starts[i]` to `ends[i]` in `base`. */
 bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint32_t *starts,
                      const uint32_t *ends, size_t count, int32_t *codes);
 

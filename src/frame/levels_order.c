@@ -1,5 +1,6 @@
 /* Sorting levels. Each text gets a key whose bytes order as text_compare_natural does, and the keys are
  * radix-sorted a few bytes at a time. What they leave tied, that function settles. */
+#include "base/parallel.h"
 #include "base/text.h"
 #include "frame/levels.h"
 #include "numeric/sort.h"
@@ -11,16 +12,15 @@ enum {
     LONGEST_KEY = 240, /* bounds the recursion */
     LONGEST_NUMBER = 99,
     KEY_GROWTH = 3, /* a lone digit takes three bytes */
-    FEW = 8,
 };
 
 typedef struct {
-    Context *ctx;
     const Levels *levels;
-    char *keys;
-    size_t *key_starts;
-    double *steps;   /* scratch, beside the codes being sorted */
-    uint32_t *order; /* the same */
+    char *keys; /* each at KEY_GROWTH times its text's offset, and ending in NUL */
+    uint32_t *codes;
+    double *steps;
+    double *unsorted; /* scratch, as is `order` */
+    uint32_t *order;
 } Sorter;
 
 /* A run of digits becomes '0', its length, and its digits. Returns the end of the key. */
@@ -46,12 +46,23 @@ static char *write_key(char *key, const char *text) {
     return key;
 }
 
+static char *key_of(const Sorter *sorter, uint32_t code) {
+    return sorter->keys + KEY_GROWTH * sorter->levels->starts[code];
+}
+
+static void write_keys(void *data, Range range) {
+    const Sorter *sorter = data;
+    for (size_t code = range.start; code < range.end; code++)
+        *write_key(key_of(sorter, (uint32_t)code), levels_text(sorter->levels, (int32_t)code)) = '\0';
+}
+
+/* STEP bytes of a key that has not ended before them, with zeros from its end on. */
 static uint64_t key_step(const Sorter *sorter, uint32_t code, size_t depth) {
-    size_t start = sorter->key_starts[code] + depth;
-    size_t length = MIN(sorter->key_starts[code + 1] - start, STEP);
     uint64_t bytes;
-    memcpy(&bytes, sorter->keys + start, sizeof bytes);
-    return GUINT64_FROM_BE(bytes) >> 8 * (sizeof bytes - length) << 8 * (STEP - length);
+    memcpy(&bytes, key_of(sorter, code) + depth, sizeof bytes);
+    bytes = GUINT64_FROM_LE(bytes);
+    uint64_t zeros = (bytes - 0x0101010101010101U) & ~bytes & 0x8080808080808080U; /* exact for the first */
+    return GUINT64_SWAP_LE_BE(bytes & (zeros ^ (zeros - 1))) >> 8 * (sizeof bytes - STEP);
 }
 
 static int compare_codes(const void *a, const void *b, void *levels) {
@@ -59,63 +70,86 @@ static int compare_codes(const void *a, const void *b, void *levels) {
                                 levels_text(levels, *(const int32_t *)b));
 }
 
-static bool key_ended(const Sorter *sorter, uint32_t code, size_t depth) {
-    return sorter->key_starts[code] + depth >= sorter->key_starts[code + 1];
-}
-
-static double step_value(const Sorter *sorter, uint32_t code, size_t depth) {
-    return key_ended(sorter, code, depth) ? 0 : (double)(int64_t)key_step(sorter, code, depth);
-}
-
-/* Sorts codes whose keys agree in their first `depth` bytes. */
-static bool sort_codes(const Sorter *sorter, uint32_t *codes, size_t first, size_t count, size_t depth) {
-    uint32_t *part = codes + first;
-    double *steps = sorter->steps + first;
-    uint32_t *order = sorter->order + first;
-    bool more = false;
-    for (size_t i = 0; count >= FEW && depth < LONGEST_KEY && i < count; i++)
-        more |= (steps[i] = step_value(sorter, part[i], depth)) != 0;
-    if (!more) {
-        qsort_r(part, count, sizeof *part, compare_codes, (void *)sorter->levels);
-        return true;
-    }
-    if (!sort_order(sorter->ctx, steps, count, order))
-        return false;
-    uint32_t tied_mark = UINT32_C(1) << 31; /* on a code that ties with the one before */
-    double previous = -1;
-    for (size_t i = 0; i < count; i++) {
-        double step = steps[order[i]];
-        order[i] = part[order[i]] | (step == previous ? tied_mark : 0);
-        previous = step;
-    }
+/* Sorts the codes by one step of their keys, which it leaves beside them in `steps`. */
+static bool sort_by_step(Context *ctx, const Sorter *sorter, Range range, size_t depth) {
+    size_t count = range.end - range.start;
+    uint32_t *codes = sorter->codes + range.start;
+    uint32_t *order = sorter->order + range.start;
+    double *steps = sorter->steps + range.start;
+    double *unsorted = sorter->unsorted + range.start;
     for (size_t i = 0; i < count; i++)
-        part[i] = order[i] & ~tied_mark;
-    for (size_t start = 0, end = 1; start < count; start = end++) {
-        while (end < count && order[end] & tied_mark)
-            end++;
-        if (end - start > 1 && !sort_codes(sorter, codes, first + start, end - start, depth + STEP))
+        unsorted[i] = (double)(int64_t)key_step(sorter, codes[i], depth);
+    if (!sort_order(ctx, unsorted, count, order))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        steps[i] = unsorted[order[i]];
+        order[i] = codes[order[i]];
+    }
+    memcpy(codes, order, count * sizeof *codes);
+    return true;
+}
+
+/* The end of the run of equal steps that begins at `start`. */
+static size_t run_end(const Sorter *sorter, size_t start, size_t limit) {
+    size_t end = start + 1;
+    while (end < limit && sorter->steps[end] == sorter->steps[start])
+        end++;
+    return end;
+}
+
+/* Finishes a range that is sorted by its keys' first `depth` bytes. */
+static bool sort_ties(Context *ctx, const Sorter *sorter, Range range, size_t depth) {
+    for (Range run = {range.start}; run.start < range.end; run.start = run.end) {
+        run.end = run_end(sorter, run.start, range.end);
+        size_t count = run.end - run.start;
+        bool keys_go_on = (int64_t)sorter->steps[run.start] & 0xff && depth < LONGEST_KEY;
+        if (count > 1 && !keys_go_on)
+            qsort_r(sorter->codes + run.start, count, sizeof *sorter->codes, compare_codes, (void *)sorter->levels);
+        else if (count > 1 && !(sort_by_step(ctx, sorter, run, depth) && sort_ties(ctx, sorter, run, depth + STEP)))
             return false;
     }
     return true;
 }
 
+typedef struct {
+    const Sorter *sorter;
+    size_t depth;
+    size_t cuts[MOST_STRIPES + 1]; /* between runs */
+} Shares;
+
+static bool sort_share(Context *ctx, void *data, size_t index) {
+    const Shares *shares = data;
+    return sort_ties(ctx, shares->sorter, (Range){shares->cuts[index], shares->cuts[index + 1]}, shares->depth);
+}
+
+/* The first step that tells texts apart is taken alone, and the runs that it leaves in parallel. */
+static bool sort_all(Context *ctx, const Sorter *sorter, size_t count) {
+    Shares shares = {sorter};
+    do {
+        if (!sort_by_step(ctx, sorter, (Range){0, count}, shares.depth))
+            return false;
+        shares.depth += STEP;
+    } while (sorter->steps[0] == sorter->steps[count - 1] && (int64_t)sorter->steps[0] & 0xff && shares.depth < LONGEST_KEY);
+    Stripes stripes = stripes_of(count, MOST_STRIPES);
+    for (size_t i = 0; i < stripes.count; i++)
+        shares.cuts[i + 1] = run_end(sorter, MAX(stripe_range(stripes, i).end, shares.cuts[i]) - 1, count);
+    return parallel_for(ctx, stripes.count, 50.0 * (double)count, sort_share, &shares);
+}
+
 static uint32_t *natural_order(Context *ctx, const Levels *levels) {
     size_t count = (size_t)levels->count;
-    mem_auto char *keys =
-        mem_new(ctx, char, KEY_GROWTH *(count ? levels->starts[count] : 0) + sizeof(uint64_t));
-    mem_auto size_t *key_starts = mem_new(ctx, size_t, count + 1);
-    mem_auto double *steps = mem_new(ctx, double, count);
-    mem_auto uint32_t *order = mem_new(ctx, uint32_t, count);
     mem_auto uint32_t *codes = mem_new(ctx, uint32_t, count);
-    if (!keys || !key_starts || !steps || !order || !codes)
-        return NULL;
-    key_starts[0] = 0;
-    for (int32_t code = 0; code < levels->count; code++) {
+    for (size_t code = 0; codes && code < count; code++)
         codes[code] = (uint32_t)code;
-        key_starts[code + 1] = (size_t)(write_key(keys + key_starts[code], levels_text(levels, code)) - keys);
-    }
-    Sorter sorter = {ctx, levels, keys, key_starts, steps, order};
-    return sort_codes(&sorter, codes, 0, count, 0) ? g_steal_pointer(&codes) : NULL;
+    if (!codes || count < 2)
+        return g_steal_pointer(&codes);
+    mem_auto char *keys = mem_new(ctx, char, KEY_GROWTH * levels->starts[count] + sizeof(uint64_t));
+    mem_auto double *steps = mem_new(ctx, double, 2 * count);
+    mem_auto uint32_t *order = mem_new(ctx, uint32_t, count);
+    if (!keys || !steps || !order)
+        return NULL;
+    Sorter sorter = {levels, keys, codes, steps, steps + count, order};
+    return parallel_rows(ctx, count, 50, write_keys, &sorter) && sort_all(ctx, &sorter, count) ? g_steal_pointer(&codes) : NULL;
 }
 
 Levels *levels_sorted(Context *ctx, const Levels *levels, int32_t *new_codes) {

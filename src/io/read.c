@@ -62,7 +62,7 @@ static Table *read_open_file(Reading *reading, const char *path, int descriptor)
     if (format == FORMAT_XLSX)
         return xlsx_read(reading, descriptor, size);
     if (format != FORMAT_TEXT)
-        return statistical_read(reading, path, size, format);
+        return statistical_read(reading, path, descriptor, size, format);
     bool streamed = size == 0 || descriptor == STDIN_FILENO || has_extension(path, ".gz");
     g_auto(Text) text =
         streamed ? text_from_stream(reading, descriptor) : text_from_file(reading, descriptor, size);

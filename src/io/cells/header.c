@@ -84,7 +84,7 @@ static void warn_of_stray_text(Reading *reading, const Draft *draft, const char 
     reading_warn(
         reading, "mixed_column",
         "`%s` is mostly numbers, but was kept as text because of `%s`%s. If that means missing, add "
-        "na=[\"%s\"]; or convert the column with number().",
+        "na=[\"%s\", \"NA\"]; or convert the column with number().",
         name, stray,
         draft->stray_count > 1 ? arena_printf(reading->arena, " and %zu more", draft->stray_count - 1) : "",
         stray);
@@ -114,6 +114,7 @@ static void remark(const Naming *naming, size_t dropped) {
         [FINDING_IDENTIFIERS] = "Kept as text, as numbers would lose leading zeros or last digits: %s.",
         [FINDING_EITHER_ORDER] =
             "Kept as text, as nothing shows whether the day or the month comes first: %s.",
+        [FINDING_DECORATED] = "Kept as text, as the digits come with other signs or spaces: %s.",
         [FINDING_NO_SUCH_DATE] = "Kept as text, as not every value is a date that exists: %s.",
     };
     Reading *reading = naming->reading;
@@ -134,6 +135,17 @@ static void remark(const Naming *naming, size_t dropped) {
             reading_note(reading, notes[finding], name_list_text(reading, naming->found[finding]));
 }
 
+static void note_total_row(Reading *reading, const Table *table) {
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "mean", "average"};
+    size_t first = 0;
+    while (table->rows > 2 && first < table->count && column_missing(table->columns[first], table->rows - 1))
+        first++;
+    const char *text = table->rows > 2 && first < table->count ? column_value(table->columns[first], table->rows - 1).text : NULL;
+    for (size_t i = 0; text && i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            reading_note(reading, "The last row starts with `%s`; if it sums up the others, drop it with `filter row() < %zu`.", text, table->rows);
+}
+
 Table *header_make_table(Reading *reading, const Draft *drafts, size_t count, size_t rows) {
     g_autoptr(Table) table = table_new(rows);
     g_autoptr(Levels) written = levels_new();
@@ -151,5 +163,6 @@ Table *header_make_table(Reading *reading, const Draft *drafts, size_t count, si
             !add_column(&naming, &drafts[i], names[i]))
             return NULL;
     remark(&naming, count - table->count);
+    note_total_row(reading, table);
     return g_steal_pointer(&table);
 }

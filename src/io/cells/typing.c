@@ -41,6 +41,7 @@ typedef enum {
     SORT_DATE,
     SORT_LOCAL_DATE, /* day and month in some order, then the year */
     SORT_FALSE_DATE,
+    SORT_DECORATED, /* a number in a form that is not read, such as $5 or (1.5) */
     SORT_TEXT,
     SORT_COUNT,
 } Sort;
@@ -55,12 +56,28 @@ typedef struct {
     bool grouped;
 } Survey;
 
-static Sort sort_date(Cell cell, double *value) {
+static bool is_decorated_number(Cell cell) {
+    bool digits = false;
+    for (const char *at = cell.text; at < cell.text + cell.length; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        GUnicodeType type = g_unichar_type(character);
+        bool outer_minus = *at == '-' && (at == cell.text || at + 1 == cell.text + cell.length);
+        if (type == G_UNICODE_DECIMAL_NUMBER)
+            digits = true;
+        else if (type != G_UNICODE_CURRENCY_SYMBOL && !outer_minus && !g_utf8_strchr(" .,'’()\u00a0．，－", -1, character))
+            return false;
+    }
+    return digits;
+}
+
+static Sort sort_text(Cell cell, double *value) {
     CivilDate civil;
     DateForm form = date_split(cell.text, cell.length, &civil);
-    if (form != DATE_YEAR_FIRST)
-        return form == DATE_YEAR_LAST ? SORT_LOCAL_DATE : SORT_TEXT;
-    return isnan(*value = date_from_civil(civil)) ? SORT_FALSE_DATE : SORT_DATE;
+    if (form == DATE_YEAR_FIRST)
+        return isnan(*value = date_from_civil(civil)) ? SORT_FALSE_DATE : SORT_DATE;
+    if (form == DATE_YEAR_LAST)
+        return SORT_LOCAL_DATE;
+    return !g_ascii_isalpha(*cell.text) && is_decorated_number(cell) ? SORT_DECORATED : SORT_TEXT;
 }
 
 static Sort sort_cell(Survey *survey, Cell cell, double *value) {
@@ -74,9 +91,9 @@ static Sort sort_cell(Survey *survey, Cell cell, double *value) {
     Numeral numeral = numeral_read(cell, survey->mark);
     if (missing_has_text(survey->missing, cell) ||
         (numeral_has_value(numeral) && missing_has_number(survey->missing, numeral.value)))
-        return cell.kind == CELL_QUOTED ? SORT_QUOTED_MISSING : SORT_MISSING;
+        return cell.kind == CELL_QUOTED || cell.kind == CELL_LITERAL ? SORT_QUOTED_MISSING : SORT_MISSING;
     if (!numeral_has_value(numeral))
-        return numeral.kind == NUMERAL_IDENTIFIER ? SORT_IDENTIFIER : sort_date(cell, value);
+        return numeral.kind == NUMERAL_IDENTIFIER ? SORT_IDENTIFIER : sort_text(cell, value);
     *value = numeral.value;
     survey->grouped |= numeral.kind == NUMERAL_GROUPED;
     return numeral.kind == NUMERAL_PERCENT ? SORT_PERCENT : SORT_NUMBER;
@@ -149,6 +166,8 @@ static ColumnType choose_type(const Survey *survey) {
             2 * (found[SORT_IDENTIFIER] + found[SORT_NUMBER]) > values ? FINDING_IDENTIFIERS : FINDING_NONE;
     else if (found[SORT_NUMBER] + found[SORT_PERCENT] && is_mostly_numbers(survey))
         draft->finding = FINDING_MIXED;
+    else if (found[SORT_DECORATED] + found[SORT_NUMBER] + found[SORT_PERCENT] == values)
+        draft->finding = FINDING_DECORATED;
     else if (2 * (found[SORT_DATE] + found[SORT_LOCAL_DATE]) > values)
         draft->finding = FINDING_NO_SUCH_DATE;
     return TYPE_FACTOR;
@@ -165,6 +184,7 @@ static bool make_numbers(Context *ctx, const Survey *survey, ColumnType type) {
 }
 
 static bool make_factor(Context *ctx, const Survey *survey) {
+    enum { LOOK_AHEAD = 16 };
     Draft *draft = survey->draft;
     Column *column = draft->column;
     g_autoptr(Arena) arena = arena_new();
@@ -172,6 +192,8 @@ static bool make_factor(Context *ctx, const Survey *survey) {
     mem_auto int32_t *code_of = mem_new(ctx, int32_t, draft->cell_count);
     for (size_t i = 0; code_of && i < draft->cell_count; i++) {
         Cell cell = draft->cells[i];
+        Cell ahead = draft->cells[MIN(i + LOOK_AHEAD, draft->cell_count - 1)];
+        levels_expect(levels, ahead.text, ahead.length);
         bool rewritten =
             cell_is_stored(cell) || (cell.kind == CELL_QUOTED && memchr(cell.text, '"', cell.length));
         if (survey->sorts[i] == SORT_MISSING)

@@ -66,17 +66,13 @@ static void gather(Batch *batch, const Fields *fields, const FieldRow *rows, siz
 
 /* False if the cell is neither a plain number nor missing. */
 static bool read_number(const Body *body, Intake *intake, Cell cell, double *value) {
-    *value = NAN;
-    if (cell_is_empty(cell))
-        return true;
-    if (missing_has_text(body->missing, cell)) {
-        if (cell.kind == CELL_QUOTED && !intake->quoted_missing)
-            intake->quoted_missing = true;
-        return true;
-    }
     Numeral numeral = numeral_read(cell, body->mark);
-    *value = numeral.value;
-    return numeral.kind == NUMERAL_PLAIN;
+    *value = numeral.kind == NUMERAL_PLAIN ? numeral.value : NAN;
+    if (numeral.kind == NUMERAL_PLAIN || cell_is_empty(cell))
+        return true;
+    if (cell.kind == CELL_QUOTED && !intake->quoted_missing)
+        intake->quoted_missing = true;
+    return missing_has_text(body->missing, cell);
 }
 
 /* Narrows each field to what is inside its spaces and quotes. */
@@ -109,16 +105,26 @@ static void read_numbers(const Body *body, Intake *intake, const Batch *batch, d
             values[i] = NAN;
 }
 
-static bool read_rows(Context *ctx, const Body *body, size_t from, size_t first_row) {
+/* The processor cannot foresee writes that hop from column to column. */
+static void prefetch_cells(const Column *column, size_t row, size_t count) {
+    enum { CACHE_LINE = 64 };
+    size_t size = column_cell_bytes(column);
+    const char *cells = column->type == TYPE_FACTOR ? (char *)column->codes : (char *)column->numbers;
+    for (size_t at = row * size; at < (row + count) * size; at += CACHE_LINE)
+        __builtin_prefetch(cells + at, 1);
+}
+
+static bool read_rows(Context *ctx, const Body *body, size_t from, size_t count, size_t first_row) {
     Worker *worker = &body->workers[ctx->worker];
     Batch batch;
     batch.base = worker->fields.base;
-    batch.count = MIN(worker->fields.row_count - from, NUMERAL_BATCH);
+    batch.count = count;
     for (size_t i = 0; i < body->layout->width; i++) {
         Intake *intake = &body->intakes[i];
         if (intake->way == AS_NOTHING || intake->spoilt)
             continue;
         Column *column = body->drafts[i].column;
+        prefetch_cells(column, first_row + from, count);
         gather(&batch, &worker->fields, worker->fields.rows + from, i);
         if (intake->way == AS_NUMBERS) {
             read_numbers(body, intake, &batch, column->numbers + first_row + from);
@@ -158,8 +164,8 @@ static bool read_piece(Context *ctx, void *data, size_t index) {
     Outcome outcome = {ctx->worker, fields->row_count, {.blank = piece.rows - fields->row_count}};
     note_oddities(body->layout, fields, &outcome.oddities);
     body->outcomes[index] = outcome;
-    for (size_t from = 0; from < fields->row_count; from += NUMERAL_BATCH)
-        if (!read_rows(ctx, body, from, piece.first_row))
+    for (size_t from = 0; from < outcome.rows; from += NUMERAL_BATCH)
+        if (!read_rows(ctx, body, from, MIN(outcome.rows - from, NUMERAL_BATCH), piece.first_row))
             return false;
     return true;
 }

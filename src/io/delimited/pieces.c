@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 
 enum {
-    PIECE_BYTES = 192 << 10, /* with its bounds, it stays in the second-level cache */
+    PIECE_BYTES = 128 << 10, /* with its bounds, it stays in the second-level cache */
     BYTES_PER_COLUMN = 512,  /* so that a piece of a wide table still has dozens of rows */
     LARGEST_PIECE = 64 << 20,
 };

@@ -1,4 +1,4 @@
-/* Finding where fields and rows end, 64 bytes at a time. Every range starts a line of a Text. */
+/* Counting rows, and splitting them into fields. Every range starts a line of a Text. */
 #pragma once
 
 #include "io/cells/cell.h"

@@ -4,6 +4,8 @@
 #include "io/cells/cell.h"
 #include "io/statistical/variable.h"
 
+#include <unistd.h>
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(readstat_parser_t, readstat_parser_free)
 
 typedef struct {
@@ -150,7 +152,20 @@ static bool refuse_fault(const Import *import, readstat_error_t fault) {
                   reading->name, programs[import->format]);
 }
 
-static bool parse(Import *import, const char *path) {
+/* ReadStat takes a Stata file that stops among its labels to be whole. Since Stata 13, a tag shows the end. */
+static bool lacks_closing_tag(int descriptor, size_t size) {
+    static const char opening[] = "<stata_dta>";
+    static const char closing[] = "</stata_dta>";
+    char bytes[256];
+    if (pread(descriptor, bytes, strlen(opening), 0) != (ssize_t)strlen(opening) || memcmp(bytes, opening, strlen(opening)) != 0)
+        return false;
+    ssize_t got = pread(descriptor, bytes, sizeof bytes, (off_t)(size - MIN(size, sizeof bytes)));
+    return got < 0 || !memmem(bytes, (size_t)got, closing, strlen(closing));
+}
+
+static bool parse(Import *import, const char *path, int descriptor) {
+    if (lacks_closing_tag(descriptor, import->size))
+        return refuse_fault(import, READSTAT_ERROR_READ);
     g_autoptr(readstat_parser_t) parser = readstat_parser_init();
     readstat_set_metadata_handler(parser, on_metadata);
     readstat_set_variable_handler(parser, on_variable);
@@ -184,7 +199,7 @@ static Table *make_table(const Import *import) {
                                        : column_ref(stored);
         if (!column)
             return NULL;
-        if (column == stored && labels.count)
+        if (column == stored && variable->label_set != NO_LEVEL && import->format != FORMAT_SAS)
             name_list_add(reading, &partly_labelled, name);
         if (variable_make_dates(column, readstat_variable_get_format(variable->declared), import->format))
             name_list_add(reading, &timed, name);
@@ -201,12 +216,12 @@ static Table *make_table(const Import *import) {
     return g_steal_pointer(&table);
 }
 
-Table *statistical_read(Reading *reading, const char *path, size_t size, ReadFormat format) {
+Table *statistical_read(Reading *reading, const char *path, int descriptor, size_t size, ReadFormat format) {
     g_autoptr(Levels) set_names = levels_new();
     Import import = {reading, format, size, .set_names = set_names};
     if (reading->options.missing)
         import.missing = missing_of(reading);
-    Table *table = parse(&import, path) ? make_table(&import) : NULL;
+    Table *table = parse(&import, path, descriptor) ? make_table(&import) : NULL;
     for (size_t i = 0; i < import.count; i++)
         column_unref(import.variables[i].column);
     return table;

@@ -3,4 +3,4 @@
 
 #include "io/read.h"
 
-Table *statistical_read(Reading *reading, const char *path, size_t size, ReadFormat format);
+Table *statistical_read(Reading *reading, const char *path, int descriptor, size_t size, ReadFormat format);

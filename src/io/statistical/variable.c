@@ -64,25 +64,19 @@ Column *variable_label(Context *ctx, readstat_variable_t *variable, const Column
 
 typedef struct {
     ReadFormat format;
-    const char *prefixes; /* of display formats; the first row that has one counts */
-    double units_a_day;
+    int units_a_day;
     CivilDate origin;
+    const char *prefixes; /* of display formats; the first row that has one counts */
 } Calendar;
 
 static const Calendar *calendar_of(const char *display, ReadFormat format) {
     static const Calendar calendars[] = {
-        {FORMAT_SPSS, "DATE ADATE EDATE JDATE SDATE QYR MOYR WKYR YMDHMS", 86400, {1582, 10, 14}},
-        {FORMAT_STATA, "%td %-td %d %-d", 1, {1960, 1, 1}},
-        {FORMAT_STATA, "%tc %-tc %tC %-tC", 86400e3, {1960, 1, 1}},
-        {FORMAT_SAS,
-         "DATETIME DATEAMPM DTDATE MDYAMPM NLDATM E8601DT B8601DT IS8601DT E8601DN B8601DN",
-         86400,
-         {1960, 1, 1}},
-        {FORMAT_SAS,
-         "DATE DDMMYY MMDDYY YYMM MMYY MONYY YYMON YYQ JULIAN WEEKDAT WORDDAT NLDATE EURDFDD EURDFDE E8601DA "
-         "B8601DA IS8601DA",
-         1,
-         {1960, 1, 1}},
+        {FORMAT_SPSS, 86400, {1582, 10, 14}, "DATE ADATE EDATE JDATE SDATE QYR MOYR WKYR YMDHMS"},
+        {FORMAT_STATA, 1, {1960, 1, 1}, "%td %-td %d %-d"},
+        {FORMAT_STATA, 86400000, {1960, 1, 1}, "%tc %-tc %tC %-tC"},
+        {FORMAT_SAS, 86400, {1960, 1, 1}, "DATETIME DATEAMPM DTDATE MDYAMPM NLDATM E8601DT B8601DT IS8601DT E8601DN B8601DN"},
+        {FORMAT_SAS, 1, {1960, 1, 1}, "DATE DDMMYY MMDDYY YYMM MMYY MONYY YYMON YYQ JULIAN WEEKDAT WORDDAT NLDATE EURDFDD EURDFDE E8601DA "
+         "B8601DA IS8601DA"},
     };
     for (const Calendar *calendar = calendars; calendar < calendars + G_N_ELEMENTS(calendars); calendar++)
         for (const char *prefix = calendar->prefixes; calendar->format == format && *prefix;) {

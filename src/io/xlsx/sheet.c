@@ -20,7 +20,8 @@ typedef struct {
     size_t shared_count, shared_room;
     /* Where the parser is: */
     size_t row_number, column_number; /* from 1 */
-    bool row_filled, phonetic, date_style, formula;
+    bool row_filled, phonetic, formula;
+    CellStyle style;
     Holds holds;
     GString *value;
 } Cursor;
@@ -46,8 +47,7 @@ static void append_unescaped(GString *value, const char *text, size_t length) {
 }
 
 static int32_t keep_text(const Cursor *cursor, const char *text) {
-    Cell bare = cell_bare(text, text + strlen(text));
-    return levels_add_slice(cursor->package->reading->ctx, cursor->texts, bare.text, bare.length);
+    return levels_add(cursor->package->reading->ctx, cursor->texts, text);
 }
 
 static bool place(Cursor *cursor, Cell cell) {
@@ -63,9 +63,16 @@ static bool place(Cursor *cursor, Cell cell) {
     return rows_allowed(cursor->package->reading->ctx, (double)sheet->count);
 }
 
+static Cell text_cell(const Levels *texts, int32_t code, CellKind kind) {
+    const char *text = levels_text(texts, code);
+    size_t length = levels_length(texts, code);
+    return kind == CELL_BARE ? cell_bare(text, text + length) : (Cell){.text = text, .length = (uint32_t)length, .kind = kind};
+}
+
 static bool place_text(Cursor *cursor, int32_t code) {
-    return code != NO_LEVEL &&
-           (levels_length(cursor->texts, code) == 0 || place(cursor, (Cell){.length = (uint32_t)code}));
+    CellKind kind = cursor->style.literal ? CELL_LITERAL : CELL_BARE;
+    return code != NO_LEVEL && (cell_is_empty(text_cell(cursor->texts, code, kind)) ||
+                                place(cursor, (Cell){.length = (uint32_t)code, .kind = kind}));
 }
 
 static bool place_number(Cursor *cursor, double number) {
@@ -73,7 +80,7 @@ static bool place_number(Cursor *cursor, double number) {
     bool from_1904 = cursor->workbook->from_1904;
     double serial = floor(number + 0.5 / 86400e3);
     double days = serial - (from_1904 ? DAYS_1904 : DAYS_1900 - (serial < FALSE_LEAP_DAY));
-    if (!cursor->date_style || !date_to_civil(days, &(CivilDate){0}))
+    if (!cursor->style.date || !date_to_civil(days, &(CivilDate){0}))
         return place(cursor, (Cell){.number = number, .kind = CELL_NUMBER});
     if (!from_1904 && serial == FALSE_LEAP_DAY)
         return place_text(cursor, keep_text(cursor, "1900-02-29"));
@@ -135,7 +142,7 @@ static bool start_cell(Cursor *cursor, const char **attributes) {
     cursor->column_number = column ? column : cursor->column_number + 1;
     const char *style_text = xml_attribute(attributes, "s");
     size_t style = style_text ? strtoul(style_text, NULL, 10) : 0;
-    cursor->date_style = style < cursor->workbook->style_count && cursor->workbook->date_styles[style];
+    cursor->style = style < cursor->workbook->style_count ? cursor->workbook->styles[style] : (CellStyle){0};
     cursor->holds = holds_of(xml_attribute(attributes, "t"));
     cursor->formula = false;
     g_string_truncate(cursor->value, 0);
@@ -195,9 +202,8 @@ bool sheet_read(const Package *package, const Workbook *workbook, Sheet *sheet) 
     mem_free(cursor.shared);
     for (size_t i = 0; read && i < sheet->count; i++) {
         Cell *cell = &sheet->cells[i].cell;
-        int32_t code = (int32_t)cell->length;
         if (!cell_is_stored(*cell))
-            *cell = (Cell){.text = levels_text(texts, code), .length = (uint32_t)levels_length(texts, code)};
+            *cell = text_cell(texts, (int32_t)cell->length, cell->kind);
     }
     return read;
 }

@@ -10,12 +10,15 @@ typedef struct {
     NameList names, ids;
 } SheetList;
 
+static bool is_true(const char **attributes, const char *name) {
+    const char *value = xml_attribute(attributes, name);
+    return value && (text_equal(value, "1") || text_equal(value, "true"));
+}
+
 static bool list_sheet(void *data, const char *element, const char **attributes) {
     SheetList *list = data;
     const Reading *reading = list->package->reading;
-    const char *from_1904 = xml_attribute(attributes, "date1904");
-    if (text_equal(element, "workbookPr") && from_1904)
-        list->workbook->from_1904 = text_equal(from_1904, "1") || text_equal(from_1904, "true");
+    list->workbook->from_1904 |= text_equal(element, "workbookPr") && is_true(attributes, "date1904");
     const char *name = xml_attribute(attributes, "name");
     const char *id = xml_attribute(attributes, "id");
     if (text_equal(element, "sheet") && name && id) {
@@ -97,8 +100,8 @@ static bool start_style(void *data, const char *element, const char **attributes
     if (list->in_formats && format && id < MOST_FORMATS)
         list->date_formats[id] = shows_date(format);
     if (list->in_cell_styles && text_equal(element, "xf"))
-        *arena_push(list->package->reading->arena, workbook->date_styles, workbook->style_count) =
-            id < MOST_FORMATS && list->date_formats[id];
+        *arena_push(list->package->reading->arena, workbook->styles, workbook->style_count) =
+            (CellStyle){id < MOST_FORMATS && list->date_formats[id], is_true(attributes, "quotePrefix")};
     return workbook->style_count < MOST_STYLES ||
            package_refuse_damage(list->package, "it has far too many styles");
 }

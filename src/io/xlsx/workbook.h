@@ -4,10 +4,15 @@
 #include "io/xlsx/package.h"
 
 typedef struct {
+    bool date;
+    bool literal; /* typed after an apostrophe */
+} CellStyle;
+
+typedef struct {
     const char *sheet_name, *sheet_part;
     const char *strings_part; /* NULL if no texts are shared */
     bool from_1904;
-    bool *date_styles; /* whether each style shows a date */
+    CellStyle *styles;
     size_t style_count;
 } Workbook;
 

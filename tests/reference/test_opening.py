@@ -1,0 +1,105 @@
+"""Opening files that are made here: piped, packed, damaged, or with a late surprise."""
+import gzip
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+import zipfile
+from pathlib import Path
+
+PROGRAM = os.path.abspath(os.environ.get("QUADRAT", "build/quadrat"))
+DATA = Path(__file__).parent / "data" / "files"
+
+
+class Opening(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def run_script(self, script, piped=b""):
+        done = subprocess.run([PROGRAM, "--json", "--keep-going", "-e", script], input=piped, capture_output=True, cwd=self.folder)
+        self.assertIn(done.returncode, (0, 1), done.stderr)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def opened(self, name, content, then=""):
+        (self.folder / name).write_bytes(content)
+        return self.run_script(f'use "{name}"{then}')
+
+    def refusal(self, name, content):
+        return self.opened(name, content)[0]["error"]["message"]
+
+    def workbook(self, rows, properties="", formats=()):
+        def links(*pairs):
+            return "<Relationships>" + "".join(f'<Relationship Id="{k}" Type="x/{k}" Target="{v}"/>' for k, v in pairs) + "</Relationships>"
+
+        codes = "".join(f'<numFmt numFmtId="{200 + i}" formatCode="{code}"/>' for i, code in enumerate(formats))
+        styles = "".join(f'<xf numFmtId="{200 + i}"/>' for i in range(len(formats)))
+        with zipfile.ZipFile(self.folder / "made.xlsx", "w") as book:
+            book.writestr("_rels/.rels", links(("officeDocument", "xl/book.xml")))
+            book.writestr("xl/book.xml", f'<workbook><workbookPr {properties}/><sheet name="S" r:id="worksheet"/></workbook>')
+            book.writestr("xl/_rels/book.xml.rels", links(("worksheet", "/xl/s.xml"), ("styles", "y.xml")))
+            book.writestr("xl/y.xml", f'<s><numFmts>{codes}</numFmts><cellXfs>{styles}<xf quotePrefix="1"/></cellXfs></s>')
+            book.writestr("xl/s.xml", "<worksheet>" + "".join(f"<row>{row}</row>" for row in rows) + "</worksheet>")
+        return self.run_script('use "made.xlsx", header=false; list')[1]["tables"]["data"]["rows"]
+
+    def test_standard_input(self):
+        for piped in b"x\n1\n2", gzip.compress(b"x\n1\n2\n"):
+            self.assertEqual(self.run_script('use "-"; print sum(x)', piped)[1]["values"]["value"], 3)
+
+    def test_a_file_that_ends_with_its_page(self):
+        content = b"x\n" + b"1\n" * 32766 + b"25"
+        self.assertEqual(self.opened("a.csv", content, "; print sum(x)")[1]["values"]["value"], 32791)
+
+    def test_either_order_of_utf16(self):
+        for encoding in "utf-16-le", "utf-16-be":
+            listed = self.opened("a.txt", "\ufeffä\tb\r\n1\t体\r\n".encode(encoding), "; list")[1]["tables"]["data"]
+            self.assertEqual(listed, {"columns": ["ä", "b"], "rows": [[1, "体"]]})
+
+    def test_late_faults_are_given_their_lines(self):
+        head = b"a,b\n" + b"1,x\n" * 100000
+        self.assertRegex(self.refusal("a.csv", head + b"2,\xe9\n"), "line 100002 .*encoding")
+        self.assertRegex(self.refusal("a.csv", head + b'2,"y\n3,z\n'), "quote .* line 100002 ")
+        self.assertRegex(self.refusal("a.csv", head + b"2,y,z\n"), "line 100002 ")
+
+    def test_late_values_decide_the_decimal_mark(self):
+        head = b"a;b\n" + b"1.250;1\n" * 20000
+        self.assertEqual(self.opened("a.csv", head + b"1;0,5\n", "; print max(a)")[1]["values"]["value"], 1250)
+        self.assertEqual(self.opened("a.csv", head + b"1;0.5\n", "; print max(a)")[1]["values"]["value"], 1.25)
+        self.assertIn("decimal", self.refusal("a.csv", head + b"1;1,500\n"))
+
+    def test_what_is_no_table(self):
+        self.assertIn("binary", self.refusal("a.csv", bytes(range(256))))
+        self.assertIn(".xlsx", self.refusal("a.csv", (DATA / "trap_survey.xlsx").read_bytes()))
+        self.assertIn("not a workbook", self.refusal("a.xlsx", b"a,b\n1,2\n"))
+        self.assertIn("unpacks to over", self.refusal("a.csv.gz", gzip.compress(b"1" * 2**20) * 2000))
+
+    def test_a_file_that_is_cut_short_is_refused_or_whole(self):
+        for name in "trap_ponds.csv.gz", "trap_survey.xlsx", "trap_answers.sav", "trap_answers.dta":
+            content = (DATA / name).read_bytes()
+            whole = self.opened(name, content, "; list")[1]["tables"]
+            for size in range(2, len(content), len(content) // 60):
+                (self.folder / f"cut{size}{name}").write_bytes(content[:size])
+            cuts = sorted(path.name for path in self.folder.glob(f"cut*{name}"))
+            results = self.run_script("; ".join(f'use "{cut}"; list' for cut in cuts))
+            for cut, opened, listed in zip(cuts, results[::2], results[1::2]):
+                if "error" in opened:
+                    self.assertIn(cut, opened["error"]["message"])
+                else:
+                    self.assertEqual(listed["tables"], whole, cut)
+
+    def test_workbook_dates(self):
+        formats = "yyyy-mm-dd", "mmm", "h:mm", "[mm]", "0.0 &quot;days&quot;", "[Red]0"
+        row = "".join(f'<c s="{style}"><v>59</v></c>' for style in range(len(formats)))
+        self.assertEqual(self.workbook([row], formats=formats), [["1900-02-28"] * 2 + [59] * 4])
+        self.assertEqual(self.workbook(['<c s="0"><v>0.75</v></c>'], 'date1904="1"', ["d/m/yy"]), [["1904-01-01"]])
+
+    def test_workbook_texts(self):
+        texts = ["<t> NA </t>", "<r><t>a_x000D_</t></r><r><t>_x005F_x0041_</t></r><rPh><t>no</t></rPh>"]
+        rows = [f'<c s="{style}" t="inlineStr"><is>{text}</is></c>' for style in (0, 1) for text in texts]
+        self.assertEqual(self.workbook(rows, formats=["0"]), [[None], ["a\r_x0041_"], [" NA "], ["a\r_x0041_"]])
+
+
+if __name__ == "__main__":
+    unittest.main()
