@@ -170,7 +170,8 @@ void levels_expect(const Levels *levels, const char *text, size_t length) {
         __builtin_prefetch(&levels->slots[hash_of(text, length) & (levels->slot_count - 1)]);
 }
 
-/* Looks in the two slots where each text most likely is. No branch waits on memory, so the searches overlap. */
+/* Looks in the two slots where each text most likely is. No branch waits on memory, so the searches overlap.
+ */
 static void guess_codes(const Levels *levels, const char *base, const uint32_t *starts, const uint32_t *ends,
                         size_t count, uint32_t *restrict hashes, int32_t *restrict codes) {
     const LevelSlot *slots = levels->slots;
@@ -180,7 +181,9 @@ static void guess_codes(const Levels *levels, const char *base, const uint32_t *
     for (size_t i = 0; i < count; i++) {
         LevelSlot first = slots[hashes[i] & mask];
         LevelSlot second = slots[(hashes[i] + 1) & mask];
-        codes[i] = ((first.number & -(first.hash == hashes[i])) | (second.number & -(second.hash == hashes[i] && first.hash != hashes[i]))) - 1;
+        codes[i] = ((first.number & -(first.hash == hashes[i])) |
+                    (second.number & -(second.hash == hashes[i] && first.hash != hashes[i]))) -
+                   1;
     }
     for (size_t i = 0; levels->count >= SPARSE_BELOW && i < count; i++)
         __builtin_prefetch(levels_text(levels, MAX(codes[i], 0)));

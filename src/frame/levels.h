@@ -35,7 +35,8 @@ int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t 
 /* A hint that the text will soon be sought, so that a large dictionary need not wait for memory then. */
 void levels_expect(const Levels *levels, const char *text, size_t length);
 
-/* As levels_add_slice for many texts, several times as fast. Text i runs from `starts[i]` to `ends[i]` in `base`. */
+/* As levels_add_slice for many texts, several times as fast. Text i runs from `starts[i]` to `ends[i]` in
+ * `base`. */
 bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint32_t *starts,
                      const uint32_t *ends, size_t count, int32_t *codes);
 

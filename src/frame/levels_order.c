@@ -104,8 +104,10 @@ static bool sort_ties(Context *ctx, const Sorter *sorter, Range range, size_t de
         size_t count = run.end - run.start;
         bool keys_go_on = (int64_t)sorter->steps[run.start] & 0xff && depth < LONGEST_KEY;
         if (count > 1 && !keys_go_on)
-            qsort_r(sorter->codes + run.start, count, sizeof *sorter->codes, compare_codes, (void *)sorter->levels);
-        else if (count > 1 && !(sort_by_step(ctx, sorter, run, depth) && sort_ties(ctx, sorter, run, depth + STEP)))
+            qsort_r(sorter->codes + run.start, count, sizeof *sorter->codes, compare_codes,
+                    (void *)sorter->levels);
+        else if (count > 1 &&
+                 !(sort_by_step(ctx, sorter, run, depth) && sort_ties(ctx, sorter, run, depth + STEP)))
             return false;
     }
     return true;
@@ -119,7 +121,8 @@ typedef struct {
 
 static bool sort_share(Context *ctx, void *data, size_t index) {
     const Shares *shares = data;
-    return sort_ties(ctx, shares->sorter, (Range){shares->cuts[index], shares->cuts[index + 1]}, shares->depth);
+    return sort_ties(ctx, shares->sorter, (Range){shares->cuts[index], shares->cuts[index + 1]},
+                     shares->depth);
 }
 
 /* The first step that tells texts apart is taken alone, and the runs that it leaves in parallel. */
@@ -129,7 +132,8 @@ static bool sort_all(Context *ctx, const Sorter *sorter, size_t count) {
         if (!sort_by_step(ctx, sorter, (Range){0, count}, shares.depth))
             return false;
         shares.depth += STEP;
-    } while (sorter->steps[0] == sorter->steps[count - 1] && (int64_t)sorter->steps[0] & 0xff && shares.depth < LONGEST_KEY);
+    } while (sorter->steps[0] == sorter->steps[count - 1] && (int64_t)sorter->steps[0] & 0xff &&
+             shares.depth < LONGEST_KEY);
     Stripes stripes = stripes_of(count, MOST_STRIPES);
     for (size_t i = 0; i < stripes.count; i++)
         shares.cuts[i + 1] = run_end(sorter, MAX(stripe_range(stripes, i).end, shares.cuts[i]) - 1, count);
@@ -149,7 +153,9 @@ static uint32_t *natural_order(Context *ctx, const Levels *levels) {
     if (!keys || !steps || !order)
         return NULL;
     Sorter sorter = {levels, keys, codes, steps, steps + count, order};
-    return parallel_rows(ctx, count, 50, write_keys, &sorter) && sort_all(ctx, &sorter, count) ? g_steal_pointer(&codes) : NULL;
+    return parallel_rows(ctx, count, 50, write_keys, &sorter) && sort_all(ctx, &sorter, count)
+               ? g_steal_pointer(&codes)
+               : NULL;
 }
 
 Levels *levels_sorted(Context *ctx, const Levels *levels, int32_t *new_codes) {

@@ -12,7 +12,8 @@ typedef struct {
 enum { COUNT, TEXT, SIZE, LATE_TEXT, WIDTH };
 
 static const char *random_text(Arena *arena, GRand *random) {
-    static const char *const parts[] = {"a", "b", "é", "\"", "\"", ",", ";", "\t", " ", "\n", "\r\n", "long words in a row"};
+    static const char *const parts[] = {"a", "b",  "é", "\"", "\"",   ",",
+                                        ";", "\t", " ", "\n", "\r\n", "long words in a row"};
     const char *text = g_rand_int_range(random, 0, 8) ? "x" : "\"x";
     for (int i = g_rand_int_range(random, 0, 5); i > 0; i--)
         text = arena_printf(arena, "%s%s", text, parts[g_rand_int_range(random, 0, G_N_ELEMENTS(parts))]);
@@ -22,7 +23,8 @@ static const char *random_text(Arena *arena, GRand *random) {
 static void write_field(GString *file, const Dialect *dialect, Value value, bool last) {
     NumberText buffer;
     const char *text = value.text ? value.text : number_exact(&buffer, value.number);
-    bool awkward = text[0] == '"' || strchr(text, dialect->separator) || strpbrk(text, "\t\n") || g_str_has_suffix(text, " ");
+    bool awkward = text[0] == '"' || strchr(text, dialect->separator) || strpbrk(text, "\t\n") ||
+                   g_str_has_suffix(text, " ");
     bool quoted = awkward || (dialect->all_quoted && !value_missing(value));
     g_string_append(file, dialect->padded ? "  " : "");
     g_string_append(file, quoted ? "\"" : "");
@@ -78,8 +80,9 @@ static void every_dialect_reads_back(void **state) {
     static const char *const line_ends[] = {"\n", "\r\n", "\r"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 240; round++) {
-        Dialect dialect = {",;\t "[round % 4], line_ends[round % 3], round % 4 && g_rand_boolean(random),
-                           g_rand_boolean(random), g_rand_boolean(random), g_rand_boolean(random)};
+        Dialect dialect = {
+            ",;\t "[round % 4],     line_ends[round % 3],   round % 4 && g_rand_boolean(random),
+            g_rand_boolean(random), g_rand_boolean(random), g_rand_boolean(random)};
         check_dialect(random, &dialect, round < 12 ? 20000 : (size_t)g_rand_int_range(random, 3, 300));
     }
 }
@@ -105,6 +108,7 @@ static void any_bytes_give_a_table_or_an_error(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_dialect_reads_back), cmocka_unit_test(any_bytes_give_a_table_or_an_error)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_dialect_reads_back),
+                                       cmocka_unit_test(any_bytes_give_a_table_or_an_error)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

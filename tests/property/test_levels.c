@@ -7,7 +7,8 @@ static void sorted_levels_are_in_natural_order_and_can_be_found(void **state) {
     (void)state;
     g_autofree char *long_number = g_strnfill(98, '7');
     g_autofree char *long_word = g_strnfill(115, 'w');
-    const char *parts[] = {"a", "A", "b", "0", "00", "1", "9", "10", " ", "-", ":", "é", "É", "Ⱥ", "K", "k", "体", long_number, long_word};
+    const char *parts[] = {"a", "A", "b", "0", "00", "1", "9",  "10",        " ",      "-",
+                           ":", "é", "É", "Ⱥ", "K",  "k", "体", long_number, long_word};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GString) text = g_string_new(NULL);
     Context ctx = test_context();
@@ -25,7 +26,8 @@ static void sorted_levels_are_in_natural_order_and_can_be_found(void **state) {
         assert_int_equal(sorted->count, levels->count);
         for (int32_t code = 0; code < levels->count; code++) {
             assert_int_equal(levels_find(sorted, levels_text(levels, code)), new_codes[code]);
-            assert_true(code == 0 || text_compare_natural(levels_text(sorted, code - 1), levels_text(sorted, code)) < 0);
+            assert_true(code == 0 ||
+                        text_compare_natural(levels_text(sorted, code - 1), levels_text(sorted, code)) < 0);
         }
         assert_int_equal(levels_add(&ctx, sorted, "new"), levels->count);
     }

@@ -51,7 +51,8 @@ static void midpoints_round_to_even(void **state) {
     assert_true(read_text_as(just_above, '.').value == 9007199254740994);
 }
 
-/* Whatever the vector code accepts is a plain number of the same value; and it accepts nearly all of those. */
+/* Whatever the vector code accepts is a plain number of the same value; and it accepts nearly all of those.
+ */
 static void batches_agree_with_single_numbers(void **state) {
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
@@ -66,7 +67,8 @@ static void batches_agree_with_single_numbers(void **state) {
             append_numeral(text, random, 1 + round % 26);
             ends[i] = (uint32_t)text->len;
             if (i % 4 == 0)
-                text->str[g_rand_int_range(random, (int)starts[i], (int)ends[i])] = ".-+e/:a \xb0\xff"[round % 10];
+                text->str[g_rand_int_range(random, (int)starts[i], (int)ends[i])] =
+                    ".-+e/:a \xb0\xff"[round % 10];
             g_string_append_c(text, ',');
         }
         double values[NUMERAL_BATCH];
@@ -94,9 +96,12 @@ static void spellings_have_their_kinds(void **state) {
         NumeralKind kind;
         double value;
     } cases[] = {
-        {"1.234.567,5", ',', NUMERAL_GROUPED, 1234567.5}, {"−12,5 %", ',', NUMERAL_PERCENT, -12.5},
-        {"-Inf", '.', NUMERAL_PLAIN, -INFINITY}, {"1e-999", '.', NUMERAL_PLAIN, 0},
-        {"01.5", '.', NUMERAL_PLAIN, 1.5}, {"007", '.', NUMERAL_IDENTIFIER, 7},
+        {"1.234.567,5", ',', NUMERAL_GROUPED, 1234567.5},
+        {"−12,5 %", ',', NUMERAL_PERCENT, -12.5},
+        {"-Inf", '.', NUMERAL_PLAIN, -INFINITY},
+        {"1e-999", '.', NUMERAL_PLAIN, 0},
+        {"01.5", '.', NUMERAL_PLAIN, 1.5},
+        {"007", '.', NUMERAL_IDENTIFIER, 7},
         {"1234567890123456", '.', NUMERAL_IDENTIFIER, 1234567890123456},
         {"1e99999999999999999999", '.', NUMERAL_IDENTIFIER, INFINITY},
     };
@@ -104,15 +109,18 @@ static void spellings_have_their_kinds(void **state) {
         assert_int_equal(read_text_as(cases[i].text, cases[i].mark).kind, cases[i].kind);
         assert_true(read_text_as(cases[i].text, cases[i].mark).value == cases[i].value);
     }
-    static const char *const texts[] = {"", "-", ".", "%", "1e", "e5", "0,125", "1,23", "1234,567", "0x1F", "1 2", "Info"};
+    static const char *const texts[] = {"",      "-",    ".",        "%",    "1e",  "e5",
+                                        "0,125", "1,23", "1234,567", "0x1F", "1 2", "Info"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         assert_int_equal(read_text_as(texts[i], '.').kind, NUMERAL_NONE);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(decimals_round_correctly), cmocka_unit_test(midpoints_round_to_even),
-        cmocka_unit_test(batches_agree_with_single_numbers), cmocka_unit_test(spellings_have_their_kinds),
+        cmocka_unit_test(decimals_round_correctly),
+        cmocka_unit_test(midpoints_round_to_even),
+        cmocka_unit_test(batches_agree_with_single_numbers),
+        cmocka_unit_test(spellings_have_their_kinds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,9 +5,9 @@
 
 typedef enum {
     CELL_BARE,
-    CELL_QUOTED, /* its text is what was between the quotes, with each quote still doubled */
+    CELL_QUOTED,  /* its text is what was between the quotes, with each quote still doubled */
     CELL_LITERAL, /* marked as text in a workbook, so it is neither trimmed nor missing */
-    CELL_NUMBER, /* stored as one in a workbook; NaN is an error cell */
+    CELL_NUMBER,  /* stored as one in a workbook; NaN is an error cell */
     CELL_DATE,
 } CellKind;
 

@@ -42,4 +42,3 @@ INLINED double long_quotient(double high, double low, double power) {
     double rounded = first + second * (1 + 0x1p-48);
     return rounded == first + second * (1 - 0x1p-48) ? rounded : NAN;
 }
-

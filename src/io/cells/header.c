@@ -112,8 +112,8 @@ static void remark(const Naming *naming, size_t dropped) {
         [FINDING_DAY_FIRST] = "The dates in %s were read day first.",
         [FINDING_MONTH_FIRST] = "The dates in %s were read month first.",
         [FINDING_IDENTIFIERS] = "Kept as text, as numbers would lose leading zeros or last digits: %s.",
-        [FINDING_EITHER_ORDER] =
-            "Kept as text, as nothing shows whether the day or the month comes first: %s.",
+        [FINDING_EITHER_ORDER] = "Kept as text, as nothing shows whether the day or the month comes first: "
+                                 "%s. date(x, order=\"dmy\") or \"mdy\" decides.",
         [FINDING_DECORATED] = "Kept as text, as the digits come with other signs or spaces: %s.",
         [FINDING_NO_SUCH_DATE] = "Kept as text, as not every value is a date that exists: %s.",
     };
@@ -140,10 +140,15 @@ static void note_total_row(Reading *reading, const Table *table) {
     size_t first = 0;
     while (table->rows > 2 && first < table->count && column_missing(table->columns[first], table->rows - 1))
         first++;
-    const char *text = table->rows > 2 && first < table->count ? column_value(table->columns[first], table->rows - 1).text : NULL;
+    const char *text = table->rows > 2 && first < table->count
+                           ? column_value(table->columns[first], table->rows - 1).text
+                           : NULL;
     for (size_t i = 0; text && i < G_N_ELEMENTS(words); i++)
         if (g_ascii_strcasecmp(text, words[i]) == 0)
-            reading_note(reading, "The last row starts with `%s`; if it sums up the others, drop it with `filter row() < %zu`.", text, table->rows);
+            reading_note(
+                reading,
+                "The last row starts with `%s`; if it sums up the others, drop it with `filter row() < %zu`.",
+                text, table->rows);
 }
 
 Table *header_make_table(Reading *reading, const Draft *drafts, size_t count, size_t rows) {

@@ -64,7 +64,8 @@ INLINED bool take_sign(Cursor *cursor) {
 
 /* The mark that is not the decimal one, or a no-break space, wide or narrow. */
 INLINED bool take_thousands_mark(Cursor *cursor, char mark) {
-    return take_character(cursor, mark == '.' ? ',' : '.') || take(cursor, "\u00a0") || take(cursor, "\u202f");
+    return take_character(cursor, mark == '.' ? ',' : '.') || take(cursor, "\u00a0") ||
+           take(cursor, "\u202f");
 }
 
 INLINED size_t take_digits(Cursor *cursor) {

@@ -58,7 +58,8 @@ INLINED void clear_lane(Batch *batch, size_t lane, int words) {
     for (int k = 0; k < words; k++) {
         uint64_t reach = 8 * ((uint64_t)k + 1);
         uint64_t before = 8 * (reach - length) & if_below(length, reach) & 63;
-        batch->words[k][lane] = (batch->words[k][lane] ^ EACH_BYTE('0')) >> before << before & if_below(reach - 8, length);
+        batch->words[k][lane] =
+            (batch->words[k][lane] ^ EACH_BYTE('0')) >> before << before & if_below(reach - 8, length);
     }
 }
 
@@ -71,7 +72,8 @@ INLINED void close_up_lane(Batch *batch, size_t lane, int words, char mark) {
     for (int k = 0; k < words; k++) {
         uint64_t digits = batch->words[k][lane];
         uint64_t others = (((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80)) >> 7;
-        faults |= ((digits ^ EACH_BYTE(mark ^ '0')) & ((others << 8) - others)) | (others & ((others - 1) | marked));
+        faults |= ((digits ^ EACH_BYTE(mark ^ '0')) & ((others << 8) - others)) |
+                  (others & ((others - 1) | marked));
         uint64_t moving = marked | (((others << 8) - 1) & if_any(others));
         uint64_t moved = digits << 8 | (k + 1 < words ? batch->words[k + 1][lane] >> 56 : 0);
         batch->words[k][lane] = (digits & ~moving) | (moved & moving);
@@ -81,7 +83,8 @@ INLINED void close_up_lane(Batch *batch, size_t lane, int words, char mark) {
     uint64_t length = batch->lengths[lane];
     uint64_t leading_zero = if_below(1, length) & if_below(batch->openings[lane] ^ '0', 1);
     uint64_t identifier = ~marked & (if_below(MOST_WHOLE_DIGITS, length) | leading_zero);
-    batch->faults[lane] = faults | identifier | if_below(length + marked, 1) | if_below(NUMERAL_REACH, length);
+    batch->faults[lane] =
+        faults | identifier | if_below(length + marked, 1) | if_below(NUMERAL_REACH, length);
     batch->decimals[lane] = (after_mark & marked) * EACH_BYTE(1) >> 56;
 }
 
@@ -94,7 +97,8 @@ INLINED double value_of_lane(const Batch *batch, size_t lane, int words) {
     double power = power_of_ten(decimals & (words > 2 ? 31 : 8 * (uint64_t)words - 1));
     if (words > 2)
         faults |= if_below(999, top) | if_below(MOST_EXACT_POWER, decimals);
-    double size = words > 2 ? long_quotient(small_to_double(top) * 1e8 + high, low, power) : (high * 1e8 + low) / power;
+    double size =
+        words > 2 ? long_quotient(small_to_double(top) * 1e8 + high, low, power) : (high * 1e8 + low) / power;
     return double_of(bits_of(size) | batch->negatives[lane] << 63 | (bits_of(NAN) & if_any(faults)));
 }
 
@@ -134,4 +138,3 @@ VECTORISED bool numeral_read_many(const char *base, const uint32_t *starts, cons
         return read_lanes(base, starts, ends, count, 2, mark, values);
     return read_lanes(base, starts, ends, count, 3, mark, values);
 }
-

@@ -64,7 +64,8 @@ static bool is_decorated_number(Cell cell) {
         bool outer_minus = *at == '-' && (at == cell.text || at + 1 == cell.text + cell.length);
         if (type == G_UNICODE_DECIMAL_NUMBER)
             digits = true;
-        else if (type != G_UNICODE_CURRENCY_SYMBOL && !outer_minus && !g_utf8_strchr(" .,'’()\u00a0．，－", -1, character))
+        else if (type != G_UNICODE_CURRENCY_SYMBOL && !outer_minus &&
+                 !g_utf8_strchr(" .,'’()\u00a0．，－", -1, character))
             return false;
     }
     return digits;

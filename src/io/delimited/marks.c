@@ -42,7 +42,8 @@ static void find_narrowly(const char *text, size_t blocks, const char sought[KIN
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx512bw"))) static void find_widely(const char *text, size_t blocks, const char sought[KINDS], Masks masks) {
+__attribute__((target("avx512bw"))) static void find_widely(const char *text, size_t blocks,
+                                                            const char sought[KINDS], Masks masks) {
     __m512i wanted[KINDS];
     for (int kind = 0; kind < KINDS; kind++)
         wanted[kind] = _mm512_set1_epi8(sought[kind]);

@@ -32,7 +32,8 @@ VECTORISED static uint32_t list_bounds(const Fields *fields, const char *end, ch
             uint64_t field_ends = marks.field_ends[block];
             uint64_t row_ends = marks.row_ends[block];
             do {
-                next_row->first = count + (uint32_t)__builtin_popcountll(field_ends & (row_ends ^ (row_ends - 1)));
+                next_row->first =
+                    count + (uint32_t)__builtin_popcountll(field_ends & (row_ends ^ (row_ends - 1)));
                 next_row += row_ends != 0;
             } while ((row_ends &= row_ends - 1));
             uint32_t *next = bounds + count + 1;

@@ -152,12 +152,14 @@ static bool refuse_fault(const Import *import, readstat_error_t fault) {
                   reading->name, programs[import->format]);
 }
 
-/* ReadStat takes a Stata file that stops among its labels to be whole. Since Stata 13, a tag shows the end. */
+/* ReadStat takes a Stata file that stops among its labels to be whole. Since Stata 13, a tag shows the end.
+ */
 static bool lacks_closing_tag(int descriptor, size_t size) {
     static const char opening[] = "<stata_dta>";
     static const char closing[] = "</stata_dta>";
     char bytes[256];
-    if (pread(descriptor, bytes, strlen(opening), 0) != (ssize_t)strlen(opening) || memcmp(bytes, opening, strlen(opening)) != 0)
+    if (pread(descriptor, bytes, strlen(opening), 0) != (ssize_t)strlen(opening) ||
+        memcmp(bytes, opening, strlen(opening)) != 0)
         return false;
     ssize_t got = pread(descriptor, bytes, sizeof bytes, (off_t)(size - MIN(size, sizeof bytes)));
     return got < 0 || !memmem(bytes, (size_t)got, closing, strlen(closing));

@@ -74,8 +74,14 @@ static const Calendar *calendar_of(const char *display, ReadFormat format) {
         {FORMAT_SPSS, 86400, {1582, 10, 14}, "DATE ADATE EDATE JDATE SDATE QYR MOYR WKYR YMDHMS"},
         {FORMAT_STATA, 1, {1960, 1, 1}, "%td %-td %d %-d"},
         {FORMAT_STATA, 86400000, {1960, 1, 1}, "%tc %-tc %tC %-tC"},
-        {FORMAT_SAS, 86400, {1960, 1, 1}, "DATETIME DATEAMPM DTDATE MDYAMPM NLDATM E8601DT B8601DT IS8601DT E8601DN B8601DN"},
-        {FORMAT_SAS, 1, {1960, 1, 1}, "DATE DDMMYY MMDDYY YYMM MMYY MONYY YYMON YYQ JULIAN WEEKDAT WORDDAT NLDATE EURDFDD EURDFDE E8601DA "
+        {FORMAT_SAS,
+         86400,
+         {1960, 1, 1},
+         "DATETIME DATEAMPM DTDATE MDYAMPM NLDATM E8601DT B8601DT IS8601DT E8601DN B8601DN"},
+        {FORMAT_SAS,
+         1,
+         {1960, 1, 1},
+         "DATE DDMMYY MMDDYY YYMM MMYY MONYY YYMON YYQ JULIAN WEEKDAT WORDDAT NLDATE EURDFDD EURDFDE E8601DA "
          "B8601DA IS8601DA"},
     };
     for (const Calendar *calendar = calendars; calendar < calendars + G_N_ELEMENTS(calendars); calendar++)

@@ -66,7 +66,8 @@ static bool place(Cursor *cursor, Cell cell) {
 static Cell text_cell(const Levels *texts, int32_t code, CellKind kind) {
     const char *text = levels_text(texts, code);
     size_t length = levels_length(texts, code);
-    return kind == CELL_BARE ? cell_bare(text, text + length) : (Cell){.text = text, .length = (uint32_t)length, .kind = kind};
+    return kind == CELL_BARE ? cell_bare(text, text + length)
+                             : (Cell){.text = text, .length = (uint32_t)length, .kind = kind};
 }
 
 static bool place_text(Cursor *cursor, int32_t code) {

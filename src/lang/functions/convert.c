@@ -34,11 +34,30 @@ static Operand *bind_number(const FunctionCall *call) {
     return numbers ? operand_look_up(scope, call->node, x, numbers) : NULL;
 }
 
+/* A text with its year last is refused until `order` says how to read it, since a guess could go unnoticed.
+ */
 static Operand *read_dates(const FunctionCall *call, const Operand *x) {
-    double *days = number_for_each_level(call->scope, x);
-    for (int32_t code = 0; days && code < x->column->levels->count; code++)
-        days[code] = date_parse(levels_text(x->column->levels, code));
-    return days ? operand_look_up(call->scope, call->node, x, days) : NULL;
+    const Scope *scope = call->scope;
+    const char *order = call->arguments[1] ? eval_text(scope, call->arguments[1]) : "ymd";
+    if (!order)
+        return NULL;
+    bool day_first = text_equal(order, "dmy"), month_first = text_equal(order, "mdy");
+    if (!day_first && !month_first && !text_equal(order, "ymd"))
+        return refuse_null(scope->ctx, "`order` cannot be `%s`; choose \"ymd\", \"dmy\" or \"mdy\"", order);
+    double *days = number_for_each_level(scope, x);
+    for (int32_t code = 0; days && code < x->column->levels->count; code++) {
+        const char *text = levels_text(x->column->levels, code);
+        CivilDate civil;
+        DateForm form = date_split(text, strlen(text), &civil);
+        if (form == DATE_YEAR_LAST && !day_first && !month_first)
+            return refuse_null(
+                scope->ctx,
+                "`%s` has its year last; say which comes first, with order=\"dmy\" or order=\"mdy\"", text);
+        if (form == DATE_YEAR_LAST && month_first)
+            civil = (CivilDate){civil.year, civil.day, civil.month};
+        days[code] = form == DATE_NONE ? NAN : date_from_civil(civil);
+    }
+    return days ? operand_look_up(scope, call->node, x, days) : NULL;
 }
 
 static void within_calendar(const KernelBlock *block) {
@@ -89,7 +108,7 @@ const Function convert_functions[] = {
     {"factor", bind_factor, {"x"}, .required = 1},
     {"text", bind_factor, {"x"}, .required = 1},
     {"number", bind_number, {"x"}, .required = 1},
-    {"date", bind_date, {"x"}, .required = 1},
+    {"date", bind_date, {"x", "order"}, .required = 1},
     {"year", bind_date_part, {"x"}, 1, .detail = &(const DatePart){YEAR}},
     {"month", bind_date_part, {"x"}, 1, .detail = &(const DatePart){MONTH}},
     {"day", bind_date_part, {"x"}, 1, .detail = &(const DatePart){DAY}},
