@@ -19,7 +19,8 @@ class Opening(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def run_script(self, script, piped=b""):
-        done = subprocess.run([PROGRAM, "--json", "--keep-going", "-e", script], input=piped, capture_output=True, cwd=self.folder)
+        done = subprocess.run([PROGRAM, "--json", "--keep-going", "-e", script],
+                              input=piped, capture_output=True, cwd=self.folder)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
@@ -32,7 +33,8 @@ class Opening(unittest.TestCase):
 
     def workbook(self, rows, properties="", formats=()):
         def links(*pairs):
-            return "<Relationships>" + "".join(f'<Relationship Id="{k}" Type="x/{k}" Target="{v}"/>' for k, v in pairs) + "</Relationships>"
+            items = "".join(f'<Relationship Id="{kind}" Type="x/{kind}" Target="{part}"/>' for kind, part in pairs)
+            return f"<Relationships>{items}</Relationships>"
 
         codes = "".join(f'<numFmt numFmtId="{200 + i}" formatCode="{code}"/>' for i, code in enumerate(formats))
         styles = "".join(f'<xf numFmtId="{200 + i}"/>' for i in range(len(formats)))

@@ -112,8 +112,8 @@ static void remark(const Naming *naming, size_t dropped) {
         [FINDING_DAY_FIRST] = "The dates in %s were read day first.",
         [FINDING_MONTH_FIRST] = "The dates in %s were read month first.",
         [FINDING_IDENTIFIERS] = "Kept as text, as numbers would lose leading zeros or last digits: %s.",
-        [FINDING_EITHER_ORDER] = "Kept as text, as nothing shows whether the day or the month comes first: "
-                                 "%s. date(x, order=\"dmy\") or \"mdy\" decides.",
+        [FINDING_EITHER_ORDER] =
+            "Kept as text, as day or month may be first: %s. Try date(x, order=\"dmy\").",
         [FINDING_DECORATED] = "Kept as text, as the digits come with other signs or spaces: %s.",
         [FINDING_NO_SUCH_DATE] = "Kept as text, as not every value is a date that exists: %s.",
     };
