@@ -221,6 +221,8 @@ static bool find_component(Plot *plot, const Model *model, const char *name, dou
 }
 
 bool plot_partial(Plot *plot, const Model *model, Cases cases) {
+    if (!model_require_linear(plot->ctx, model, "plot partial"))
+        return false;
     Variate effect = {0};
     double *component = plot_numbers(plot, cases.count, &effect);
     double *partial = component ? plot_numbers(plot, cases.count, &cases.y) : NULL;

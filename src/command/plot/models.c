@@ -19,6 +19,8 @@ static const Model *read_model(Request *request, size_t others, Cases *cases) {
         return refuse_null(call->ctx, "a model is plotted at its own rows, so `if` and `data=` have no "
                                       "place; fit it again on those rows");
     const Model *model = result->object;
+    if (!model_require_residuals(call->ctx, model, "plot"))
+        return NULL;
     arena_own(request->plot.arena, result_ref(result), result_unref);
     report_doubts(model, call->result);
     for (size_t i = 0; i < result->warning_count; i++)
