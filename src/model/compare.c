@@ -101,7 +101,12 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
     bool nested = df > 0 && same_weights && family_contains(outer, inner);
     if (nested && !span_contains(ctx, outer, inner, matching, &nested))
         return false;
-    if (!nested) {
+    if (!nested && df > 0 && outer->kind->reaches) {
+        result_note(result,
+                    "No parameters were found that make `%s` the same curve as `%s`, so there is no test "
+                    "between them.",
+                    (a_outer ? a : b).name, (a_outer ? b : a).name);
+    } else if (!nested) {
         result_note(
             result,
             "Neither of `%s` and `%s` is a smaller case of the other, so there is no test between them.",

@@ -157,6 +157,36 @@ bool sweep_remove(Context *ctx, Sweep *sweep, Range columns) {
     return context_continue(ctx);
 }
 
+/* Columns leave at a cost of bᵀV⁻¹b. By Gershgorin's theorem, V is no larger than its own diagonal times each
+ * row's sum of absolute correlations, which makes the cost a sum over the columns. */
+VECTORISED size_t sweep_least_rises(Sweep *sweep, double *rises) {
+    double *scales = sweep->pivot_high, *sums = sweep->pivot_low;
+    size_t count = 0;
+    if (sweep->deficient)
+        return 0;
+    for (size_t j = 0; j < sweep->count; j++) {
+        const double *column = sweep->high + packed_at(0, j);
+        scales[j] = sweep->members[j].standing == IN ? 1 / sqrt(-column[j]) : 0;
+        double sum = 1;
+        for (size_t i = 0; i < j; i++) {
+            double correlation = fabs(column[i]) * scales[i] * scales[j];
+            sums[i] += correlation;
+            sum += correlation;
+        }
+        sums[j] = sum;
+    }
+    for (size_t j = 0; j < sweep->count; j++) {
+        if (scales[j] == 0)
+            continue;
+        double alone = get(sweep, j, sweep->count).high * scales[j], rise = alone * alone / sums[j];
+        size_t at = count++;
+        for (; at > 0 && rises[at - 1] > rise; at--)
+            rises[at] = rises[at - 1];
+        rises[at] = rise;
+    }
+    return count;
+}
+
 size_t sweep_rank(const Sweep *sweep) {
     return sweep->rank;
 }

@@ -21,6 +21,10 @@ void sweep_extract(const Sweep *from, const Range *ranges, size_t count, Sweep *
 bool sweep_add(Context *ctx, Sweep *sweep, Range columns);
 bool sweep_remove(Context *ctx, Sweep *sweep, Range columns);
 
+/* Of the columns that are in and can still move, no k can leave without raising the residual squares by at
+ * least the sum of the first k `rises`. Returns how many there are: none, if columns may be aliased. */
+size_t sweep_least_rises(Sweep *sweep, double *rises);
+
 size_t sweep_rank(const Sweep *sweep);
 
 /* The residual sum of squares, in the units of the cross-products. */

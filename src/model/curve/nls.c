@@ -159,13 +159,19 @@ static bool profile(Context *ctx, const Model *model, size_t held, double *start
     return true;
 }
 
+/* The search is local, so it starts from the estimates and, failing that, from ones. */
 static bool reaches(Context *ctx, const Model *model, const double *linear, bool *reached) {
     g_autoptr(Arena) arena = arena_new();
     Marquardt *search = search_new(ctx, arena, model, linear, model->coefficients);
-    if (!search || !marquardt_run(ctx, search))
-        return false;
-    *reached = search->converged && is_perfect(search, 1e-12);
-    return true;
+    *reached = false;
+    for (int tries = 0; search && tries < 2 && !*reached; tries++) {
+        for (size_t j = 0; tries > 0 && j < model->count; j++)
+            search->parameters[j] = 1;
+        if (!marquardt_run(ctx, search))
+            return false;
+        *reached = search->converged && is_perfect(search, 1e-12);
+    }
+    return search;
 }
 
 const ModelKind nls_kind = {

@@ -232,6 +232,16 @@ static Table *threshold_table(Context *ctx, const Model *model) {
     return builder_finish(rows);
 }
 
+/* Words that nobody has put in order are rarely in their real one. */
+static bool order_is_in_doubt(const Model *model) {
+    const Levels *levels = model->levels;
+    bool doubt = levels->count > 2 && !model->frame->response.columns[0]->ordered;
+    for (int32_t k = 1; doubt && k < levels->count; k++)
+        doubt = g_unichar_isalpha(g_utf8_get_char(levels_text(levels, k))) &&
+                text_compare_natural(levels_text(levels, k - 1), levels_text(levels, k)) < 0;
+    return doubt;
+}
+
 static bool describe(Context *ctx, const Model *model, Result *result) {
     const Variable *response = &model->frame->response;
     const char *lowest = levels_text(model->levels, 0),
@@ -245,8 +255,7 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
                            (TableStyle){.headings = "term=threshold", .show_missing = true}))
         return false;
     levels_describe_fit(model, result);
-    if (variable_is_factor(response) && !response->columns[0]->ordered && model->levels->count > 2 &&
-        !number_parse(lowest, &(double){0}))
+    if (order_is_in_doubt(model))
         result_note(result,
                     "The levels of %s are in alphabetical order. If that is not their real order, set it "
                     "with `factor %s, levels=[...]`.",

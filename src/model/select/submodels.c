@@ -70,9 +70,12 @@ static Score score_of_squares(const Submodels *submodels, double rise, size_t ra
                    rank, true};
 }
 
+static double rise_of_sweep(const Submodels *submodels, const Sweep *sweep) {
+    return wide_add(sweep_residual_squares(sweep), wide_negate(submodels->least_squares)).high;
+}
+
 static Score score_of_sweep(const Submodels *submodels, const Sweep *sweep) {
-    Wide rise = wide_add(sweep_residual_squares(sweep), wide_negate(submodels->least_squares));
-    return score_of_squares(submodels, rise.high, sweep_rank(sweep));
+    return score_of_squares(submodels, rise_of_sweep(submodels, sweep), sweep_rank(sweep));
 }
 
 static bool score_by_fitting(Context *ctx, const Submodels *submodels, const bool *kept, Score *score) {
@@ -109,6 +112,7 @@ static bool sweep_largest(Context *ctx, Arena *arena, Submodels *submodels) {
     if (!sweep || !sweep_add(ctx, sweep, (Range){model->gradient->intercept, model->count}))
         return false;
     submodels->least_squares = sweep_residual_squares(sweep);
+    submodels->rises = arena_make(arena, double, model->count);
     submodels->ranges = arena_make(arena, Range, submodels->term_count);
     return (submodels->trial = sweep_like(ctx, arena, sweep));
 }
@@ -212,6 +216,16 @@ bool submodels_move(Context *ctx, const Submodels *submodels, const Candidate *f
             submodels->ranges[count++] = columns_of(submodels, t);
     sweep_extract(from->sweep, submodels->ranges, count, to->sweep);
     return sweep_term(ctx, submodels, from, move.term, to->sweep);
+}
+
+size_t submodels_bounds(const Submodels *submodels, const Candidate *from, Score *bounds) {
+    if (submodels->scoring != BY_SWEEPING)
+        return 0;
+    size_t count = sweep_least_rises(from->sweep, submodels->rises);
+    double rise = rise_of_sweep(submodels, from->sweep);
+    for (size_t k = 0; k < count; k++)
+        bounds[k] = score_of_squares(submodels, rise += submodels->rises[k], from->score.rank - k - 1);
+    return count;
 }
 
 Criteria submodels_criteria(const Submodels *submodels, Score score) {

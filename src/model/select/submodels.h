@@ -35,6 +35,7 @@ typedef struct {
 
     Sweep *trial;
     Range *ranges;
+    double *rises;
     Wide least_squares;   /* as the sweep has them, for the largest model */
     double loglik_at_one; /* of a linear model whose squares are 1, in the units of its cross-products */
 } Submodels;
@@ -62,6 +63,10 @@ bool submodels_try(Context *ctx, Submodels *submodels, const Candidate *from, Mo
 /* Makes a move that has been tried. Terms that are `fixed` (NULL for none) will never move again. */
 bool submodels_move(Context *ctx, const Submodels *submodels, const Candidate *from, Move move,
                     const bool *fixed, Candidate *to);
+
+/* `bounds[k]` fits at least as well as any submodel that lacks k + 1 more coefficients, of the terms that can
+ * still move. Returns how many are known, which may be none. */
+size_t submodels_bounds(const Submodels *submodels, const Candidate *from, Score *bounds);
 
 Criteria submodels_criteria(const Submodels *submodels, Score score);
 

@@ -1,7 +1,7 @@
 /* The tree is Furnival and Wilson's (1974). A node is a submodel, some of whose terms are fixed. Its children
  * each drop one free term, the most needed first, and fix those that their elder siblings dropped. Nothing
  * below a node fits better than it does, or has fewer coefficients than its fixed terms: that is the bound.
- */
+ * A linear model has a second one, for what the free terms would cost to drop. */
 #include "model/select/subsets.h"
 
 #include "frame/builder.h"
@@ -40,6 +40,7 @@ typedef struct {
     Level *levels;   /* by depth, made when first reached */
     GSequence *best; /* of Found */
     double to_beat;
+    Score *bounds;
 } Search;
 
 static double adjusted_r2(const Search *search, Score score) {
@@ -143,19 +144,68 @@ static bool is_hopeless(const Search *search, Score score, size_t least_rank) {
     return search->submodels->nested && score.converged && (bound > search->to_beat || bound == INFINITY);
 }
 
-/* Offers everything below a node. The small branches go first, as they soon give a value to beat. */
+static bool all_below_are_hopeless(const Search *search, const Candidate *candidate) {
+    size_t count = submodels_bounds(search->submodels, candidate, search->bounds);
+    for (size_t k = count; k-- > 0;)
+        if (!is_hopeless(search, search->bounds[k], search->bounds[k].rank))
+            return false;
+    return count > 0;
+}
+
+/* Scores the terms that can be dropped from a node, the most needed first. */
+static bool try_drops(Context *ctx, Search *search, Level *level, size_t *count) {
+    *count = 0;
+    for (size_t t = 0; t < search->submodels->term_count; t++)
+        if (!level->fixed[t] && submodels_may_move(search->submodels, level->candidate.kept, t))
+            level->moves[(*count)++].term = t;
+    if (!submodels_try(ctx, search->submodels, &level->candidate, level->moves, *count))
+        return false;
+    sort_worst_first(level->moves, *count);
+    return true;
+}
+
+/* Makes the node below, whose `fixed` the caller has set but for the term that is dropped. */
+static bool descend(Context *ctx, const Search *search, const Level *level, Move move, Level *child) {
+    bool ok =
+        submodels_move(ctx, search->submodels, &level->candidate, move, child->fixed, &child->candidate);
+    child->fixed[move.term] = true;
+    return ok;
+}
+
+/* Backward elimination meets enough good submodels to set a value to beat. The search will meet them again,
+ * perhaps with other rounding, so only that value is kept. */
+static bool set_first_target(Context *ctx, Search *search) {
+    for (size_t depth = 0, count;; depth++) {
+        Level *level = &search->levels[depth];
+        if (!try_drops(ctx, search, level, &count))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (!offer(ctx, search, level->candidate.kept, level->moves[i].term, level->moves[i].score))
+                return false;
+        if (count == 0)
+            break;
+        Level *child = level_at(ctx, search, depth + 1);
+        if (!child)
+            return false;
+        memcpy(child->fixed, level->fixed, search->submodels->term_count * sizeof(bool));
+        if (!descend(ctx, search, level, level->moves[count - 1], child))
+            return false;
+    }
+    g_sequence_remove_range(g_sequence_get_begin_iter(search->best), g_sequence_get_end_iter(search->best));
+    search->submodels->unconverged = 0;
+    search->to_beat += 1e-6 + 1e-10 * fabs(search->to_beat);
+    return true;
+}
+
+/* Offers everything below a node.  */
 static bool explore(Context *ctx, Search *search, size_t depth) {
     Submodels *submodels = search->submodels;
     Level *level = &search->levels[depth];
-    size_t count = 0, free_count = 0;
-    for (size_t t = 0; t < submodels->term_count; t++) {
+    size_t count, free_count = 0;
+    for (size_t t = 0; t < submodels->term_count; t++)
         free_count += !level->fixed[t];
-        if (!level->fixed[t] && submodels_may_move(submodels, level->candidate.kept, t))
-            level->moves[count++].term = t;
-    }
-    if (!submodels_try(ctx, submodels, &level->candidate, level->moves, count))
+    if (!try_drops(ctx, search, level, &count))
         return false;
-    sort_worst_first(level->moves, count);
     plan_children(search, level, count);
     for (size_t i = count; i-- > 0;) {
         Move move = level->moves[i];
@@ -172,11 +222,9 @@ static bool explore(Context *ctx, Search *search, size_t depth) {
             return false;
         for (size_t t = 0; t < submodels->term_count; t++)
             child->fixed[t] = level->fixed_from[t] <= i;
-        if (!submodels_move(ctx, submodels, &level->candidate, move, child->fixed, &child->candidate))
-            return false;
-        child->fixed[move.term] = true;
         child->least_ranks[0] = level->least_ranks[i];
-        if (!explore(ctx, search, depth + 1))
+        if (!descend(ctx, search, level, move, child) ||
+            (!all_below_are_hopeless(search, &child->candidate) && !explore(ctx, search, depth + 1)))
             return false;
     }
     return true;
@@ -221,7 +269,8 @@ static bool start_search(Context *ctx, Search *search) {
         (model->kind->least_squares && !submodels_smallest(ctx, search->arena, submodels, &empty)))
         return false;
     search->empty = empty.score;
-    return offer(ctx, search, root->candidate.kept, NO_TERM, root->candidate.score);
+    return set_first_target(ctx, search) &&
+           offer(ctx, search, root->candidate.kept, NO_TERM, root->candidate.score);
 }
 
 static Table *found_table(Context *ctx, const Search *search) {
@@ -282,6 +331,7 @@ bool subsets_report(Context *ctx, const Model *model, SubsetsRequest request, Re
                      .best = best,
                      .to_beat = INFINITY,
                      .ranks = arena_make(arena, size_t, submodels->term_count),
+                     .bounds = arena_make(arena, Score, model->count),
                      .levels = arena_make(arena, Level, submodels->term_count + 1)};
     if (!start_search(ctx, &search) || !explore(ctx, &search, 0))
         return false;
