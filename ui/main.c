@@ -43,7 +43,11 @@ int main(int count, char **arguments) {
     (void)count;
     setlocale(LC_CTYPE, "");  /* numbers are read and written in the C locale */
     signal(SIGXFSZ, SIG_IGN); /* a write past the limit on file size is then an ordinary error */
-    g_auto(Options) options = options_parse(arguments);
+    g_auto(Options) options = {0};
+    if (!options_parse(arguments, &options))
+        return EXIT_WRONG_CALL;
+    if (options.version)
+        return puts(PACKAGE_STRING) < 0;
     g_auto(Scripts) scripts = {0};
     if (!scripts_gather(&scripts, &options))
         return EXIT_WRONG_CALL;

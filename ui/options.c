@@ -8,52 +8,52 @@
 
 enum { NOT_GIVEN = INT_MIN };
 
-G_GNUC_PRINTF(1, 2) G_GNUC_NORETURN static void wrong_call(const char *format, ...) {
+G_GNUC_PRINTF(1, 2) static bool wrong_call(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fprintf(stderr, "quadrat: %s; `quadrat --help` lists the options\n", cause);
-    exit(EXIT_WRONG_CALL);
+    return false;
 }
 
-static int in_range(const char *option, int value, int low, int high) {
-    if (value != NOT_GIVEN && (value < low || value > high))
-        wrong_call("%s is from %d to %d, not %d", option, low, high, value);
-    return value == NOT_GIVEN ? 0 : value;
+static bool read_in_range(const char *option, int value, int low, int high, int *out) {
+    *out = value == NOT_GIVEN ? 0 : value;
+    return value == NOT_GIVEN || (value >= low && value <= high) ||
+           wrong_call("%s is from %d to %d, not %d", option, low, high, value);
 }
 
-static void check_settings(GStrv settings) {
+static bool check_settings(GStrv settings) {
     for (char **setting = settings; setting && *setting; setting++) {
         g_autofree char *name = g_strndup(*setting, strcspn(*setting, "="));
         if (!g_utf8_validate(*setting, -1, NULL) || !strchr(*setting, '=') || !name_is_plain(name))
-            wrong_call("--set needs NAME=VALUE, not `%s`", *setting);
+            return wrong_call("--set needs NAME=VALUE, not `%s`", *setting);
     }
+    return true;
 }
 
-Options options_parse(char **arguments) {
-    Options options = {0};
+bool options_parse(char **arguments, Options *options) {
     gboolean interactive = FALSE, plain = FALSE, json = FALSE, keep_going = FALSE, time = FALSE,
              read_only = FALSE;
     gboolean ascii = FALSE, no_colour = FALSE, version = FALSE;
     int width = NOT_GIVEN, threads = NOT_GIVEN;
     /* Statements are read as file names, which GLib passes through whatever the locale's encoding. */
     const GOptionEntry entries[] = {
-        {"execute", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.statements,
+        {"execute", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->statements,
          "Run these statements, after any scripts", "'a; b'"},
         {"interactive", 'i', 0, G_OPTION_ARG_NONE, &interactive, "Stay in the workbench afterwards", NULL},
         {"plain", 0, 0, G_OPTION_ARG_NONE, &plain, "A prompt without panes", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object a line for each statement", NULL},
         {"keep-going", 0, 0, G_OPTION_ARG_NONE, &keep_going, "Go on after a failed statement", NULL},
         {"time", 0, 0, G_OPTION_ARG_NONE, &time, "Add each statement's wall time", NULL},
-        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.settings, "Define a scalar", "NAME=VALUE"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->settings, "Define a scalar", "NAME=VALUE"},
         {"read-only", 0, 0, G_OPTION_ARG_NONE, &read_only, "Refuse every statement that writes a file", NULL},
         {"ascii", 0, 0, G_OPTION_ARG_NONE, &ascii, "Draw with ASCII only", NULL},
         {"no-color", 0, 0, G_OPTION_ARG_NONE, &no_colour, "Use no colour", NULL},
         {"width", 0, 0, G_OPTION_ARG_INT, &width, "Fit output to N columns", "N"},
         {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Use at most N threads", "N"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Show the version", NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.files, NULL,
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files, NULL,
          "[DATAFILE | SCRIPT.qd...]"},
         {0},
     };
@@ -65,23 +65,20 @@ Options options_parse(char **arguments) {
     g_auto(GStrv) rest = g_strdupv(arguments);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse_strv(context, &rest, &error))
-        wrong_call("%s", error->message);
-    if (version) {
-        puts(PACKAGE_STRING);
-        exit(EXIT_SUCCESS);
-    }
-    check_settings(options.settings);
+        return wrong_call("%s", error->message);
     const char *no_colour_variable = g_getenv("NO_COLOR");
-    options.session = (SessionOptions){in_range("--threads", threads, 1, 1024), 0, keep_going, read_only};
-    options.width = in_range("--width", width, 20, 10000);
-    options.interactive = interactive;
-    options.plain = plain;
-    options.json = json;
-    options.time = time;
-    options.ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
-    options.colour = !no_colour && !(no_colour_variable && *no_colour_variable) &&
-                     g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    return options;
+    options->session = (SessionOptions){.keep_going = keep_going, .read_only = read_only};
+    options->version = version;
+    options->interactive = interactive;
+    options->plain = plain;
+    options->json = json;
+    options->time = time;
+    options->ascii = ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0;
+    options->colour = !no_colour && !(no_colour_variable && *no_colour_variable) &&
+                      g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    return check_settings(options->settings) &&
+           read_in_range("--threads", threads, 1, 1024, &options->session.threads) &&
+           read_in_range("--width", width, 20, 10000, &options->width);
 }
 
 void options_clear(Options *options) {

@@ -10,12 +10,12 @@ typedef struct {
     GStrv files;      /* scripts, or a data file */
     GStrv statements; /* from -e */
     GStrv settings;   /* NAME=VALUE */
-    bool interactive, plain, json, time;
+    bool interactive, plain, json, time, version;
     bool ascii, colour;
     int width; /* 0: the terminal's, or 80 */
 } Options;
 
-/* Prints why and exits for a wrong call, --help and --version. */
-Options options_parse(char **arguments);
+/* False, after printing why, for a wrong call. --help prints and exits. */
+bool options_parse(char **arguments, Options *options);
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)

@@ -147,6 +147,7 @@ Result *runner_execute(const Runner *runner, const Statement *statement, Outcome
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(Table) table = table_ref(workspace->table); /* the handler may replace the current one */
     g_autoptr(Result) result = result_new(statement->command->name);
+    result->brief = runner->brief;
     Call call = {.ctx = ctx,
                  .arena = scratch,
                  .runner = runner,

@@ -16,6 +16,7 @@ typedef struct {
     int depth;
     bool in_loop;
     Collector *collector; /* inside a pass of `repeat` */
+    bool brief;           /* see Result */
 } Runner;
 
 /* Tells the sink that a statement starts, and returns its outcome so far. */

@@ -8,8 +8,9 @@ Result *reference_result(const Scope *scope, const Node *name) {
         return refuse_null_at(scope->ctx, name->span, "the name of a result should come here, not `%s`",
                               node_text(scope->arena, name));
     const Binding *binding = names_find(scope->names, word);
+    const Unfinished *unfinished = binding && binding->result ? binding->result->unfinished : NULL;
     if (binding && binding->result)
-        return binding->result;
+        return !unfinished || unfinished->complete(scope->ctx, binding->result) ? binding->result : NULL;
     if (binding)
         return refuse_null_at(scope->ctx, name->span,
                               "`%s` is a scalar, not a result or a table; `objects` lists those", word);
@@ -146,11 +147,18 @@ static bool eval_key(const Scope *scope, const Node *node, Value *key) {
 }
 
 static Operand *cell_operand(const Scope *scope, const Node *cell) {
-    const Table *table = reference_table(scope, cell->children[0]);
+    const Node *member = cell->children[0];
     Value row_key, column_key;
+    if (!eval_key(scope, cell->children[1], &row_key) || !eval_key(scope, cell->children[2], &column_key))
+        return NULL;
+    const Result *result = result_of(scope, member);
+    double number;
+    if (result && result->unfinished && row_key.text && column_key.text &&
+        result->unfinished->peek(result, member->children[1]->name, row_key.text, column_key.text, &number))
+        return operand_value(scope, cell, value_number(number));
+    const Table *table = reference_table(scope, member);
     size_t row = 0, position = 0;
-    if (!table || !eval_key(scope, cell->children[1], &row_key) ||
-        !eval_key(scope, cell->children[2], &column_key))
+    if (!table)
         return NULL;
     if (!column_key.text && !index_of(scope, cell, 2, column_key.number, table->count, &position))
         return NULL;

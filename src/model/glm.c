@@ -268,4 +268,5 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     return true;
 }
 
-const ModelKind glm_kind = {fit, describe, linear_model_linearise, without, profile, .least_squares = false};
+const ModelKind glm_kind = {fit,     describe, linear_model_linearise,
+                            without, profile,  .warn = check_dispersion};

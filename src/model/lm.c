@@ -41,6 +41,13 @@ static bool without(Context *ctx, const Model *model, const bool *dropped, Submo
     return lsq_without(ctx, model->solution, dropped, &out->rise, &out->rank);
 }
 
+static void warn(const Model *model, Result *result) {
+    if (model->solution->perfect_fit && model->df_residual > 0)
+        result_warn(result, "perfect_fit",
+                    "The residuals are only rounding error, so the standard errors and tests mean nothing. "
+                    "Is the response computed from the predictors?");
+}
+
 /* Without an intercept, the sums of squares are about zero. */
 static bool describe(Context *ctx, const Model *model, Result *result) {
     const LeastSquares *lsq = model->solution;
@@ -63,10 +70,7 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     result_number(result, "f", f);
     result_number(result, "df_model", df_model);
     result_number(result, "p", p);
-    if (lsq->perfect_fit && model->df_residual > 0)
-        result_warn(result, "perfect_fit",
-                    "The residuals are only rounding error, so the standard errors and tests mean nothing. "
-                    "Is the response computed from the predictors?");
+    warn(model, result);
     if (!constant && model->count > 0)
         result_note(result, "With no intercept, R² and F compare the fit with zero, not with the mean.");
 
@@ -92,4 +96,5 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     return true;
 }
 
-const ModelKind lm_kind = {fit, describe, linear_model_linearise, without, NULL, .least_squares = true};
+const ModelKind lm_kind = {
+    fit, describe, linear_model_linearise, without, NULL, .least_squares = true, .warn = warn};

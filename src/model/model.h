@@ -60,6 +60,8 @@ typedef struct {
      * chance or, with `own_logits`, each of the model's logits; and their standard errors. */
     bool (*predict_levels)(Context *ctx, const Model *model, const ModelFrame *frame, bool own_logits,
                            double *logits, double *errors);
+    /* The warnings of `describe` alone, which lets a simulation do without the rest. May be NULL. */
+    void (*warn)(const Model *model, Result *result);
 } ModelKind;
 
 struct Model {

@@ -140,9 +140,42 @@ static bool align_columns(Context *ctx, const Model *model, Result *result) {
            table_set(ctx, result->aligned, "residuals", column_ref(model->residuals));
 }
 
+static bool complete(Context *ctx, Result *result) {
+    result->brief = false;
+    result->unfinished = NULL;
+    result->note_count = result->warning_count = 0;
+    return model_report(ctx, result->object, result);
+}
+
+static bool peek(const Result *result, const char *table, const char *row, const char *column, double *cell) {
+    const Model *model = result->object;
+    bool estimate = text_equal(column, "estimate");
+    if (!text_equal(table, "coefficients") || !(estimate || text_equal(column, "se")))
+        return false;
+    for (size_t j = 0; j < model->count; j++)
+        if (text_equal(model->names[j], row)) {
+            *cell = estimate ? model_estimate(model, j) : model_se(model, j);
+            return true;
+        }
+    return false;
+}
+
+/* The p-values, intervals and sentences cost more than a small fit itself, and a simulation seldom reads
+ * them. */
+static bool report_briefly(const Model *model, Result *result) {
+    static const Unfinished unfinished = {complete, peek};
+    result->unfinished = &unfinished;
+    model->kind->warn(model, result);
+    return true;
+}
+
 bool model_report(Context *ctx, const Model *model, Result *result) {
     result->kind = &model_result_kind;
     result->object = model;
+    remark_on_rows_and_columns(model, result);
+    report_doubts(model, result);
+    if (result->brief && model->kind->warn)
+        return report_briefly(model, result);
     result_number(result, "n", (double)model->n);
     result_number(result, "dropped", (double)model->frame->dropped);
     result_number(result, "df_residual", model->df_residual);
@@ -151,7 +184,5 @@ bool model_report(Context *ctx, const Model *model, Result *result) {
     result_number(result, "aic", criteria.aic);
     result_number(result, "aicc", criteria.aicc);
     result_number(result, "bic", criteria.bic);
-    remark_on_rows_and_columns(model, result);
-    report_doubts(model, result);
     return model->kind->describe(ctx, model, result) && (!model->fitted || align_columns(ctx, model, result));
 }

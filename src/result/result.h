@@ -64,7 +64,16 @@ typedef struct {
     const char *way_out; /* "fit one with `lm` or `glm`" */
 } ResultKind;
 
+/* How to finish a result that was left brief. */
+struct Result;
 typedef struct {
+    bool (*complete)(Context *ctx, struct Result *result);
+    /* A cell that needs no completing; false if it is not one of those. */
+    bool (*peek)(const struct Result *result, const char *table, const char *row, const char *column,
+                 double *cell);
+} Unfinished;
+
+typedef struct Result {
     RefCount refs;
     Arena *arena; /* holds all that follows; a command may put its own things here too */
     const char *command;
@@ -74,6 +83,10 @@ typedef struct {
     Warning *warnings;
     Block *blocks;
     size_t value_count, table_count, note_count, warning_count, block_count;
+    /* Only `collect` will read it, in one pass of a simulation. Its command may then give just its warnings,
+     * and say here how the rest is made when it is read. */
+    bool brief;
+    const Unfinished *unfinished;
     Table *data;    /* the table that a data command made */
     Table *aligned; /* columns such as `fitted`, with the row ids of the table that they belong to */
     const ResultKind *kind;

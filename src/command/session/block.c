@@ -50,6 +50,7 @@ void tally_report(WarningTally *tally, Result *result) {
 Runner block_runner(const Call *call) {
     Runner runner = *call->runner;
     runner.depth++;
+    runner.brief = false;
     if (option_flag(call, "quiet"))
         runner.sink = NULL;
     return runner;

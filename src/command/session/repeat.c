@@ -92,11 +92,16 @@ static bool run_pass(Context *ctx, const Passes *passes, Worker *worker, size_t 
     runner.sink = NULL;
     runner.in_loop = true;
     runner.collector = collector;
-    for (size_t i = 0; i < statement->body_count; i++)
+    size_t collecting_from = statement->body_count;
+    while (collecting_from > 0 && statement->body[collecting_from - 1]->command->run == run_collect)
+        collecting_from--;
+    for (size_t i = 0; i < statement->body_count; i++) {
+        runner.brief = i + 1 == collecting_from;
         if (!block_run(&runner, statement->body[i], pass, &worker->tally)) {
             collector->filled = 0;
             return note_failure(ctx, passes, worker, pass);
         }
+    }
     return collector->filled > 0 ||
            refuse(ctx,
                   "this `repeat` collects nothing; end it with a line such as collect [average=mean(x)]");
