@@ -29,25 +29,48 @@ typedef struct {
 
 __extension__ typedef unsigned __int128 Product;
 
-/* The shortest decimal that rounds to `size`, after Giulietti (2020): scaled so that neighbouring doubles are
- * 1 to 10 apart, it is the one multiple of ten within reach, or else the nearest whole number. From 1e-11 to
- * 9e15 the scale needs no table of approximations, as it fits in 64 bits; false outside that range. */
-static inline bool shortest_by_scaling(double size, Decimal *decimal) {
+enum { MOST_FIVES = 26 }; /* that are multiplied at once */
+
+static inline uint64_t power_of_five(int exponent) {
     static const uint64_t fives[] = {1,     5,      25,      125,     625,      3125,      15625,
                                      78125, 390625, 1953125, 9765625, 48828125, 244140625, 1220703125};
+    return fives[exponent / 2] * fives[(exponent + 1) / 2];
+}
+
+static uint64_t scale_at_length(uint64_t number, int fives, int shift) {
+    uint64_t limbs[16] = {number};
+    for (int count = 1; fives > 0; fives -= MOST_FIVES, count++) {
+        uint64_t factor = power_of_five(MIN(fives, MOST_FIVES));
+        Product carry = 0;
+        for (int i = 0; i <= count; i++, carry >>= 64)
+            limbs[i] = (uint64_t)(carry += (Product)limbs[i] * factor);
+    }
+    return (uint64_t)(((Product)limbs[shift / 64 + 1] << 64 | limbs[shift / 64]) >> shift % 64);
+}
+
+/* number × 5^fives / 2^shift, rounded down. */
+static inline uint64_t scale(uint64_t number, int fives, int shift) {
+    return fives <= MOST_FIVES ? (uint64_t)((Product)number * power_of_five(fives) >> shift)
+                               : scale_at_length(number, fives, shift);
+}
+
+/* The shortest decimal that rounds to `size`, after Giulietti (2020): scaled so that neighbouring doubles are
+ * 1 to 10 apart, it is the one multiple of ten within reach, or else the nearest whole number. The scaling is
+ * exact here, so it needs no table of approximations. False for subnormals, and from 2^53. */
+static inline bool shortest_by_scaling(double size, Decimal *decimal) {
     uint64_t bits;
     memcpy(&bits, &size, sizeof bits);
     int halvings = 1075 - (int)(bits >> 52);
-    if (halvings < 0 || halvings > 86)
+    if (halvings < 0 || halvings == 1075)
         return false;
     uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1);
+    uint64_t quarters = (fraction | UINT64_C(1) << 52) << 2;
     int decimals = (halvings * 315653 + (1 << 20) - 1) >> 20; /* log10(2^halvings), rounded up */
-    uint64_t five = fives[decimals / 2] * fives[(decimals + 1) / 2];
     int shift = halvings - decimals + 2;
-    Product scaled = (Product)((fraction | UINT64_C(1) << 52) << 2) * five;
-    uint64_t below = (uint64_t)((scaled - (fraction ? 2 * five : five)) >> shift);
-    uint64_t highest = (uint64_t)((scaled + 2 * (Product)five - 1) >> shift);
-    uint64_t nearest = ((uint64_t)(scaled >> (shift - 1)) + 1) / 2;
+    /* The midpoints to the neighbours are never whole, as they have too few factors of two. */
+    uint64_t below = scale(quarters - (fraction ? 2 : 1), decimals, shift);
+    uint64_t highest = scale(quarters + 2, decimals, shift);
+    uint64_t nearest = (scale(quarters, decimals, shift - 1) + 1) / 2;
     uint64_t round = highest - highest % 10;
     *decimal = (Decimal){round > below ? round : nearest, -decimals};
     return decimal->digits > below;
@@ -103,6 +126,14 @@ static inline void spell(Decimal decimal, Digits *digits) {
     digits->point = 17 - digits->first + decimal.exponent;
 }
 
+static char *put_exponent(char *at, int exponent) {
+    int length = abs(exponent) < 100 ? 2 : 3;
+    at[0] = 'e';
+    at[1] = exponent < 0 ? '-' : '+';
+    put_eight(at + 2, eight_digits((uint64_t)abs(exponent)) >> 8 * (8 - length));
+    return at + 2 + length;
+}
+
 /* Copies are of a fixed length, which is faster; what lies past the end is left to be overwritten. */
 static inline char *put_digits(char *at, const Digits *digits) {
     const char *text = digits->text + digits->first;
@@ -120,7 +151,7 @@ static inline char *put_digits(char *at, const Digits *digits) {
     at[whole] = '.';
     memcpy(at + whole + 1, text + whole, 16);
     at += count > whole ? count + 1 : whole;
-    return plain ? at : at + g_snprintf(at, 8, "e%+03d", point - 1);
+    return plain ? at : put_exponent(at, point - 1);
 }
 
 static inline char *put_shortest(char *at, double value, int *count) {

@@ -11,7 +11,8 @@ typedef struct {
 
 enum { LONGEST_NUMBER = 24 }; /* -2.2250738585072014e-308 */
 
-/* The shortest text that reads back as the same double: 0.1, 12, 1e-07, 1e+15, Inf, NA. Zero has no sign. */
+/* Text that reads back as the same double, and but for a few powers of two the shortest that does: 0.1, 12,
+ * 1e-07, 1e+15, Inf, NA. Zero has no sign. */
 const char *number_exact(NumberText *out, double value);
 /* The same, with no NUL, returning its end. It may use as much room as a NumberText has. */
 char *number_append(char *at, double value);

@@ -1,0 +1,158 @@
+#include "base/text.h"
+#include "command/call.h"
+#include "io/write_table.h"
+#include "lang/reference.h"
+#include "render/document.h"
+
+typedef struct {
+    const char *extension;
+    TableWriter writer;   /* of a data file */
+    const Markup *markup; /* of a typeset one; a script has neither */
+} Format;
+
+static const Format formats[] = {
+    {".csv", write_csv},
+    {".tsv", write_tsv},
+    {".xlsx", write_xlsx},
+    {".sav", write_sav},
+    {".dta", write_dta},
+    {".md", .markup = &markdown_markup},
+    {".html", .markup = &html_markup},
+    {".tex", .markup = &latex_markup},
+    {".qd"},
+};
+
+typedef struct {
+    const char *name; /* as it was written */
+    const char *path;
+    const Format *format;
+    bool replace;
+} Target;
+
+static const Format *format_of(const Call *call, const char *name) {
+    const char *extensions[G_N_ELEMENTS(formats)];
+    const char *extension = strrchr(name, '.');
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        extensions[i] = formats[i].extension;
+        if (extension && g_ascii_strcasecmp(extension, extensions[i]) == 0)
+            return &formats[i];
+    }
+    g_autofree char *list = text_list(extensions, G_N_ELEMENTS(formats), "", "or");
+    return refuse_null_at(call->ctx, call->arguments[0]->span,
+                          "the name `%s` does not end in a format that can be saved; end it in %s", name,
+                          list);
+}
+
+static bool save_script(const Call *call, Target target) {
+    if (call->statement->condition || option_given(call, "data"))
+        return refuse(call->ctx, "a .qd file holds statements, not rows; remove `if` and `data`");
+    const GPtrArray *history = session_history(call->runner->session);
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (size_t i = 0; i < history->len; i++)
+        g_string_append_printf(script, "%s\n", (const char *)history->pdata[i]);
+    result_number(call->result, "statements", history->len);
+    result_status(call->result, "Saved %s: %u statement%s", target.name, history->len,
+                  text_plural(history->len));
+    return write_whole_file(call->ctx, target.path, target.replace, script->str, script->len);
+}
+
+static Document *new_document(const Call *call, Target target, const char *title) {
+    int digits = option_given(call, "digits") ? (int)option_number(call, "digits") : call->workspace->digits;
+    return arena_own(call->arena, document_new(target.format->markup, title, digits), document_free);
+}
+
+static bool save_document(const Call *call, Target target, Document *document) {
+    const GString *text = document_finish(document);
+    return write_whole_file(call->ctx, target.path, target.replace, text->str, text->len);
+}
+
+static bool save_result(const Call *call, Target target, const Node *data) {
+    if (!target.format->markup) /* a data file holds one table, and this refusal names the result's */
+        return reference_table(&call->scope, data);
+    const Result *result = reference_result(&call->scope, data);
+    Document *document = new_document(call, target, data->name);
+    result_status(call->result, "Saved %s: the result %s", target.name, data->name);
+    return result && document_add_result(call->ctx, document, result) &&
+           save_document(call, target, document);
+}
+
+/* A result's table keeps the headings and formats that it is printed with, and has all its columns. */
+static TableStyle style_of(const Call *call, const Node *data) {
+    if (!data || data->kind != NODE_MEMBER)
+        return (TableStyle){.data = true};
+    const Result *result = reference_result(&call->scope, data->children[0]);
+    for (const Block *block = result->blocks; block < result->blocks + result->block_count; block++)
+        if (block->table == call->scope.table) {
+            TableStyle style = block->style;
+            style.hidden = NULL;
+            style.total_row &= !call->scope.rows;
+            return style;
+        }
+    return (TableStyle){.own_units = true};
+}
+
+static bool save_data(const Call *call, Target target, const Table *table) {
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    if (!write_table(call->ctx, target.format->writer, table, target.path, target.replace, remarks))
+        return false;
+    if (table->labels)
+        result_note(call->result,
+                    "The row labels are the first column; `labels=%s` on `use` makes them labels again.",
+                    table->labels_name);
+    for (size_t i = 0; i < remarks->len; i++)
+        result_note(call->result, "%s", (const char *)remarks->pdata[i]);
+    return true;
+}
+
+static bool save_table(const Call *call, Target target, const Node *data) {
+    g_autoptr(Table) table = table_take(call->ctx, call->scope.table, call->scope.rows);
+    if (!table)
+        return false;
+    size_t columns = table->count + (table->labels != NULL);
+    if (columns == 0)
+        return refuse(call->ctx, "the table has no columns to save; add one with `let`");
+    result_number(call->result, "rows", (double)table->rows);
+    result_number(call->result, "columns", (double)table->count);
+    result_status(call->result, "Saved %s: %zu row%s, %zu column%s", target.name, table->rows,
+                  text_plural(table->rows), columns, text_plural(columns));
+    if (target.format->writer)
+        return save_data(call, target, table);
+    Document *document = new_document(call, target, data ? node_text(call->arena, data) : target.name);
+    return document_add_table(call->ctx, document, table, style_of(call, data)) &&
+           save_document(call, target, document);
+}
+
+static bool run(Call *call) {
+    Target target = {eval_text(&call->scope, call->arguments[0]), .replace = option_flag(call, "replace")};
+    if (!target.name || !(target.format = format_of(call, target.name)) ||
+        !(target.path = call_output_path(call, target.name)))
+        return false;
+    if (option_given(call, "digits") && !target.format->markup)
+        return refuse_at(call->ctx, option_span(call, "digits"),
+                         "`digits` is for .md, .html and .tex, as other files keep every digit; remove it");
+    if (!target.format->writer && !target.format->markup)
+        return save_script(call, target);
+    const Node *data = option_node(call, "data");
+    if (data && !call->scope.table)
+        return save_result(call, target, data);
+    return scope_require_table(&call->scope, NO_SPAN) && save_table(call, target, data);
+}
+
+static const Option options[] = {
+    {"replace", OPTION_FLAG, .summary = "write over a file that exists"},
+    {"digits", OPTION_WHOLE, "significant digits in a typeset file", .low = 1, .high = 15},
+    {0},
+};
+
+const Command save_command = {
+    .name = "save",
+    .usage = "\"FILE\"",
+    .summary = "write a table, a result or the statements so far to a file",
+    .syntax = SYNTAX_EXPRESSIONS,
+    .fewest = 1,
+    .most = 1,
+    .traits = READS_ROWS | TABLE_OPTIONAL | ANY_DATA,
+    .takes = TAKES_FILES,
+    .options = options,
+    .run = run,
+};
