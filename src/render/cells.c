@@ -140,6 +140,10 @@ static const char *number_cell(NumberText *out, const Setting *setting, const So
     double value = source->column->numbers[row];
     if (source->sort == SORT_P)
         return number_p(out, value, source->digits);
+    if (is_compact(setting, source) && fabs(value) >= 1e6 && value != floor(value)) {
+        g_snprintf(out->text, sizeof out->text, "%.*e", digits_owed(setting, source) - 1, value);
+        return out->text;
+    }
     if (fabs(value) >= 1e15 || is_compact(setting, source))
         return number_rounded(out, value, source->digits);
     double scale = scale_at(source, row);
