@@ -45,6 +45,7 @@ typedef struct {
     Family family;
     int digits;
     const double *lower, *upper; /* of the interval whose width sets each row's scale, if there is one */
+    bool few_huge;               /* they get an exponent, so that the rest keep their decimals */
     Extent extent;
 } Source;
 
@@ -67,6 +68,18 @@ static bool is_ordinary(double value) {
     return fabs(value) >= 1e-5 && fabs(value) < 1e15;
 }
 
+/* Such as the standard error of a separated coefficient. Counts are shown in full. */
+static bool is_huge(double value) {
+    return fabs(value) >= 1e6 && fabs(value) < 1e15 && value != floor(value);
+}
+
+static bool is_mostly_small(const Column *column, size_t rows) {
+    size_t small = 0;
+    for (size_t row = 0; row < rows; row++)
+        small += fabs(column->numbers[row]) < 1e3;
+    return 2 * small >= rows;
+}
+
 /* The size against which a number's digits are counted: a limit that happens to lie near 0 needs no more
  * decimals than the other. */
 static double scale_at(const Source *source, size_t row) {
@@ -82,7 +95,7 @@ static Extent extent_of(const Setting *setting, const Source *source) {
     Extent extent = {0};
     for (size_t row = 0; row < setting->cells.rows; row++) {
         double value = source->column->numbers[row];
-        if (!is_ordinary(value))
+        if (!is_ordinary(value) || (source->few_huge && is_huge(value)))
             continue;
         int exact = value == floor(value) ? 0 : number_decimals(value, 14);
         int owed = digits_owed(setting, source) - 1 - magnitude(scale_at(source, row));
@@ -140,7 +153,7 @@ static const char *number_cell(NumberText *out, const Setting *setting, const So
     double value = source->column->numbers[row];
     if (source->sort == SORT_P)
         return number_p(out, value, source->digits);
-    if (is_compact(setting, source) && fabs(value) >= 1e6 && value != floor(value)) {
+    if (source->few_huge && is_huge(value)) {
         g_snprintf(out->text, sizeof out->text, "%.*e", digits_owed(setting, source) - 1, value);
         return out->text;
     }
@@ -231,6 +244,8 @@ static void add_column(Setting *setting, const Column *column, const char *headi
         return;
     if (name)
         classify(setting, name, source);
+    source->few_huge =
+        source->sort == SORT_MEASURE && setting->style.own_units && is_mostly_small(column, cells->rows);
     source->extent = extent_of(setting, source);
     Extent *family = &setting->families[source->family];
     family->largest = MAX(family->largest, source->extent.largest);
