@@ -23,10 +23,29 @@ void call_set_table(Call *call, const Table *table, const char *name) {
                         span.end - span.start);
 }
 
+/* With no test, a result must be of the kind itself. */
+static bool is_wanted(const Result *result, bool (*suits)(const Result *result), const ResultKind *kind) {
+    return suits ? suits(result) : result->kind == kind;
+}
+
+static const Recent *latest_wanted(const Workspace *workspace, bool (*suits)(const Result *result),
+                                   const ResultKind *kind) {
+    for (; workspace; workspace = workspace->under)
+        for (size_t i = workspace->recent_count; i-- > 0;)
+            if (is_wanted(workspace->recent[i].result, suits, kind))
+                return &workspace->recent[i];
+    return NULL;
+}
+
 const Result *call_result(const Call *call, size_t argument, const ResultKind *kind, const char **name) {
+    return call_result_that(call, argument, NULL, kind, name);
+}
+
+const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(const Result *result),
+                               const ResultKind *kind, const char **name) {
     const char *command = call->statement->command->name;
     if (argument >= call->argument_count) {
-        const Recent *latest = workspace_latest(call->workspace, kind);
+        const Recent *latest = latest_wanted(call->workspace, suits, kind);
         if (!latest)
             return refuse_null(call->ctx, "`%s` needs a %s, and there is none yet; %s", command, kind->noun,
                                kind->way_out);
@@ -36,7 +55,7 @@ const Result *call_result(const Call *call, size_t argument, const ResultKind *k
     }
     const Node *node = node_bare(call->arguments[argument]);
     const Result *result = reference_result(&call->scope, node);
-    if (result && result->kind != kind)
+    if (result && !is_wanted(result, suits, kind))
         return refuse_null_at(call->ctx, node->span, "`%s` needs a %s, but `%s` is %s; %s", command,
                               kind->noun, node_word(node),
                               result->data ? "a table"

@@ -49,6 +49,10 @@ void call_set_table(Call *call, const Table *table, const char *name);
  * `name` (may be NULL) receives what to call it. */
 const Result *call_result(const Call *call, size_t argument, const ResultKind *kind, const char **name);
 
+/* The same for a command that takes results of several kinds; `kind` then only words the errors. */
+const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(const Result *result),
+                               const ResultKind *kind, const char **name);
+
 /* A path as the script means it: relative to the script, with ~ for the home folder. */
 const char *call_path(const Call *call, const char *path);
 /* The same for a file to be written, which --read-only refuses. */

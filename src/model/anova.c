@@ -1,6 +1,7 @@
 #include "model/anova.h"
 
 #include "frame/builder.h"
+#include "model/explain/explain.h"
 #include "model/report.h"
 #include "model/sandwich.h"
 #include "numeric/distributions.h"
@@ -146,6 +147,7 @@ bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *resu
     result_say(result, "Type %d: %s.", type, meanings[type - 1]);
     if (!model->converged)
         report_doubts(model, result);
+    explainable_anova(result, model, type);
     return result_show_table(result, "anova", builder_finish(rows),
                              (TableStyle){.headings = fixed ? "deviance=G²" : "ss=SS,ms=MS,f=F"});
 }

@@ -1,6 +1,7 @@
 #include "model/compare.h"
 
 #include "frame/builder.h"
+#include "model/explain/explain.h"
 #include "model/report.h"
 #include "model/span.h"
 #include "numeric/distributions.h"
@@ -211,6 +212,7 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
     if (criterion == CRITERION_QAIC)
         result_note(result, "QAIC allows for a dispersion of %s, from the largest model.",
                     ROUNDED(inflation, 4));
+    explainable_comparison(result, (const char *[]){"AIC", "AICc", "BIC", "QAIC"}[criterion]);
     return result_show_table(result, "comparison",
                              comparison_table(ctx, models, count, tests, criterion, inflation),
                              comparison_style(result->arena, largest, criterion));

@@ -1,10 +1,11 @@
 #include "model/model.h"
 
+#include "model/explain/explain.h"
 #include "model/sandwich.h"
 #include "numeric/linalg.h"
 #include "numeric/wide.h"
 
-const ResultKind model_result_kind = {"model", "fit one with `lm` or `glm`"};
+const ResultKind model_result_kind = {"model", "fit one with `lm` or `glm`", explain_model};
 
 Model *model_fit(Context *ctx, Arena *arena, const ModelKind *kind, const ModelFrame *frame,
                  ModelSettings settings) {

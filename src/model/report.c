@@ -24,7 +24,7 @@ const char *coefficient_list(Arena *arena, const Model *model, const bool *marke
     return arena_own(arena, text_list(names, *count, "`", "and"), g_free);
 }
 
-static void say_levels(const Model *model, Result *result) {
+void report_levels(const Model *model, Result *result) {
     const ModelFrame *frame = model->frame;
     const char **references = NULL, **summed = NULL;
     size_t reference_count = 0, summed_count = 0;
@@ -71,7 +71,7 @@ bool report_coefficients(Context *ctx, const Model *model, const char *title, Re
         result_heading(result, "%s: %s, weighted by %s", title, frame->text, frame->weights.name);
     else
         result_heading(result, "%s: %s", title, frame->text);
-    say_levels(model, result);
+    report_levels(model, result);
     const char *errors = sandwich_description(result->arena, model);
     if (errors)
         result_say(result, "%s", errors);

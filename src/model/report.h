@@ -9,6 +9,9 @@ bool model_report(Context *ctx, const Model *model, Result *result);
 /* For a kind's `describe`: the heading with the formula, the rows and the levels, and the coefficients. */
 bool report_coefficients(Context *ctx, const Model *model, const char *title, Result *result);
 
+/* Says which level is the success, and which are references. */
+void report_levels(const Model *model, Result *result);
+
 typedef struct {
     double aic, aicc, bic;
 } Criteria;

@@ -4,7 +4,9 @@
 
 #include "frame/table.h"
 
+typedef struct Explanation Explanation;
 typedef struct Figure Figure;
+typedef struct Result Result;
 
 typedef struct {
     const char *name;
@@ -62,18 +64,18 @@ typedef struct {
 typedef struct {
     const char *noun;    /* "model" */
     const char *way_out; /* "fit one with `lm` or `glm`" */
+    /* Says what such a result means: see explanation.h. May be NULL. */
+    bool (*explain)(Explanation *out, const Result *subject);
 } ResultKind;
 
 /* How to finish a result that was left brief. */
-struct Result;
 typedef struct {
-    bool (*complete)(Context *ctx, struct Result *result);
+    bool (*complete)(Context *ctx, Result *result);
     /* A cell that needs no completing; false if it is not one of those. */
-    bool (*peek)(const struct Result *result, const char *table, const char *row, const char *column,
-                 double *cell);
+    bool (*peek)(const Result *result, const char *table, const char *row, const char *column, double *cell);
 } Unfinished;
 
-typedef struct Result {
+struct Result {
     RefCount refs;
     Arena *arena; /* holds all that follows; a command may put its own things here too */
     const char *command;
@@ -91,7 +93,7 @@ typedef struct Result {
     Table *aligned; /* columns such as `fitted`, with the row ids of the table that they belong to */
     const ResultKind *kind;
     const void *object;
-} Result;
+};
 
 /* Names and codes are not copied: give a literal, or text from the result's arena. All else is copied. */
 Result *result_new(const char *command);

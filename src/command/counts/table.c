@@ -129,6 +129,7 @@ static bool run(Call *call) {
     if (!counts || !set_shares(call, counts, expected) || !check_tests(call, counts, tests))
         return false;
     Result *result = call->result;
+    counts->level = tests.level;
     result->kind = &counts_kind;
     result->object = counts;
     result_number(result, "n", counts->marginal.total);

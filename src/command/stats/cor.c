@@ -1,4 +1,5 @@
 #include "command/stats/matrices.h"
+#include "stats/association_sentences.h"
 
 static bool run(Call *call) {
     static const char *const titles[] = {"Pearson's correlations", "Spearman's rank correlations",
@@ -19,6 +20,7 @@ static bool run(Call *call) {
                        : result_table(result, "matrix", matrix)))
         return false;
     double level = option_number(call, "level");
+    explainable_correlations(result, association.method, level);
     Table *pairs = association_pairs(call->ctx, &association, level);
     if (em)
         return result_table(result, "pairs", pairs);

@@ -1,5 +1,5 @@
 #include "stats/kstest.h"
-#include "command/stats/samples.h"
+#include "command/stats/sentences.h"
 #include "lang/function.h"
 
 static bool holds_summary(const Node *node) {
@@ -57,6 +57,7 @@ static bool run(Call *call) {
         return false;
     result_number(result, "statistic", outcome.statistic);
     result_number(result, "p", outcome.p);
+    explainable_test(call, TEST_KOLMOGOROV, &samples, (Hypothesis){0});
     result_show_values(result, outcome.exact ? "D = {statistic}, p {=p} (exact)"
                                              : "D = {statistic}, p {=p} (large-sample approximation)");
     return true;

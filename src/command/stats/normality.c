@@ -1,5 +1,5 @@
 #include "stats/normality.h"
-#include "command/stats/samples.h"
+#include "command/stats/sentences.h"
 
 static bool run(Call *call) {
     SampleRules rules = {"one column, with `by=` for groups", .most_samples = 1, .needs_finite = true};
@@ -31,6 +31,7 @@ static bool run(Call *call) {
         return false;
     result_show_values(result, "Skewness = {skewness}, excess kurtosis = {kurtosis} (both 0 if normal)");
     result_show_values(result, "W = {statistic}, p {=p}");
+    explainable_test(call, TEST_NORMALITY, &samples, (Hypothesis){0});
     return true;
 }
 

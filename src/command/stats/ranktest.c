@@ -1,5 +1,5 @@
 #include "stats/ranktest.h"
-#include "command/stats/samples.h"
+#include "command/stats/sentences.h"
 
 static bool refuse_all_tied(const Call *call, const Samples *samples) {
     return refuse(call->ctx,
@@ -95,6 +95,7 @@ static bool run(Call *call) {
     Samples samples;
     if (!hypothesis_read(call, &hypothesis) || !samples_read(call, rules, NULL, &samples))
         return false;
+    explainable_test(call, TEST_RANKS, &samples, hypothesis);
     double *mean_ranks = arena_array(call->ctx, call->arena, double, samples.count);
     return mean_ranks && (samples.count > 2 ? compare_many(call, &samples, mean_ranks)
                                             : compare_one_or_two(call, &samples, hypothesis, mean_ranks));

@@ -1,5 +1,5 @@
 #include "stats/ttest.h"
-#include "command/stats/samples.h"
+#include "command/stats/sentences.h"
 #include "frame/builder.h"
 
 static void add_moments(Builder *rows, const char *name, Moments moments) {
@@ -87,6 +87,7 @@ static bool run(Call *call) {
                   (outcome.estimate - hypothesis.null_value) /
                       (two ? pooled_sd(moments[0], moments[1]) : moments[0].sd));
     result_show_values(result, "t({df}) = {statistic}, p {=p}, Cohen's d = {d}");
+    explainable_test(call, equal ? TEST_STUDENT : TEST_WELCH, &samples, hypothesis);
     return true;
 }
 

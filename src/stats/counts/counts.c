@@ -4,10 +4,11 @@
 #include "base/simd.h"
 #include "frame/factor.h"
 #include "numeric/grouped.h"
+#include "stats/counts/sentences.h"
 
 enum { BLOCK_ROWS = 1024 };
 
-const ResultKind counts_kind = {"table of counts", "make one with `table a b`"};
+const ResultKind counts_kind = {"table of counts", "make one with `table a b`", explain_counts};
 
 bool layer_of_cells(Context *ctx, Arena *arena, const double *cells, size_t rows, size_t columns,
                     Layer *layer) {

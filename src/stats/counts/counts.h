@@ -27,6 +27,7 @@ typedef struct {
     size_t dropped;       /* rows of data with a missing value */
     bool whole;           /* every count is a whole number */
     const double *shares; /* for one factor: what each level is expected to have, summing to 1 */
+    double level;         /* of the intervals that were asked for with it */
 } Counts;
 
 /* The kind of the result of `table`, whose object is its Counts. */

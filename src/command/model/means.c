@@ -1,0 +1,37 @@
+#include "model/means.h"
+#include "command/model/models.h"
+
+static bool run(Call *call) {
+    size_t last = call->argument_count - 1;
+    const Model *model = call_model(call, last ? 0 : MANY);
+    const Node *by = option_node(call, "by"), *contrast = option_node(call, "contrast");
+    size_t count = 1;
+    const Node *const *items = by ? list_items(&by, &count) : NULL;
+    if (count != 1)
+        return refuse_at(call->ctx, by->span, "`by` takes one factor here; name just one");
+    MeansRequest request = {node_bare(call->arguments[last]), items ? node_bare(items[0]) : NULL,
+                            model && contrast ? eval_number_list(&call->scope, contrast, "contrast") : NULL,
+                            (PairAdjustment)option_choice(call, "adjust"), option_number(call, "level")};
+    return model && (!contrast || request.contrast) && means_report(call->ctx, model, request, call->result);
+}
+
+static const Option options[] = {
+    {"by", OPTION_COLUMNS, .summary = "a second factor, at each level of which the means are given"},
+    {"adjust", OPTION_WORD, "how the p of the pairs allows for their number",
+     .words = "tukey|bonferroni|holm|none"},
+    {"contrast", OPTION_EXPRESSION, .summary = "a weight for each level, as [1, -0.5, -0.5]"},
+    {0},
+};
+
+const Command means_command = {
+    .name = "means",
+    .usage = "[MODEL] FACTOR",
+    .summary = "give a factor's adjusted means, and compare them",
+    .syntax = SYNTAX_EXPRESSIONS,
+    .fewest = 1,
+    .most = 2,
+    .traits = INTERVALS,
+    .takes = TAKES_RESULTS | TAKES_COLUMNS,
+    .options = options,
+    .run = run,
+};

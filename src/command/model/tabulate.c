@@ -1,0 +1,38 @@
+#include "model/tabulate.h"
+#include "command/model/models.h"
+
+static bool run(Call *call) {
+    size_t count = MAX(call->argument_count, 1);
+    NamedModel *models = arena_make(call->arena, NamedModel, count);
+    for (size_t i = 0; i < count; i++) {
+        const Result *fit = call_result(call, i, &model_result_kind, &models[i].name);
+        if (!fit)
+            return false;
+        models[i].model = fit->object;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (text_equal(models[earlier].name, models[i].name))
+                return refuse_at(call->ctx, call->arguments[i]->span, "`%s` is named twice; name it once",
+                                 models[i].name);
+    }
+    TabulateOptions options = {option_flag(call, "ratios"), (int)option_number(call, "digits"),
+                               option_number(call, "level")};
+    return tabulate_report(call->ctx, models, count, options, call->result);
+}
+
+static const Option options[] = {
+    {"ratios", OPTION_FLAG, .summary = "show odds or rate ratios in place of the coefficients"},
+    {"digits", OPTION_WHOLE, "decimals in each estimate", .fallback = 2, .low = 0, .high = 15},
+    {0},
+};
+
+const Command tabulate_command = {
+    .name = "tabulate",
+    .usage = "[MODEL ...]",
+    .summary = "set models side by side, for a paper",
+    .syntax = SYNTAX_EXPRESSIONS,
+    .most = MANY,
+    .traits = INTERVALS,
+    .takes = TAKES_RESULTS,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,38 @@
+/* Tests of a model's assumptions, each with a verdict. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    const char *name;       /* "breusch_pagan" */
+    const char *assumption; /* "equal variances" */
+    double statistic, p;
+    enum {
+        VERDICT_UNTESTED,
+        VERDICT_NO_SIGN,
+        VERDICT_SLIGHT,  /* p is small, but so is the departure */
+        VERDICT_ALLOWED, /* the standard errors do not rest on it */
+        VERDICT_DOUBTFUL,
+    } verdict;
+    const char *advice; /* sentences on what is wrong and what to do; for an untested one, why it is */
+} Check;
+
+typedef struct {
+    Check *each;
+    size_t count;
+} Checks;
+
+/* False where the error is estimated from residuals that are only rounding. */
+bool checks_have_residuals(const Model *model);
+
+static inline bool checks_possible(const Model *model) {
+    return model->df_residual >= 2 && checks_have_residuals(model);
+}
+
+/* Whether the standard errors are too small, for scatter that the family does not allow. */
+bool checks_overdispersed(const Model *model);
+
+/* Those that have a meaning for the model, in the arena. */
+bool checks_run(Context *ctx, Arena *arena, const Model *model, Checks *checks);
+
+bool checks_report(Context *ctx, const Model *model, Result *result);

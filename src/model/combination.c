@@ -1,0 +1,119 @@
+#include "model/combination.h"
+
+#include "base/random.h"
+#include "numeric/distributions.h"
+#include "numeric/linalg.h"
+
+Combination *combinations_zeroed(const Combiner *combiner, size_t count) {
+    size_t p = combiner->model->count;
+    Combination *all = arena_array(combiner->ctx, combiner->arena, Combination, count);
+    double *roots = all ? arena_array(combiner->ctx, combiner->arena, double, count *p) : NULL;
+    for (size_t i = 0; roots && i < count; i++)
+        all[i].root = roots + i * p;
+    return roots ? all : NULL;
+}
+
+/* Arbitrary weights, so that two such coefficients do not cancel. */
+static double *unbounded_direction(const Combiner *combiner) {
+    const Model *model = combiner->model;
+    double *direction = arena_make(combiner->arena, double, model->count);
+    Random random = random_stream(0, 0);
+    for (size_t j = 0; j < model->count; j++)
+        direction[j] = isinf(model_se(model, j)) ? 0.5 + random_uniform(&random) : 0;
+    return direction;
+}
+
+Combination *combinations_of(const Combiner *combiner, const double *weights, size_t count) {
+    const Model *model = combiner->model;
+    size_t p = model->count;
+    Combination *all = combinations_zeroed(combiner, count);
+    if (!all || count == 0)
+        return all;
+    linalg_multiply(model->root, TRANSPOSED, weights, PLAIN, p, p, count, all->root);
+    const double *unbounded = model->separated ? unbounded_direction(combiner) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const double *row = weights + i * p;
+        all[i].value = shifted_dot(row, 0, model->coefficients, p);
+        all[i].unbounded = unbounded ? shifted_dot(row, 0, unbounded, p) : 0;
+    }
+    return all;
+}
+
+void combination_add(const Model *model, Combination *sum, double times, const Combination *part) {
+    sum->value += times * part->value;
+    sum->blind += times * part->blind;
+    sum->unbounded += times * part->unbounded;
+    for (size_t j = 0; j < model->count; j++)
+        sum->root[j] += times * part->root[j];
+}
+
+void combination_subtract(const Model *model, const Combination *a, const Combination *b, Combination *out) {
+    *out = (Combination){a->value - b->value, a->blind - b->blind, a->unbounded - b->unbounded, out->root};
+    for (size_t j = 0; j < model->count; j++)
+        out->root[j] = a->root[j] - b->root[j];
+}
+
+bool combination_cancels(const Model *model, const Combination *difference, const Combination *part) {
+    double se = linalg_norm(part->root, model->count, 1);
+    return combination_estimable(difference) &&
+           linalg_norm(difference->root, model->count, 1) <= 1e-12 * se &&
+           fabs(difference->value) <= 1e-9 * (fabs(part->value) + se);
+}
+
+static Estimate wald_estimate(double value, double se, double df, double level) {
+    double reach = level > 0 ? t_critical(level, df) * se : NAN;
+    return (Estimate){value, se, value / se, df, t_two_sided(value / se, df), value - reach, value + reach};
+}
+
+static bool is_unbounded(const Combination *combination) {
+    return fabs(combination->unbounded) > 1e-9;
+}
+
+Estimate combination_estimate(const Model *model, const Combination *combination, double level) {
+    if (!combination_estimable(combination))
+        return wald_estimate(NAN, NAN, model->df_tests, 0);
+    double se = is_unbounded(combination) ? INFINITY : linalg_norm(combination->root, model->count, 1);
+    return wald_estimate(combination->value, se, model->df_tests, level);
+}
+
+Estimate coefficient_estimate(const Model *model, size_t coefficient, double level) {
+    return wald_estimate(model_estimate(model, coefficient), model_se(model, coefficient), model->df_tests,
+                         level);
+}
+
+/* Modified Gram-Schmidt on the roots turns the combinations into independent standard normal ones, without
+ * forming their covariance, which would square its condition. */
+bool combinations_test(const Combiner *combiner, Combination *combinations, size_t count, JointTest *test) {
+    const Model *model = combiner->model;
+    size_t p = model->count, rank = 0;
+    /* A sandwich's root comes from sums of squares, so only half of its digits can show a dependence. */
+    double squares = 0, dependent_within = model->settings.errors == ERRORS_USUAL ? 1e-11 : 1e-6;
+    *test = (JointTest){0};
+    for (size_t i = 0; i < count; i++) {
+        Combination next = combinations[i];
+        if (!combination_estimable(&next) || is_unbounded(&next))
+            continue;
+        double length = linalg_norm(next.root, p, 1), size = fabs(next.value);
+        for (size_t k = 0; k < rank; k++) {
+            double share = shifted_dot(next.root, 0, combinations[k].root, p);
+            size += fabs(share * combinations[k].value);
+            combination_add(model, &next, -share, &combinations[k]);
+        }
+        double left = linalg_norm(next.root, p, 1);
+        if (left <= dependent_within * length) {
+            test->contradictory |= fabs(next.value) > 1e-7 * (size + length);
+            continue;
+        }
+        for (size_t j = 0; j < p; j++)
+            next.root[j] /= left;
+        combinations[rank++] = (Combination){next.value / left, .root = next.root};
+        squares += pow(next.value / left, 2);
+        if (!context_progress(combiner->ctx, i, count))
+            return false;
+    }
+    test->df = (double)rank;
+    test->statistic = rank == 0 ? NAN : isinf(model->df_tests) ? squares : squares / test->df;
+    test->p = isinf(model->df_tests) ? chisq_upper(test->statistic, test->df)
+                                     : f_upper(test->statistic, test->df, model->df_tests);
+    return true;
+}

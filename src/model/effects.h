@@ -1,0 +1,6 @@
+/* Effect sizes of a linear model. */
+#pragma once
+
+#include "model/model.h"
+
+bool effects_report(Context *ctx, const Model *model, Result *result);

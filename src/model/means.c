@@ -1,0 +1,271 @@
+#include "model/means.h"
+
+#include "frame/builder.h"
+#include "model/margins.h"
+#include "model/report.h"
+#include "numeric/adjust.h"
+#include "numeric/distributions.h"
+
+enum { MOST_NUMBERS_AS_LEVELS = 20, MOST_MEANS = 100000, MOST_PAIRS = 100000 };
+
+typedef struct {
+    Context *ctx;
+    Arena *arena;
+    const Model *model;
+    MeansRequest request;
+    Margins margins;
+    Setting by, factor;
+    const char *by_name, *factor_name; /* as the user wrote them */
+    size_t families, levels;
+    const Combination *means;
+    Result *result;
+} Marginals;
+
+static bool read_setting(Marginals *means, const Node *node, Setting *setting, const char **name) {
+    Context *ctx = means->ctx;
+    *name = node_word(node) ? node_word(node) : node_text(means->arena, node);
+    const Predictor *predictor = predictors_require(ctx, means->margins.predictors, *name);
+    if (!predictor)
+        return context_place(ctx, node->span);
+    *setting =
+        (Setting){predictor, predictor_is_factor(predictor)
+                                 ? predictor->typical
+                                 : predictor_distinct(ctx, means->arena, predictor, MOST_NUMBERS_AS_LEVELS)};
+    return setting->values &&
+           (setting->values->length > 0 ||
+            refuse_at(ctx, node->span,
+                      "`%s` is a number with more than %d values, not a factor; choose values of it with "
+                      "`predict, at=[%s=[...]]`",
+                      *name, MOST_NUMBERS_AS_LEVELS, *name));
+}
+
+static bool read_settings(Marginals *means) {
+    MeansRequest request = means->request;
+    if (!read_setting(means, request.factor, &means->factor, &means->factor_name) ||
+        (request.by && !read_setting(means, request.by, &means->by, &means->by_name)))
+        return false;
+    means->families = setting_size(means->by);
+    means->levels = setting_size(means->factor);
+    if (request.by && means->by.predictor == means->factor.predictor)
+        return refuse_at(means->ctx, request.by->span, "`%s` is named twice; give `by` another factor",
+                         means->by_name);
+    if (means->families * means->levels > MOST_MEANS)
+        return refuse(means->ctx, "that would be %zu means, and %d is the most; leave out `by`",
+                      means->families * means->levels, MOST_MEANS);
+    return !request.contrast || request.contrast->length == means->levels ||
+           refuse(means->ctx,
+                  "`%s` has %zu levels, but `contrast` has %zu; give a weight for each level, in order",
+                  means->factor_name, means->levels, request.contrast->length);
+}
+
+/* Its first column is that of `by`, if there is one. */
+static Builder *start_table(const Marginals *means, const char *const *keys, const char *const *numbers) {
+    Builder *rows = builder_new(means->ctx, "");
+    if (means->by.predictor)
+        builder_column(rows, means->by_name, means->by.values->type);
+    for (; *keys; keys++)
+        builder_column(rows, *keys, means->factor.values->type);
+    for (; *numbers; numbers++)
+        builder_column(rows, *numbers, TYPE_NUMBER);
+    return rows;
+}
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static void start_row(const Marginals *means, Builder *rows, size_t family) {
+    if (means->by.predictor)
+        builder_value(rows, column_value(means->by.values, family));
+}
+
+static TableStyle table_style(const Marginals *means, const char *caption, size_t keys) {
+    const char *headings =
+        arena_printf(means->arena, "statistic=%s,%s", isinf(means->model->df_tests) ? "z" : "t",
+                     interval_headings(means->arena, means->request.level));
+    return (TableStyle){caption, headings, .keys = keys + (means->by.predictor != NULL),
+                        .show_missing = true};
+}
+
+static bool show_means(const Marginals *means) {
+    const Link *link = means->model->settings.link;
+    bool linked = link != link_named("identity");
+    g_autoptr(Builder) rows =
+        start_table(means, NAMES(means->factor_name), NAMES("estimate", "se", "lower", "upper"));
+    if (linked)
+        builder_column(rows, "response", TYPE_NUMBER);
+    size_t unestimable = 0;
+    for (size_t i = 0; i < means->families * means->levels; i++) {
+        Estimate mean = combination_estimate(means->model, &means->means[i], means->request.level);
+        start_row(means, rows, i / means->levels);
+        builder_value(rows, column_value(means->factor.values, i % means->levels));
+        builder_numbers(rows, mean.value, mean.se, mean.lower, mean.upper);
+        if (linked)
+            builder_numbers(rows, link->invert(mean.value).mean);
+        unestimable += !combination_estimable(&means->means[i]);
+    }
+    if (unestimable)
+        result_warn(means->result, "aliased",
+                    "%zu mean%s cannot be estimated, because of an empty cell or an aliased term.%s",
+                    unestimable, text_plural(unestimable),
+                    means->by.predictor ? "" : " With `by=`, the other cells can.");
+    if (linked)
+        result_say(means->result, "On the %s scale; `response` is each estimate turned back.", link->name);
+    return result_show_table(means->result, "means", builder_finish(rows), table_style(means, NULL, 1));
+}
+
+typedef struct {
+    const Estimate *pairs;
+    double *p;
+    double tests;
+} PairFamily;
+
+/* The range's own p has no digits in the far tail, where it meets Bonferroni's bound. With empty cells, the
+ * number of means is that which has as many pairs as can be estimated. */
+static bool adjust_by_range(Context *ctx, void *data, size_t i) {
+    (void)ctx;
+    const PairFamily *family = data;
+    Estimate pair = family->pairs[i];
+    double bound = MIN(pair.p * family->tests, 1), means = (1 + sqrt(1 + 8 * family->tests)) / 2;
+    family->p[i] =
+        isnan(pair.p) || family->tests == 1 || bound < 1e-11
+            ? pair.p * family->tests
+            : fmax(fmin(tukey_upper(G_SQRT2 * fabs(pair.statistic), means, pair.df), bound), pair.p);
+    return true;
+}
+
+static bool adjust_pairs(const Marginals *means, const Estimate *pairs, size_t count, double *p) {
+    PairAdjustment adjustment = means->request.adjustment;
+    PairFamily family = {pairs, p, 0};
+    for (size_t i = 0; i < count; i++) {
+        p[i] = pairs[i].p;
+        family.tests += !isnan(p[i]);
+    }
+    if (adjustment == PAIRS_TUKEY)
+        return parallel_for(means->ctx, count, 1e5 * (double)count, adjust_by_range, &family);
+    return adjustment == PAIRS_UNADJUSTED ||
+           adjust_p_values(means->ctx, adjustment == PAIRS_HOLM ? ADJUST_HOLM : ADJUST_BONFERRONI, p, count,
+                           p);
+}
+
+static const char *pairs_caption(const Marginals *means, size_t count) {
+    static const char *const methods[] = {"Tukey", "Bonferroni", "Holm"};
+    if (count == 1)
+        return "Difference, a - b";
+    if (means->request.adjustment == PAIRS_UNADJUSTED)
+        return "Differences, a - b; p is not adjusted";
+    return arena_printf(means->arena, "Differences, a - b; p is adjusted for %zu tests by %s's method", count,
+                        methods[means->request.adjustment]);
+}
+
+static bool report_pairs(const Marginals *means) {
+    size_t levels = means->levels, count = levels * (levels - 1) / 2;
+    if (count * means->families > MOST_PAIRS) {
+        result_note(means->result,
+                    "The %zu pairs are left out, as %d is the most; test a `contrast=` instead.",
+                    count * means->families, MOST_PAIRS);
+        return true;
+    }
+    Combination *difference = combinations_zeroed(&means->margins.combiner, 1);
+    Estimate *pairs = arena_array(means->ctx, means->arena, Estimate, count);
+    double *p = arena_array(means->ctx, means->arena, double, count);
+    if (!difference || !pairs || !p)
+        return false;
+    g_autoptr(Builder) rows = start_table(means, NAMES("a", "b"), NAMES("estimate", "se", "statistic", "p"));
+    for (size_t family = 0; family < means->families; family++) {
+        const Combination *of = means->means + family * levels;
+        for (size_t a = 0, i = 0; a < levels; a++)
+            for (size_t b = a + 1; b < levels; b++) {
+                combination_subtract(means->model, &of[a], &of[b], difference);
+                pairs[i++] = combination_estimate(means->model, difference, 0);
+            }
+        if (!adjust_pairs(means, pairs, count, p))
+            return false;
+        for (size_t a = 0, i = 0; a < levels; a++)
+            for (size_t b = a + 1; b < levels; b++, i++) {
+                start_row(means, rows, family);
+                builder_value(rows, column_value(means->factor.values, a));
+                builder_value(rows, column_value(means->factor.values, b));
+                builder_numbers(rows, pairs[i].value, pairs[i].se, pairs[i].statistic, p[i]);
+            }
+    }
+    if (means->request.contrast)
+        return result_table(means->result, "pairs", builder_finish(rows));
+    return result_show_table(means->result, "pairs", builder_finish(rows),
+                             table_style(means, pairs_caption(means, count), 2));
+}
+
+static bool show_contrast(const Marginals *means) {
+    const double *weights = means->request.contrast->numbers;
+    g_autoptr(GString) caption = g_string_new("Contrast");
+    double size = 0, total = 0;
+    for (size_t i = 0; i < means->levels; i++) {
+        size += fabs(weights[i]);
+        total += weights[i];
+        g_string_append_printf(caption, "%s%s", i ? ", " : " with the weights ", ROUNDED(weights[i], 4));
+    }
+    if (size == 0 || isinf(size))
+        return refuse(means->ctx,
+                      "`contrast` needs finite weights that are not all 0, such as [1, -0.5, -0.5]");
+    if (fabs(total) > 1e-9 * size)
+        result_note(means->result, "The weights sum to %s, not 0, so this does not just compare the means.",
+                    ROUNDED(total, 4));
+    Combination *sums = combinations_zeroed(&means->margins.combiner, means->families);
+    g_autoptr(Builder) rows =
+        start_table(means, NAMES(NULL), NAMES("estimate", "se", "statistic", "p", "lower", "upper"));
+    for (size_t family = 0; sums && family < means->families; family++) {
+        for (size_t i = 0; i < means->levels; i++)
+            combination_add(means->model, &sums[family], weights[i],
+                            &means->means[family * means->levels + i]);
+        sums[family].blind /= size;
+        Estimate sum = combination_estimate(means->model, &sums[family], means->request.level);
+        start_row(means, rows, family);
+        builder_numbers(rows, sum.value, sum.se, sum.statistic, sum.p, sum.lower, sum.upper);
+    }
+    return sums && result_show_table(means->result, "contrast", builder_finish(rows),
+                                     table_style(means, caption->str, 0));
+}
+
+static void say_what_is_held(const Marginals *means) {
+    const Predictors *predictors = means->margins.predictors;
+    size_t offsets = predictors->frame.formula.term_count, averaged_count = 0, held_count = 0;
+    const char **averaged = NULL, **held = NULL, *interacting = NULL;
+    for (size_t k = 0; k < predictors->count; k++) {
+        const Predictor *other = &predictors->each[k];
+        Value mean = column_value(other->typical, 0);
+        if (other == means->factor.predictor || other == means->by.predictor ||
+            !(other->in_terms || predictors_in_term(predictors, offsets, other)))
+            continue;
+        if (!interacting && predictors_meet(predictors, other, means->factor.predictor))
+            interacting = other->name;
+        if (predictor_is_factor(other))
+            *arena_push(means->arena, averaged, averaged_count) = other->name;
+        else
+            *arena_push(means->arena, held, held_count) = arena_printf(
+                means->arena, "%s = %s", other->name,
+                mean.type == TYPE_DATE ? value_label(mean, &(NumberText){0}) : ROUNDED(mean.number, 4));
+    }
+    g_autofree char *averaged_list = text_list(averaged, averaged_count, "", "and");
+    g_autofree char *held_list = text_list(held, held_count, "", "and");
+    if (averaged_count)
+        result_say(means->result, "Averaged, with equal weights, over the levels of %s.", averaged_list);
+    if (held_count)
+        result_say(means->result, "Held at %s: %s.", held_count == 1 ? "its mean" : "their means", held_list);
+    if (interacting)
+        result_note(means->result,
+                    "The model lets the differences in %s depend on %s, which these means hide.",
+                    means->factor_name, interacting);
+}
+
+bool means_report(Context *ctx, const Model *model, MeansRequest request, Result *result) {
+    g_autoptr(Arena) arena = arena_new();
+    Marginals means = {ctx, arena, model, request, .result = result};
+    MarginalRows rows;
+    if (!model_require_linear(ctx, model, "means") || !margins_start(ctx, arena, model, &means.margins) ||
+        !read_settings(&means) || !margins_rows(&means.margins, means.by, means.factor, &rows) ||
+        !(means.means = margins_means(&means.margins, rows, 0)))
+        return false;
+    result_heading(result, "Means by %s%s%s, from %s", means.factor_name, request.by ? " within " : "",
+                   request.by ? means.by_name : "", model->frame->text);
+    say_what_is_held(&means);
+    report_doubts(model, result);
+    return show_means(&means) && report_pairs(&means) && (!request.contrast || show_contrast(&means));
+}

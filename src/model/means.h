@@ -1,0 +1,16 @@
+/* Marginal means of a factor's levels, with their differences or a contrast. */
+#pragma once
+
+#include "model/model.h"
+
+typedef enum { PAIRS_TUKEY, PAIRS_BONFERRONI, PAIRS_HOLM, PAIRS_UNADJUSTED } PairAdjustment;
+
+typedef struct {
+    const Node *factor;
+    const Node *by;         /* may be NULL */
+    const Column *contrast; /* a weight for each level, or NULL */
+    PairAdjustment adjustment;
+    double level;
+} MeansRequest;
+
+bool means_report(Context *ctx, const Model *model, MeansRequest request, Result *result);

@@ -1,0 +1,23 @@
+#include "model/suits.h"
+
+bool model_is_normal(const Model *model) {
+    return model->settings.family->support == SUPPORT_REAL && model->settings.link == link_named("identity");
+}
+
+bool model_require_normal(Context *ctx, const Model *model, const char *user, const char *way_out) {
+    return model_require_linear(ctx, model, user) &&
+           (model_is_normal(model) ||
+            refuse(ctx,
+                   "`%s` rests on sums of squares, which this %s model with the %s link does not have; %s",
+                   user, model->settings.family->name, model->settings.link->name, way_out));
+}
+
+const char *model_ratio_name(const Model *model) {
+    static const char *const under_log[] = {[SUPPORT_REAL] = "mean ratio",
+                                            [SUPPORT_PROPORTION] = "risk ratio",
+                                            [SUPPORT_COUNT] = "rate ratio",
+                                            [SUPPORT_POSITIVE] = "mean ratio"};
+    return model->settings.link == link_named("logit") ? "odds ratio"
+           : model->settings.link == link_named("log") ? under_log[model->settings.family->support]
+                                                       : NULL;
+}

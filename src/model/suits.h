@@ -1,0 +1,13 @@
+/* What sort of model it is, for the commands that depend on that. */
+#pragma once
+
+#include "model/model.h"
+
+/* The mean is the linear predictor itself, and the errors are taken to be normal. */
+bool model_is_normal(const Model *model);
+
+/* Refuses, with the reason, any but such a model made of terms. */
+bool model_require_normal(Context *ctx, const Model *model, const char *user, const char *way_out);
+
+/* "odds ratio", "rate ratio" and so on; NULL unless the exponent of a coefficient is a ratio. */
+const char *model_ratio_name(const Model *model);
