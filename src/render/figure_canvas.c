@@ -104,7 +104,7 @@ static gunichar symbol_of(const Cell *cell, bool ascii) {
 
 static void print_row(Page *page, const Cell *cells, int width) {
     size_t start = page->column;
-    bool empty = true;
+    bool empty = cells[0].ink.layer == LAYER_EMPTY;
     for (int column = 0; column < width; column++) {
         const Cell *cell = &cells[column];
         gunichar symbol = symbol_of(cell, page->ascii);

@@ -64,5 +64,5 @@ void canvas_dot(const Canvas *canvas, int across, int up, Ink ink);
 int canvas_text(const Canvas *canvas, int column, int row, const char *text, Style style, int room);
 int canvas_measure(const Canvas *canvas, const char *text);
 
-/* Writes the grid to its page, without the rows that are empty. */
+/* Writes the grid to its page, without the rows that are empty. A blank put at a row's start keeps it. */
 void canvas_print(const Canvas *canvas);

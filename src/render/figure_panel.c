@@ -1,5 +1,7 @@
 #include "render/figure_panel.h"
 
+#include "render/figure_mosaic.h"
+
 static const Ink AXIS_INK = {STYLE_FAINT, LAYER_GUIDE};
 
 /* What goes round the marks: 1 for each row or column that there is room for. */
@@ -25,6 +27,8 @@ static bool has_marks(const Panel *panel, MarkKind kind) {
 
 int panel_height(const Panel *panel, int usual) {
     enum { TRIM_ROWS = 4, MOST_CATEGORIES = 60 };
+    if (panel->mosaic)
+        return mosaic_height(panel->mosaic, usual);
     if (panel->y.scale != SCALE_CATEGORY)
         return usual;
     return MAX(usual, MIN(panel->y.categories->count, MOST_CATEGORIES) + TRIM_ROWS);
@@ -144,6 +148,10 @@ static void put_centred(const Canvas *window, const Area *area, int row, const c
 }
 
 Area draw_panel(const Canvas *window, const Panel *panel, Foot foot) {
+    if (panel->mosaic) {
+        draw_mosaic(window, panel->mosaic);
+        return (Area){*window};
+    }
     Trim trim = trim_for(window, panel, foot);
     int trim_rows = trim.heading + trim.axes + trim.tick_labels + trim.x_label;
     Area area = fit_area(window, panel, trim, window->height - trim_rows);

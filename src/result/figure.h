@@ -65,6 +65,7 @@ typedef struct {
     bool equal_scales; /* a map: one unit is as long on both axes */
     Marks *marks;
     size_t mark_count;
+    const struct Mosaic *mosaic; /* in place of axes and marks; may be NULL */
 } Panel;
 
 struct Figure {

@@ -73,7 +73,7 @@ static bool read_columns(Request *request, bool crossed, Cases *cases) {
            request_variate(request, scope, right, &cases->x);
 }
 
-static bool read_weights(Request *request, Cases *cases) {
+bool request_weights(Request *request, Cases *cases) {
     const Node *node = option_node(request->call, "weights");
     const Column *weights = node ? eval_numbers(&request->call->scope, node, "weights") : NULL;
     for (size_t i = 0; weights && i < weights->length; i++)
@@ -88,7 +88,7 @@ static bool read_weights(Request *request, Cases *cases) {
 bool read_one_column(Request *request) {
     Cases cases = {0};
     return read_columns(request, false, &cases) && (!cases.y.column || request_refuse_usage(request)) &&
-           read_weights(request, &cases) && request->kind->draw(&request->plot, cases);
+           request_weights(request, &cases) && request->kind->draw(&request->plot, cases);
 }
 
 bool read_two_columns(Request *request) {
@@ -110,7 +110,7 @@ bool read_by_factors(Request *request) {
 
 static bool draw_as(Request *request, const char *kind_name, Cases cases) {
     request->kind = plot_kind(kind_name, NULL);
-    return request_check_options(request) && read_weights(request, &cases) &&
+    return request_check_options(request) && request_weights(request, &cases) &&
            request->kind->draw(&request->plot, cases);
 }
 

@@ -3,6 +3,7 @@
 #include "command/plot/request.h"
 #include "model/model.h"
 #include "plot/columns.h"
+#include "stats/counts/counts.h"
 
 static const PlotKind kinds[] = {
     {"scatter", "y ~ x", NULL, "by labels smooth", read_two_columns, plot_scatter},
@@ -18,13 +19,16 @@ static const PlotKind kinds[] = {
     {"roc", "MODEL", &model_result_kind, "", read_roc},
     {"fit", "MODEL x", &model_result_kind, "by labels interval level bins", read_fit},
     {"partial", "MODEL x", &model_result_kind, "by labels smooth", read_partial},
+    {"mosaic", "a b", NULL, "weights", read_mosaic_columns},
+    {"mosaic", "TABLE", &counts_kind, "", read_mosaic_of_table},
+    {"mosaic", "MODEL", &model_result_kind, "", read_mosaic_of_model},
 };
 
 /* What `plot RESULT` draws. */
 static const struct {
     const ResultKind *subject;
     const char *(*kind_for)(const Result *result);
-} usual_views[] = {{&model_result_kind, usual_view_of_model}};
+} usual_views[] = {{&model_result_kind, usual_view_of_model}, {&counts_kind, usual_view_of_table}};
 
 static const PlotKind *const kinds_end = kinds + G_N_ELEMENTS(kinds);
 

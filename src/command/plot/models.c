@@ -2,9 +2,9 @@
 #include "plot/models.h"
 #include "command/plot/request.h"
 #include "model/report.h"
+#include "plot/mosaic.h"
 
-/* The model that is named first or, if only `others` arguments are left, the latest; and its own rows. */
-static const Model *read_model(Request *request, size_t others, Cases *cases) {
+const Model *request_model(Request *request, size_t others, Cases *cases) {
     Call *call = request->call;
     size_t count = request_count(request);
     if (count > others + 1) {
@@ -63,7 +63,7 @@ static bool read_predictor(Request *request, const Model *model, bool or_variabl
 
 static bool show(Request *request, bool (*view)(Plot *, const Model *, Cases)) {
     Cases cases = {0};
-    const Model *model = read_model(request, 0, &cases);
+    const Model *model = request_model(request, 0, &cases);
     return model && view(&request->plot, model, cases);
 }
 
@@ -85,7 +85,7 @@ bool read_roc(Request *request) {
 
 bool read_fit(Request *request) {
     Cases cases = {0};
-    const Model *model = read_model(request, 1, &cases);
+    const Model *model = request_model(request, 1, &cases);
     FitInterval interval = (FitInterval)option_choice(request->call, "interval");
     return model && read_predictor(request, model, false, &cases.x) &&
            plot_fit(&request->plot, &request->call->scope, model, cases, interval);
@@ -93,7 +93,7 @@ bool read_fit(Request *request) {
 
 bool read_partial(Request *request) {
     Cases cases = {0};
-    const Model *model = read_model(request, 1, &cases);
+    const Model *model = request_model(request, 1, &cases);
     return model && read_predictor(request, model, true, &cases.x) &&
            plot_partial(&request->plot, model, cases);
 }
@@ -101,6 +101,8 @@ bool read_partial(Request *request) {
 /* The residuals of a yes-or-no response are two stripes that show little. */
 const char *usual_view_of_model(const Result *result) {
     const Model *model = result->object;
+    if (model_suits_mosaic(model))
+        return "mosaic";
     if (!model->response.binary || model->settings.family->support != SUPPORT_PROPORTION)
         return "residuals";
     g_autoptr(GPtrArray) inputs = frame_inputs(model->frame);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/call.h"
+#include "model/model.h"
 #include "plot/plot.h"
 
 typedef struct PlotKind PlotKind;
@@ -48,6 +49,12 @@ const PlotKind *plot_kind(const char *name, const ResultKind *subject);
 /* Cases on the scope's rows, with their `by=` and `labels=`. */
 bool request_cases(Request *request, const Scope *scope, Cases *cases);
 
+/* Adds their `weights=`, which are counts. */
+bool request_weights(Request *request, Cases *cases);
+
+/* The model that is named first or, if only `others` arguments are left, the latest; and its own rows. */
+const Model *request_model(Request *request, size_t others, Cases *cases);
+
 /* An expression on the scope's rows, kept with the result. */
 bool request_variate(Request *request, const Scope *scope, const Node *node, Variate *variate);
 
@@ -66,3 +73,9 @@ bool read_roc(Request *request);
 bool read_fit(Request *request);
 bool read_partial(Request *request);
 const char *usual_view_of_model(const Result *result);
+
+/* The readers of mosaics, and the kind that `plot t` draws. */
+bool read_mosaic_columns(Request *request);
+bool read_mosaic_of_table(Request *request);
+bool read_mosaic_of_model(Request *request);
+const char *usual_view_of_table(const Result *result);

@@ -261,14 +261,19 @@ size_t cell_dimension(const ModelFrame *cells, size_t variable) {
     return dimension;
 }
 
+Dimensions cell_term_margin(const ModelFrame *cells, size_t term) {
+    Dimensions margin = 0;
+    for (size_t i = 0; i < cells->formula.terms[term].count; i++)
+        margin |= 1U << cell_dimension(cells, cells->formula.terms[term].variables[i]);
+    return margin;
+}
+
 Dimensions *cell_margins(Arena *arena, const ModelFrame *cells, const bool *kept, size_t *count) {
     const Formula *formula = &cells->formula;
     Dimensions *margins = arena_make(arena, Dimensions, formula->term_count + 1);
     Dimensions *end = margins + formula->term_count + 1, *first = end;
     for (size_t t = formula->term_count; t-- > 0;) {
-        Dimensions margin = 0;
-        for (size_t i = 0; i < formula->terms[t].count; i++)
-            margin |= 1U << cell_dimension(cells, formula->terms[t].variables[i]);
+        Dimensions margin = cell_term_margin(cells, t);
         bool needed = !kept || kept[t];
         for (const Dimensions *wider = first; needed && wider < end; wider++)
             needed = margin & ~*wider;

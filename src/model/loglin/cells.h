@@ -21,6 +21,9 @@ Extents cell_extents(Arena *arena, const ModelFrame *cells);
 /* Which of the table's factors a variable is. */
 size_t cell_dimension(const ModelFrame *cells, size_t variable);
 
+/* Those of a term. */
+Dimensions cell_term_margin(const ModelFrame *cells, size_t term);
+
 /* The margins that a hierarchical model fits: those of the terms that no other contains. `kept` marks the
  * terms to look at; NULL is all. With no term, it is the grand total. */
 Dimensions *cell_margins(Arena *arena, const ModelFrame *cells, const bool *kept, size_t *count);

@@ -4,6 +4,7 @@
 #include "model/loglin/meaning.h"
 #include "model/report.h"
 #include "numeric/distributions.h"
+#include "stats/counts/counts.h"
 
 enum { MOST_CELLS_SHOWN = 16, WORST_CELLS_SHOWN = 5, MOST_MARGINS_NAMED = 3 };
 
@@ -17,10 +18,8 @@ static Table *cells_table(Context *ctx, const Model *model) {
     g_autoptr(Column) pearson = table ? column_new(ctx, TYPE_NUMBER, cells->count) : NULL;
     if (!pearson)
         return NULL;
-    for (size_t cell = 0; cell < cells->count; cell++) {
-        double expected = model->fitted->numbers[cell];
-        pearson->numbers[cell] = expected > 0 ? model->residuals->numbers[cell] / sqrt(expected) : 0;
-    }
+    for (size_t cell = 0; cell < cells->count; cell++)
+        pearson->numbers[cell] = pearson_residual(model->response.y[cell], model->fitted->numbers[cell]);
     bool ok = table_add(ctx, table, "observed", column_ref(cells->response.columns[0])) &&
               table_add(ctx, table, "expected", column_ref(model->fitted)) &&
               table_add(ctx, table, "pearson", column_ref(pearson));
@@ -97,21 +96,31 @@ static const char *margin_cell_name(Arena *arena, const ModelFrame *cells, Dimen
     return name;
 }
 
-/* Names the first few cells of the fitted margins that are 0. */
+/* Names the first few cells of the fitted margins that are 0, but for those within a wider one. */
 static const char *empty_margins(Context *ctx, Arena *arena, const ModelFrame *cells) {
-    size_t margin_count, found = 0;
-    const Dimensions *margins = cell_margins(arena, cells, NULL, &margin_count);
-    double *sums = arena_array(ctx, arena, double, 2 * cells->count);
+    size_t found = 0;
+    double *unnamed = arena_array(ctx, arena, double, 4 * cells->count);
+    if (!unnamed)
+        return NULL;
+    double *sums = unnamed + cells->count, *left = sums + cells->count, *spare = left + cells->count;
+    for (size_t cell = 0; cell < cells->count; cell++)
+        unnamed[cell] = 1;
     const char *names[MOST_MARGINS_NAMED + 1];
-    for (size_t m = 0; m < margin_count; m++) {
+    for (size_t t = 0; t < cells->formula.term_count; t++) {
+        g_autoptr(Arena) scratch = arena_new();
         Margin margin;
-        if (!sums || !margin_plan(ctx, arena, cell_extents(arena, cells), margins[m], &margin))
+        if (!margin_plan(ctx, scratch, cell_extents(scratch, cells), cell_term_margin(cells, t), &margin) ||
+            !context_continue(ctx))
             return NULL;
-        margin_sum(&margin, cell_counts(cells), sums, sums + cells->count);
-        for (size_t place = 0; place < margin.cells; place++)
-            if (sums[place] == 0 && found++ < MOST_MARGINS_NAMED)
+        margin_sum(&margin, cell_counts(cells), sums, spare);
+        margin_sum(&margin, unnamed, left, spare);
+        for (size_t place = 0; place < margin.cells; place++) {
+            if (sums[place] == 0 && left[place] > 0 && found++ < MOST_MARGINS_NAMED)
                 names[found - 1] =
-                    arena_printf(arena, "(%s)", margin_cell_name(arena, cells, margins[m], place));
+                    arena_printf(arena, "(%s)", margin_cell_name(arena, cells, margin.kept, place));
+            sums[place] = sums[place] > 0;
+        }
+        margin_multiply(&margin, sums, unnamed, spare);
     }
     if (found > MOST_MARGINS_NAMED)
         names[MOST_MARGINS_NAMED] = arena_printf(arena, "%zu more", found - MOST_MARGINS_NAMED);

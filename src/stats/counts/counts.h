@@ -57,6 +57,11 @@ static inline double layer_expected(const Layer *layer, size_t row, size_t colum
     return layer->total > 0 ? layer->row_totals[row] * layer->column_totals[column] / layer->total : 0;
 }
 
+/* 0 where nothing is expected. */
+static inline double pearson_residual(double observed, double expected) {
+    return expected > 0 ? (observed - expected) / sqrt(expected) : 0;
+}
+
 static inline const char *counts_level(const Counts *counts, size_t factor, size_t level) {
     return levels_text(counts->levels[factor], (int32_t)level);
 }
