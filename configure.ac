@@ -17,7 +17,7 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 dnl OpenBLAS comes first, so that GSL's calls find its CBLAS and not GSL's own slow one.
-PKG_CHECK_MODULES([CORE], [openblas glib-2.0 >= 2.72 gsl libRmath jansson md4c zlib libarchive expat])
+PKG_CHECK_MODULES([CORE], [openblas glib-2.0 >= 2.72 gsl libRmath jansson md4c zlib libarchive expat cairo])
 AC_CHECK_LIB([readstat], [readstat_parser_init], [CORE_LIBS="$CORE_LIBS -lreadstat"],
   [AC_MSG_ERROR([ReadStat is needed])])
 PKG_CHECK_MODULES([TERMINAL], [readline ncursesw])

@@ -171,7 +171,7 @@ bool plot_fit(Plot *plot, const Scope *scope, const Model *model, Cases cases, F
     if (binned)
         plot_caption(plot, "Points: observed proportions.");
     if (interval != INTERVAL_NONE)
-        plot_caption(plot, "Dotted: %s%% %s band.", NUMBER(100 * plot->level),
+        plot_caption(plot, "Band: the %s%% %s interval.", NUMBER(100 * plot->level),
                      interval == INTERVAL_PREDICTION ? "prediction" : "confidence");
     return true;
 }

@@ -130,15 +130,6 @@ static void draw_marks(Area *area, const Panel *panel) {
                 draw_labels(area, marks);
 }
 
-static const char *axis_title(Arena *arena, const Ruler *ruler) {
-    const Axis *axis = ruler->axis;
-    if (axis->label && axis->scale == SCALE_CATEGORY && ruler->ticks.count < (size_t)axis->categories->count)
-        return arena_printf(arena, "%s (the first %zu of %d)", axis->label, ruler->ticks.count,
-                            axis->categories->count);
-    return axis->label && axis->scale == SCALE_LOG ? arena_printf(arena, "%s (log scale)", axis->label)
-                                                   : axis->label;
-}
-
 static void put_centred(const Canvas *window, const Area *area, int row, const char *text, Style style,
                         int first) {
     int width = canvas_measure(window, text);
@@ -163,12 +154,12 @@ Area draw_panel(const Canvas *window, const Panel *panel, Foot foot) {
     if (trim.heading) {
         int top = window->height - 1;
         int room = window->width - (panel->title ? canvas_measure(window, panel->title) + 2 : 0);
-        int end = canvas_text(window, 0, top, axis_title(window->arena, &area.y), STYLE_PLAIN, room);
+        int end = canvas_text(window, 0, top, ruler_title(window->arena, &area.y), STYLE_PLAIN, room);
         put_centred(window, &area, top, panel->title, STYLE_HEADING, end ? end + 2 : 0);
     }
     if (trim.x_label || (foot == FOOT_BELOW && trim.axes))
         put_centred(window, &area, area.canvas.bottom - window->bottom - 1 - FOOT_ROWS,
-                    axis_title(window->arena, &area.x), STYLE_PLAIN, 0);
+                    ruler_title(window->arena, &area.x), STYLE_PLAIN, 0);
     draw_marks(&area, panel);
     return area;
 }

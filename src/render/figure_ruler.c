@@ -168,3 +168,12 @@ Ruler ruler_with_unit(Arena *arena, const Axis *axis, Room room, double unit) {
     Ruler ruler = {axis, room.length, first * unit, 0, unit};
     return with_ticks(arena, ruler, room, (Extent){first * unit, (first + 2 * half) * unit});
 }
+
+const char *ruler_title(Arena *arena, const Ruler *ruler) {
+    const Axis *axis = ruler->axis;
+    if (axis->label && axis->scale == SCALE_CATEGORY && ruler->ticks.count < (size_t)axis->categories->count)
+        return arena_printf(arena, "%s (the first %zu of %d)", axis->label, ruler->ticks.count,
+                            axis->categories->count);
+    return axis->label && axis->scale == SCALE_LOG ? arena_printf(arena, "%s (log scale)", axis->label)
+                                                   : axis->label;
+}

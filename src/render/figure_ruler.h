@@ -28,6 +28,9 @@ Ruler ruler_fit(Arena *arena, const Axis *axis, Room room);
 /* The axis about the middle of its range, with `unit` in each cell: for maps. */
 Ruler ruler_with_unit(Arena *arena, const Axis *axis, Room room, double unit);
 
+/* The axis's label, with what a reader must know of its scale; NULL if it has none. */
+const char *ruler_title(Arena *arena, const Ruler *ruler);
+
 static inline double ruler_place(const Ruler *ruler, double value) {
     double even = scale_forward(ruler->axis->scale, value);
     return ruler->place + (even / 2 - ruler->value / 2) / ruler->unit * 2;

@@ -79,3 +79,6 @@ bool read_mosaic_columns(Request *request);
 bool read_mosaic_of_table(Request *request);
 bool read_mosaic_of_model(Request *request);
 const char *usual_view_of_table(const Result *result);
+
+/* To the file that the option `file` names, in the format of its extension. */
+bool write_figure(const Call *call, const Figure *figure);

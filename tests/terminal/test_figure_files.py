@@ -1,0 +1,62 @@
+"""Figures written as SVG, PNG, PDF and text."""
+import os
+import re
+import struct
+import subprocess
+import tempfile
+import unittest
+import xml.etree.ElementTree as xml
+from pathlib import Path
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+class FigureFiles(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def run_quadrat(self, script, *options):
+        return subprocess.run([os.environ["QUADRAT"], *options], input=script, cwd=self.folder, capture_output=True,
+                              encoding="utf-8", check=False)
+
+    def written(self, script, name):
+        run = self.run_quadrat(f'{script}, file="{name}", replace')
+        self.assertEqual((run.returncode, run.stderr), (0, ""))
+        return (self.folder / name).read_bytes()
+
+    def test_points_lie_where_their_values_put_them(self):
+        svg = xml.fromstring(self.written("input\nx,y\n0,10\n1,20\n4,50\nend\nplot y ~ x", "a.svg"))
+        markers = [path.get("d") for path in svg.iter(SVG + "path") if re.search(r'fill-opacity.{0,2}0\.8', str(path.attrib))]
+        (x0, y0), (x1, y1), (x2, y2) = ([float(number) for number in marker.split()[1:3]] for marker in markers)
+        self.assertAlmostEqual((x2 - x0) / (x1 - x0), 4, places=2)
+        self.assertAlmostEqual((y2 - y0) / (y1 - y0), 4, places=2)
+        self.assertTrue(x1 > x0 and y1 < y0)
+
+    def test_text_cannot_become_markup(self):
+        svg = xml.fromstring(self.written('use cars; plot dist ~ speed, title="</svg><script>&"', "a.svg"))
+        self.assertEqual(list(svg.iter(SVG + "script")), [])
+
+    def test_sizes(self):
+        png = self.written("use cars; plot hist dist, width=60, height=18", "a.png")
+        self.assertEqual((png[1:4], struct.unpack(">II", png[16:24])), (b"PNG", (1500, 900)))
+        self.assertIn("speed", self.written("use cars; plot dist ~ speed", "a.txt").decode())
+
+    def test_a_pdf_is_the_same_on_every_run(self):
+        first, second = (self.written("use iris; plot box Sepal.Width ~ Species", "a.pdf") for _ in range(2))
+        self.assertTrue(first.startswith(b"%PDF") and first == second)
+
+    def test_many_points_make_a_small_file(self):
+        self.assertLess(len(self.written("new 200000; let x = rnorm(); let y = rnorm(); plot y ~ x", "a.pdf")), 1e6)
+
+    def test_refusals_leave_files_alone(self):
+        (self.folder / "old.txt").write_text("data")
+        for name, options, cause in (("old.txt", [], "replace"), ("a.jpg", [], ".png"), ("a.svg", ["--read-only"], "read-only")):
+            with self.subTest(name=name):
+                self.assertIn(cause, self.run_quadrat(f'use cars; plot dist ~ speed, file="{name}"', *options).stderr)
+        self.assertEqual([(path.name, path.read_text()) for path in self.folder.iterdir()], [("old.txt", "data")])
+
+
+if __name__ == "__main__":
+    unittest.main()
