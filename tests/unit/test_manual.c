@@ -31,7 +31,8 @@ static void every_command_has_a_page_with_its_options_and_an_example(void **stat
 
 static void a_search_finds_the_likeliest_page_first(void **state) {
     (void)state;
-    static const char *const searches[][2] = {{"Logistic", "glm"}, {"analysis of deviance", "anova"}, {"bootstrap median", "repeat"}};
+    static const char *const searches[][2] = {
+        {"Logistic", "glm"}, {"analysis of deviance", "anova"}, {"bootstrap median", "repeat"}};
     for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
         g_autoptr(GPtrArray) found = manual_search(searches[i][0]);
         assert_true(found->len > 0);

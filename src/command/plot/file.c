@@ -12,17 +12,23 @@ static GBytes *as_text(const Figure *figure) {
 }
 
 bool write_figure(const Call *call, const Figure *figure) {
-    static const char *const extensions[] = {[PRINT_SVG] = ".svg", [PRINT_PNG] = ".png", [PRINT_PDF] = ".pdf", ".txt"};
+    static const char *const extensions[] = {
+        [PRINT_SVG] = ".svg", [PRINT_PNG] = ".png", [PRINT_PDF] = ".pdf", ".txt"};
     const char *name = option_text(call, "file");
     const char *extension = strrchr(name, '.');
     size_t format = 0;
-    while (format < G_N_ELEMENTS(extensions) && !(extension && g_ascii_strcasecmp(extension, extensions[format]) == 0))
+    while (format < G_N_ELEMENTS(extensions) &&
+           !(extension && g_ascii_strcasecmp(extension, extensions[format]) == 0))
         format++;
     if (format == G_N_ELEMENTS(extensions))
-        return refuse_at(call->ctx, option_span(call, "file"), "`%s` names no format for a figure; end it in .svg, .png, .pdf or .txt", name);
+        return refuse_at(call->ctx, option_span(call, "file"),
+                         "`%s` names no format for a figure; end it in .svg, .png, .pdf or .txt", name);
     const char *path = call_output_path(call, name);
-    g_autoptr(GBytes) bytes = !path ? NULL : format > PRINT_PDF ? as_text(figure) : print_figure(call->ctx, figure, (PrintFormat)format);
-    if (!bytes || !write_whole_file(call->ctx, path, option_flag(call, "replace"), g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
+    g_autoptr(GBytes) bytes = !path                ? NULL
+                              : format > PRINT_PDF ? as_text(figure)
+                                                   : print_figure(call->ctx, figure, (PrintFormat)format);
+    if (!bytes || !write_whole_file(call->ctx, path, option_flag(call, "replace"),
+                                    g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
         return context_place(call->ctx, option_span(call, "file"));
     result_status(call->result, "Saved %s", name);
     return true;

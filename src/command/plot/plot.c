@@ -51,7 +51,7 @@ static bool run(Call *call) {
     if (title)
         figure->title = *title ? arena_text(request.plot.arena, title) : NULL;
     result_add_block(call->result, (Block){BLOCK_FIGURE, .figure = figure});
- return !option_given(call, "file") || write_figure(call, figure);
+    return !option_given(call, "file") || write_figure(call, figure);
 }
 
 static const Option options[] = {
@@ -68,8 +68,8 @@ static const Option options[] = {
     {"ylim", OPTION_EXPRESSION, .summary = "the ends of the y axis"},
     {"log", OPTION_WORD, "the axes that are logarithmic", .words = "x|y|xy"},
     {"file", OPTION_FILE, .summary = "also write it as .svg, .png, .pdf or .txt"},
-{"replace", OPTION_FLAG, .summary = "write over that file if it exists"},
-{"width", OPTION_WHOLE, "in characters", .low = 10, .high = 1000},
+    {"replace", OPTION_FLAG, .summary = "write over that file if it exists"},
+    {"width", OPTION_WHOLE, "in characters", .low = 10, .high = 1000},
     {"height", OPTION_WHOLE, "in lines", .low = 3, .high = 1000},
     {0},
 };

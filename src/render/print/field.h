@@ -8,7 +8,7 @@ typedef struct {
     cairo_t *cairo;
     Arena *arena;
     Frame frame;
-    Ruler x, y; /* in cells of one point */
+    Ruler x, y;  /* in cells of one point */
     bool *taken; /* the cells that a point or a label covers */
 } Field;
 

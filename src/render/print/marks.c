@@ -30,7 +30,8 @@ static void draw_density(Field *field, const Marks *marks) {
     enum { SIDE = 2 };
     int columns = field->x.length / SIDE + 1, cells = columns * (field->y.length / SIDE + 1);
     uint32_t *counts = arena_make(field->arena, uint32_t, (size_t)cells), most = 1;
-    int32_t *groups = arena_make(field->arena, int32_t, (size_t)cells), *lead = arena_make(field->arena, int32_t, (size_t)cells);
+    int32_t *groups = arena_make(field->arena, int32_t, (size_t)cells),
+            *lead = arena_make(field->arena, int32_t, (size_t)cells);
     for (size_t i = 0; i < marks->count; i++) {
         double x = field_x(field, marks->x[i]), y = field_y(field, marks->y[i]);
         if (!cell_at(field, x, y))
@@ -45,8 +46,10 @@ static void draw_density(Field *field, const Marks *marks) {
     for (int cell = 0; cell < cells; cell++)
         if (counts[cell]) {
             int row = cell / columns;
-            pen_colour(field->cairo, group_colour(groups[cell], INK), 0.25 + 0.75 * log(counts[cell]) / log(most + 1));
-            cairo_rectangle(field->cairo, field->frame.left + cell % columns * SIDE, field->frame.top + row * SIDE, SIDE, SIDE);
+            pen_colour(field->cairo, group_colour(groups[cell], INK),
+                       0.25 + 0.75 * log(counts[cell]) / log(most + 1));
+            cairo_rectangle(field->cairo, field->frame.left + cell % columns * SIDE,
+                            field->frame.top + row * SIDE, SIDE, SIDE);
             cairo_fill(field->cairo);
         }
 }
@@ -63,7 +66,10 @@ static void draw_points(Field *field, const Marks *marks) {
         double x = field_x(field, marks->x[i]), y = field_y(field, marks->y[i]);
         if (isnan(x + y))
             continue;
-        pen_colour(field->cairo, colour_of(marks, i, marks->strong ? group_colour(1, INK) : INK), marks->strong ? 1 : marks->count > 300 ? 0.5 : 0.8);
+        pen_colour(field->cairo, colour_of(marks, i, marks->strong ? group_colour(1, INK) : INK),
+                   marks->strong        ? 1
+                   : marks->count > 300 ? 0.5
+                                        : 0.8);
         pen_marker(field->cairo, marks_group(marks, i), x, y, radius);
         claim(field, (Frame){x - radius, y - radius, 2 * radius, 2 * radius}, true);
     }
@@ -78,13 +84,15 @@ static void draw_line(Field *field, const Marks *marks) {
             cairo_line_to(field->cairo, x, y);
     }
     pen_colour(field->cairo, marks->count ? colour_of(marks, 0, group_colour(0, INK)) : INK, 1);
-    pen_stroke(field->cairo, marks->guide || !marks->count ? DOTTED : marks_group(marks, 0), marks->guide ? 0.6 : 1.3);
+    pen_stroke(field->cairo, marks->guide || !marks->count ? DOTTED : marks_group(marks, 0),
+               marks->guide ? 0.6 : 1.3);
 }
 
 static void draw_band(Field *field, const Marks *marks) {
     for (size_t step = 0; step < 2 * marks->count; step++) {
         size_t i = step < marks->count ? step : 2 * marks->count - 1 - step;
-        double x = field_x(field, marks->x[i]), y = field_y(field, step < marks->count ? marks->y[i] : marks->y2[i]);
+        double x = field_x(field, marks->x[i]),
+               y = field_y(field, step < marks->count ? marks->y[i] : marks->y2[i]);
         if (!isnan(x + y))
             cairo_line_to(field->cairo, x, y);
     }
@@ -104,7 +112,8 @@ static void draw_segments(Field *field, const Marks *marks) {
             double angle = atan2(y2 - y, x2 - x) + 0.4 * side;
             pen_line(field->cairo, x, y, x + HEAD * cos(angle), y + HEAD * sin(angle));
         }
-        pen_colour(field->cairo, colour_of(marks, i, marks->kind == MARK_ARROWS ? group_colour(1, INK) : INK), 1);
+        pen_colour(field->cairo, colour_of(marks, i, marks->kind == MARK_ARROWS ? group_colour(1, INK) : INK),
+                   1);
         pen_stroke(field->cairo, NO_GROUP, 0.8);
     }
 }
@@ -112,9 +121,11 @@ static void draw_segments(Field *field, const Marks *marks) {
 static void draw_rules(Field *field, const Marks *marks) {
     Frame frame = field->frame;
     for (size_t i = 0; marks->y && i < marks->count; i++)
-        pen_line(field->cairo, frame.left, field_y(field, marks->y[i]), frame.left + frame.width, field_y(field, marks->y[i]));
+        pen_line(field->cairo, frame.left, field_y(field, marks->y[i]), frame.left + frame.width,
+                 field_y(field, marks->y[i]));
     for (size_t i = 0; marks->x && i < marks->count; i++)
-        pen_line(field->cairo, field_x(field, marks->x[i]), frame.top, field_x(field, marks->x[i]), frame.top + frame.height);
+        pen_line(field->cairo, field_x(field, marks->x[i]), frame.top, field_x(field, marks->x[i]),
+                 frame.top + frame.height);
     pen_colour(field->cairo, FAINT_INK, 1);
     pen_stroke(field->cairo, DOTTED, 0.6);
 }
@@ -132,8 +143,9 @@ static void draw_block(const Field *field, Colour colour, double x, double y, do
 static void draw_rectangles(Field *field, const Marks *marks) {
     for (size_t i = 0; i < marks->count; i++)
         if (marks->y[i] != marks->y2[i])
-            draw_block(field, colour_of(marks, i, group_colour(0, INK)), field_x(field, marks->x[i]), field_y(field, marks->y[i]),
-                       field_x(field, marks->x2[i]), field_y(field, marks->y2[i]));
+            draw_block(field, colour_of(marks, i, group_colour(0, INK)), field_x(field, marks->x[i]),
+                       field_y(field, marks->y[i]), field_x(field, marks->x2[i]),
+                       field_y(field, marks->y2[i]));
 }
 
 /* Half the thickness of a bar or a box. */
@@ -145,7 +157,8 @@ static void draw_bars(Field *field, const Marks *marks) {
     for (size_t i = 0; i < marks->count; i++) {
         double y = field_y(field, marks->y[i]);
         if (cell_at(field, field->frame.left, y))
-            draw_block(field, colour_of(marks, i, group_colour(0, INK)), field->frame.left, y - half_slot(field), field_x(field, marks->x[i]), y + half_slot(field));
+            draw_block(field, colour_of(marks, i, group_colour(0, INK)), field->frame.left,
+                       y - half_slot(field), field_x(field, marks->x[i]), y + half_slot(field));
     }
 }
 
@@ -175,7 +188,8 @@ static void place_label(const Field *field, const char *text, double x, double y
     double width = pen_text_width(field->cairo, text, lettering);
     for (int gap = 4; gap <= 10; gap += 6)
         for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
-            Frame box = {x + sides[side][0] * (gap + width / 2) - width / 2, y + sides[side][1] * (gap + LABEL_SIZE / 2.0) - LABEL_SIZE / 2.0, width, LABEL_SIZE};
+            Frame box = {x + sides[side][0] * (gap + width / 2) - width / 2,
+                         y + sides[side][1] * (gap + LABEL_SIZE / 2.0) - LABEL_SIZE / 2.0, width, LABEL_SIZE};
             if (claim(field, box, false)) {
                 claim(field, box, true);
                 pen_text(field->cairo, text, box.left, box.top + LABEL_SIZE / 2.0, lettering);
@@ -190,7 +204,9 @@ static void draw_labels(const Field *field, const Marks *marks) {
         NumberText buffer;
         const char *text = value_label(column_value(marks->labels, i), &buffer);
         double x = field_x(field, marks->x[i]), y = field_y(field, marks->y[i]);
-        pen_colour(field->cairo, group_colour(marks_group(marks, i), marks->kind == MARK_ARROWS ? group_colour(1, INK) : INK), 1);
+        pen_colour(
+            field->cairo,
+            group_colour(marks_group(marks, i), marks->kind == MARK_ARROWS ? group_colour(1, INK) : INK), 1);
         if (text && !isnan(x + y))
             place_label(field, text, x, y);
     }
@@ -201,9 +217,10 @@ void field_draw_marks(Field *field, const Panel *panel) {
         [MARK_POINTS] = draw_points,     [MARK_LINE] = draw_line,       [MARK_BAND] = draw_band,
         [MARK_SEGMENTS] = draw_segments, [MARK_ARROWS] = draw_segments, [MARK_RECTANGLES] = draw_rectangles,
         [MARK_BARS] = draw_bars,         [MARK_BOXES] = draw_boxes,     [MARK_RULES] = draw_rules};
-    field->taken = arena_make(field->arena, bool, (size_t)field->x.length * (size_t)field->y.length);
+    field->taken = arena_make(field->arena, bool, (size_t)field->x.length *(size_t)field->y.length);
     cairo_save(field->cairo);
-    cairo_rectangle(field->cairo, field->frame.left, field->frame.top, field->frame.width, field->frame.height);
+    cairo_rectangle(field->cairo, field->frame.left, field->frame.top, field->frame.width,
+                    field->frame.height);
     cairo_clip(field->cairo);
     for (size_t i = 0; i < panel->mark_count; i++)
         if (painters[panel->marks[i].kind])

@@ -17,20 +17,23 @@ static bool has_labels(const Panel *panel) {
 /* Fits the axes to the frame's height, and to the width that the labels of the upright one leave. */
 static void fit_field(Field *field, const Panel *panel, Frame frame, Lettering ticks) {
     int margin = has_labels(panel) ? 16 : 6;
-    Room up = {MAX((int)frame.height, 2), .margin = 6, .spacing = 20, .widest_slot = INT_MAX, .upright = true};
+    Room up = {MAX((int)frame.height, 2), .margin = 6, .spacing = 20, .widest_slot = INT_MAX,
+               .upright = true};
     field->y = ruler_fit(field->arena, &panel->y, up);
     double labels = 0;
     for (size_t i = 0; i < field->y.ticks.count; i++)
         labels = fmax(labels, pen_text_width(field->cairo, field->y.ticks.at[i].label, ticks));
     double left = (panel->y.label ? LINE : 0) + labels + TICK + GAP + (panel->equal_scales ? ticks.size : 0);
-    Room across = {MAX((int)(frame.width - left), 2), margin, .spacing = 14, .per_char = 0.62 * ticks.size, .widest_slot = INT_MAX};
+    Room across = {MAX((int)(frame.width - left), 2), margin, .spacing = 14, .per_char = 0.62 * ticks.size,
+                   .widest_slot = INT_MAX};
     field->x = ruler_fit(field->arena, &panel->x, across);
     if (panel->equal_scales) {
         double unit = MAX(field->x.unit, field->y.unit);
         field->x = ruler_with_unit(field->arena, &panel->x, across, unit);
         field->y = ruler_with_unit(field->arena, &panel->y, up, unit);
     }
-    field->frame = (Frame){frame.left + left, frame.top + up.length - field->y.length, field->x.length, field->y.length};
+    field->frame =
+        (Frame){frame.left + left, frame.top + up.length - field->y.length, field->x.length, field->y.length};
 }
 
 static void draw_axes(const Field *field, Lettering ticks, bool x_labels) {
@@ -59,7 +62,8 @@ static void draw_axes(const Field *field, Lettering ticks, bool x_labels) {
             continue;
         pen_line(cairo, x, bottom, last = x, bottom + TICK);
         pen_stroke(cairo, NO_GROUP, 0.6);
-        pen_text(cairo, x_labels ? field->x.ticks.at[i].label : NULL, x, bottom + TICK + GAP + ticks.size / 2, ticks);
+        pen_text(cairo, x_labels ? field->x.ticks.at[i].label : NULL, x, bottom + TICK + GAP + ticks.size / 2,
+                 ticks);
     }
 }
 
@@ -68,14 +72,17 @@ void print_panel(cairo_t *cairo, const Panel *panel, Frame frame, bool x_labels)
     Field field = {cairo, arena};
     Lettering ticks = tick_lettering(frame);
     double head = panel->title ? LINE : 0, foot = TICK + (x_labels ? LINE + (panel->x.label ? LINE : 0) : 0);
-    fit_field(&field, panel, (Frame){frame.left, frame.top + head, frame.width, frame.height - head - foot}, ticks);
+    fit_field(&field, panel, (Frame){frame.left, frame.top + head, frame.width, frame.height - head - foot},
+              ticks);
     field_draw_marks(&field, panel);
     draw_axes(&field, ticks, x_labels);
     Frame inner = field.frame;
     Lettering name = {ticks.size + 1, 0.5, inner.width};
     double middle = inner.left + inner.width / 2;
-    pen_text(cairo, x_labels ? ruler_title(arena, &field.x) : NULL, middle, frame.top + frame.height - name.size / 2, name);
-    pen_text(cairo, ruler_title(arena, &field.y), frame.left + name.size / 2, inner.top + inner.height / 2, (Lettering){name.size, 0.5, frame.height, .upright = true});
+    pen_text(cairo, x_labels ? ruler_title(arena, &field.x) : NULL, middle,
+             frame.top + frame.height - name.size / 2, name);
+    pen_text(cairo, ruler_title(arena, &field.y), frame.left + name.size / 2, inner.top + inner.height / 2,
+             (Lettering){name.size, 0.5, frame.height, .upright = true});
     name.bold = true;
     pen_text(cairo, panel->title, middle, frame.top + name.size / 2, name);
 }

@@ -1,8 +1,9 @@
 #include "render/print/pen.h"
 
 Colour group_colour(int32_t group, Colour plain) {
-    static const Colour colours[] = {{0, 0.447, 0.698},     {0.835, 0.369, 0}, {0, 0.620, 0.451}, {0.8, 0.475, 0.655},
-                                     {0.337, 0.706, 0.914}, {0.902, 0.624, 0}, {0.2, 0.2, 0.2}};
+    static const Colour colours[] = {{0, 0.447, 0.698},   {0.835, 0.369, 0},     {0, 0.620, 0.451},
+                                     {0.8, 0.475, 0.655}, {0.337, 0.706, 0.914}, {0.902, 0.624, 0},
+                                     {0.2, 0.2, 0.2}};
     return group < 0 ? plain : colours[(size_t)group % G_N_ELEMENTS(colours)];
 }
 
@@ -36,7 +37,8 @@ void pen_marker(cairo_t *cairo, int32_t group, double x, double y, double radius
         cairo_arc(cairo, x, y, radius, 0, 2 * G_PI);
     for (int corner = 0; corner < shapes[shape].corners; corner++) {
         double angle = 2 * G_PI * (corner + shapes[shape].turn) / shapes[shape].corners;
-        cairo_line_to(cairo, x + shapes[shape].size * radius * sin(angle), y - shapes[shape].size * radius * cos(angle));
+        cairo_line_to(cairo, x + shapes[shape].size * radius * sin(angle),
+                      y - shapes[shape].size * radius * cos(angle));
     }
     cairo_close_path(cairo);
     if (index / G_N_ELEMENTS(shapes) % 2)
@@ -54,7 +56,8 @@ static double advance(cairo_t *cairo, const char *text) {
 /* Sets the font, and returns the text as it will be drawn: on one line, and cut to its room. */
 static char *fit_text(cairo_t *cairo, const char *text, Lettering lettering) {
     enum { MOST_CHARACTERS = 300 };
-    cairo_select_font_face(cairo, "sans-serif", CAIRO_FONT_SLANT_NORMAL, lettering.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    cairo_select_font_face(cairo, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
+                           lettering.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_font_size(cairo, lettering.size);
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
     GString *shown = g_string_new(NULL);

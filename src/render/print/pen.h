@@ -18,7 +18,8 @@ typedef struct {
 
 enum { TEXT_SIZE = 9, LABEL_SIZE = 7, TITLE_SIZE = 11 };
 
-/* Okabe and Ito's colours, which readers with any common colour blindness tell apart. `plain` is for no group. */
+/* Okabe and Ito's colours, which readers with any common colour blindness tell apart. `plain` is for no
+ * group. */
 Colour group_colour(int32_t group, Colour plain);
 
 void pen_colour(cairo_t *cairo, Colour colour, double opacity);

@@ -18,7 +18,8 @@ static size_t panel_rows(const Figure *figure) {
 static Frame page_of(const Figure *figure) {
     const Axis *upright = &figure->panels->y;
     double categories = upright->scale == SCALE_CATEGORY ? MIN(upright->categories->count, 60) : 0;
-    double height = MAX(MAX(USUAL_HEIGHT, (double)panel_rows(figure) * SMALL_PANEL), 80 + categories * KEY_ROW);
+    double height =
+        MAX(MAX(USUAL_HEIGHT, (double)panel_rows(figure) * SMALL_PANEL), 80 + categories * KEY_ROW);
     double width = figure->width ? (double)figure->width * CELL_WIDTH : USUAL_WIDTH;
     height = figure->height ? (double)figure->height * CELL_HEIGHT : height;
     return (Frame){0, 0, CLAMP(width, SMALL_PANEL, LARGEST_SIDE), CLAMP(height, SMALL_PANEL, LARGEST_SIDE)};
@@ -33,7 +34,9 @@ static double flow_legend(cairo_t *cairo, const Figure *figure, Frame frame, boo
     double x = 0, y = KEY_ROW / 2.0;
     for (int32_t group = -1; group < MIN(count, MOST_KEYS + 1); group++) {
         bool key = group >= 0 && group < MOST_KEYS;
-        g_autofree char *words = key ? NULL : group < 0 ? g_strconcat(figure->legend, ":", NULL) : g_strdup_printf("and %d more", count - group);
+        g_autofree char *words = key         ? NULL
+                                 : group < 0 ? g_strconcat(figure->legend, ":", NULL)
+                                             : g_strdup_printf("and %d more", count - group);
         const char *text = key ? levels_text(figure->groups, group) : words;
         double indent = key ? TEXT_SIZE : 0, width = indent + pen_text_width(cairo, text, lettering);
         if (x + width > frame.width) {
@@ -54,18 +57,21 @@ static void draw_panels(cairo_t *cairo, const Figure *figure, Frame frame) {
     enum { SHARED_FOOT = 2 * KEY_ROW };
     size_t columns = figure->panel_columns, rows = panel_rows(figure);
     double foot = figure->shared_axes ? SHARED_FOOT : 0;
-    double width = (frame.width + PANEL_GAP) / (double)columns, height = (frame.height + PANEL_GAP - foot) / (double)rows;
+    double width = (frame.width + PANEL_GAP) / (double)columns,
+           height = (frame.height + PANEL_GAP - foot) / (double)rows;
     for (size_t i = 0; i < figure->panel_count; i++) {
         size_t row = i / columns;
         bool lowest = i + columns >= figure->panel_count;
-        Frame own = {frame.left + (double)(i % columns) * width, frame.top + (double)row * height, width - PANEL_GAP, height - PANEL_GAP + (lowest ? foot : 0)};
+        Frame own = {frame.left + (double)(i % columns) * width, frame.top + (double)row * height,
+                     width - PANEL_GAP, height - PANEL_GAP + (lowest ? foot : 0)};
         print_panel(cairo, &figure->panels[i], own, lowest || !figure->shared_axes);
     }
 }
 
 static void draw_figure(cairo_t *cairo, const Figure *figure, Frame page) {
     cairo_font_options_t *options = cairo_font_options_create();
-    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF); /* so that all formats set text alike */
+    cairo_font_options_set_hint_metrics(options,
+                                        CAIRO_HINT_METRICS_OFF); /* so that all formats set text alike */
     cairo_set_font_options(cairo, options);
     cairo_font_options_destroy(options);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
@@ -74,13 +80,15 @@ static void draw_figure(cairo_t *cairo, const Figure *figure, Frame page) {
     Frame frame = {MARGIN, MARGIN, page.width - 2 * MARGIN, page.height - 2 * MARGIN};
     pen_colour(cairo, INK, 1);
     if (figure->title) {
-        pen_text(cairo, figure->title, frame.left, frame.top + TITLE_SIZE / 2.0, (Lettering){TITLE_SIZE - 1, 0, frame.width, .bold = true});
+        pen_text(cairo, figure->title, frame.left, frame.top + TITLE_SIZE / 2.0,
+                 (Lettering){TITLE_SIZE - 1, 0, frame.width, .bold = true});
         frame.top += 2 * TITLE_SIZE;
         frame.height -= 2 * TITLE_SIZE;
     }
     if (figure->caption) {
         frame.height -= KEY_ROW;
-        pen_text(cairo, figure->caption, frame.left, frame.top + frame.height + KEY_ROW - 3, (Lettering){LABEL_SIZE, 0, frame.width});
+        pen_text(cairo, figure->caption, frame.left, frame.top + frame.height + KEY_ROW - 3,
+                 (Lettering){LABEL_SIZE, 0, frame.width});
     }
     frame.height -= flow_legend(cairo, figure, frame, false);
     flow_legend(cairo, figure, (Frame){frame.left, frame.top + frame.height + 4, frame.width, 0}, true);
@@ -94,7 +102,9 @@ static cairo_status_t append(void *bytes, const unsigned char *data, unsigned le
 
 static cairo_surface_t *new_surface(PrintFormat format, Frame page, GByteArray *bytes) {
     if (format == PRINT_PNG) {
-        cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)lround(page.width * PIXELS_TO_A_POINT), (int)lround(page.height * PIXELS_TO_A_POINT));
+        cairo_surface_t *image =
+            cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)lround(page.width * PIXELS_TO_A_POINT),
+                                       (int)lround(page.height * PIXELS_TO_A_POINT));
         cairo_surface_set_device_scale(image, PIXELS_TO_A_POINT, PIXELS_TO_A_POINT);
         return image;
     }
@@ -104,7 +114,8 @@ static cairo_surface_t *new_surface(PrintFormat format, Frame page, GByteArray *
         return svg;
     }
     cairo_surface_t *pdf = cairo_pdf_surface_create_for_stream(append, bytes, page.width, page.height);
-    cairo_pdf_surface_set_metadata(pdf, CAIRO_PDF_METADATA_CREATE_DATE, "1970-01-01T00:00:00Z"); /* the same bytes on every run */
+    cairo_pdf_surface_set_metadata(pdf, CAIRO_PDF_METADATA_CREATE_DATE,
+                                   "1970-01-01T00:00:00Z"); /* the same bytes on every run */
     return pdf;
 }
 
@@ -122,6 +133,7 @@ GBytes *print_figure(Context *ctx, const Figure *figure, PrintFormat format) {
     status = status ? status : cairo_surface_status(surface);
     cairo_surface_destroy(surface);
     if (status)
-        return refuse_null(ctx, "the figure could not be drawn (%s); try a smaller `width` and `height`", cairo_status_to_string(status));
+        return refuse_null(ctx, "the figure could not be drawn (%s); try a smaller `width` and `height`",
+                           cairo_status_to_string(status));
     return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
 }
