@@ -27,3 +27,5 @@ void field_draw_marks(Field *field, const Panel *panel);
 
 /* Where a panel stands among others that share its axes, it may do without their labels. */
 void print_panel(cairo_t *cairo, const Panel *panel, Frame frame, bool x_labels);
+
+void print_mosaic(cairo_t *cairo, const struct Mosaic *mosaic, Frame frame);

@@ -64,7 +64,10 @@ static void draw_panels(cairo_t *cairo, const Figure *figure, Frame frame) {
         bool lowest = i + columns >= figure->panel_count;
         Frame own = {frame.left + (double)(i % columns) * width, frame.top + (double)row * height,
                      width - PANEL_GAP, height - PANEL_GAP + (lowest ? foot : 0)};
-        print_panel(cairo, &figure->panels[i], own, lowest || !figure->shared_axes);
+        if (figure->panels[i].mosaic)
+            print_mosaic(cairo, figure->panels[i].mosaic, own);
+        else
+            print_panel(cairo, &figure->panels[i], own, lowest || !figure->shared_axes);
     }
 }
 
