@@ -57,3 +57,12 @@ const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(
 const char *call_path(const Call *call, const char *path);
 /* The same for a file to be written, which --read-only refuses. */
 const char *call_output_path(const Call *call, const char *path);
+
+/* As call_result, for a name that stands elsewhere: in a formula, or an option. */
+static inline const Result *call_result_named(const Call *call, const Node *node, const ResultKind *kind,
+                                              const char **name) {
+    Call alone = *call;
+    alone.arguments = &node;
+    alone.argument_count = 1;
+    return call_result(&alone, 0, kind, name);
+}

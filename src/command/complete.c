@@ -4,6 +4,7 @@
 #include "command/session.h"
 #include "lang/function.h"
 #include "lang/reference.h"
+#include "result/deferred.h"
 
 typedef struct {
     Completions *found;
@@ -133,7 +134,7 @@ static void offer_parts(const Search *search, const Result *result, bool only_ta
     g_autoptr(GPtrArray) parts = reference_parts(result);
     for (size_t i = 0; i < parts->len; i++) {
         const char *part = parts->pdata[i];
-        if (result_find_table(result, part))
+        if (result_find_table(result, part) || result_find_deferred(result, part))
             offer_name(search, part, "", "table");
         else if (!only_tables)
             offer_name(search, part, "", result_find_value(result, part) ? "value" : "column");

@@ -1,6 +1,7 @@
 #include "lang/reference.h"
 
 #include "lang/eval.h"
+#include "result/deferred.h"
 
 Result *reference_result(const Scope *scope, const Node *name) {
     const char *word = node_word(name);
@@ -24,6 +25,8 @@ GPtrArray *reference_parts(const Result *result) {
     GPtrArray *parts = g_ptr_array_new();
     for (size_t i = 0; i < result->table_count; i++)
         g_ptr_array_add(parts, (char *)result->tables[i].name);
+    for (size_t i = 0; i < result->deferred_count; i++)
+        g_ptr_array_add(parts, (char *)result->deferred[i].name);
     for (size_t i = 0; result->aligned && i < result->aligned->count; i++)
         g_ptr_array_add(parts, (char *)table_name(result->aligned, i));
     for (size_t i = 0; i < result->value_count; i++)
@@ -58,22 +61,32 @@ Table *reference_table(const Scope *scope, const Node *node) {
     if (!result)
         return NULL;
     if (node->kind == NODE_MEMBER) {
+        const DeferredTable *deferred = result_find_deferred(result, node->children[1]->name);
+        if (deferred)
+            return table_keep(scope->arena, deferred_make(scope->ctx, deferred));
         Table *table = result_find_table(result, node->children[1]->name);
         return table ? table : refuse_part(scope, result, node, "table");
     }
     if (result->data)
         return result->data;
+    const char *first = result->table_count      ? result->tables[0].name
+                        : result->deferred_count ? result->deferred[0].name
+                                                 : NULL;
     return refuse_null_at(
         scope->ctx, node->span, "`%s` is a result of `%s`, not a table%s", node_word(name), result->command,
-        result->table_count ? arena_printf(scope->arena, "; name one of its tables, as in %s$%s",
-                                           node_word(name), result->tables[0].name)
-                            : "");
+        first ? arena_printf(scope->arena, "; name one of its tables, as in %s$%s", node_word(name), first)
+              : "");
 }
 
 static const Result *result_of(const Scope *scope, const Node *member) {
     const Binding *binding =
         member->kind == NODE_MEMBER ? names_find(scope->names, member->children[0]->name) : NULL;
     return binding ? binding->result : NULL;
+}
+
+static const DeferredTable *deferred_of(const Scope *scope, const Node *member) {
+    const Result *result = result_of(scope, member);
+    return result ? result_find_deferred(result, member->children[1]->name) : NULL;
 }
 
 bool reference_is_column(const Scope *scope, const Node *member) {
@@ -83,7 +96,7 @@ bool reference_is_column(const Scope *scope, const Node *member) {
 
 bool reference_is_table(const Scope *scope, const Node *member) {
     const Result *result = result_of(scope, member);
-    return result && result_find_table(result, member->children[1]->name);
+    return result && (result_find_table(result, member->children[1]->name) || deferred_of(scope, member));
 }
 
 static Operand *aligned_operand(const Scope *scope, const Node *member, const Table *aligned) {
@@ -156,7 +169,8 @@ static Operand *cell_operand(const Scope *scope, const Node *cell) {
     if (result && result->unfinished && row_key.text && column_key.text &&
         result->unfinished->peek(result, member->children[1]->name, row_key.text, column_key.text, &number))
         return operand_value(scope, cell, value_number(number));
-    const Table *table = reference_table(scope, member);
+    const DeferredTable *deferred = deferred_of(scope, member);
+    const Table *table = deferred ? deferred->outline : reference_table(scope, member);
     size_t row = 0, position = 0;
     if (!table)
         return NULL;
@@ -171,7 +185,9 @@ static Operand *cell_operand(const Scope *scope, const Node *cell) {
     if (row_key.text ? !find_row_by_key(scope, cell, table, row_key.text, &row)
                      : !index_of(scope, cell, 1, row_key.number, table->rows, &row))
         return NULL;
-    return operand_value(scope, cell, column_value(table->columns[position], row));
+    return operand_value(scope, cell,
+                         deferred ? deferred_value(deferred, row, position)
+                                  : column_value(table->columns[position], row));
 }
 
 Operand *reference_operand(const Scope *scope, const Node *node) {

@@ -1,5 +1,6 @@
 #include "render/json.h"
 
+#include "result/deferred.h"
 #include <jansson.h>
 
 enum { FLUSH_AT = 1 << 16 };
@@ -59,9 +60,10 @@ static void flush(Output output, GString *out) {
     g_string_erase(out, 0, (gssize)out->len - 1);
 }
 
-static void put_table(Output output, GString *out, const NamedTable *named) {
-    const Table *table = named->table;
-    open_member(out, named->name, '{');
+/* With `deferred`, the table is its outline. */
+static void put_table(Output output, GString *out, const char *name, const Table *table,
+                      const DeferredTable *deferred) {
+    open_member(out, name, '{');
     open_member(out, "columns", '[');
     if (table->labels)
         put_member(out, NULL, value_text(table->labels_name));
@@ -73,7 +75,8 @@ static void put_table(Output output, GString *out, const NamedTable *named) {
         if (table->labels)
             put_member(out, NULL, column_value(table->labels, row));
         for (size_t i = 0; i < table->count; i++)
-            put_member(out, NULL, column_value(table->columns[i], row));
+            put_member(out, NULL,
+                       deferred ? deferred_value(deferred, row, i) : column_value(table->columns[i], row));
         g_string_append_c(out, ']');
         if (out->len > FLUSH_AT)
             flush(output, out);
@@ -91,7 +94,9 @@ static void put_result(Output output, GString *out, JsonRecord record) {
         put_member(out, result->values[i].name, result->values[i].value);
     g_string_append(out, "},\"tables\":{");
     for (size_t i = 0; !record.quiet && i < result->table_count; i++)
-        put_table(output, out, &result->tables[i]);
+        put_table(output, out, result->tables[i].name, result->tables[i].table, NULL);
+    for (size_t i = 0; !record.quiet && i < result->deferred_count; i++)
+        put_table(output, out, result->deferred[i].name, result->deferred[i].outline, &result->deferred[i]);
     g_string_append(out, "},\"notes\":[");
     for (size_t i = 0; i < result->note_count; i++)
         put_member(out, NULL, value_text(result->notes[i]));

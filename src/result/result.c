@@ -90,6 +90,15 @@ void result_warn(Result *result, const char *code, const char *format, ...) {
     *arena_push(result->arena, result->warnings, result->warning_count) = (Warning){code, text};
 }
 
+void result_dropped(Result *result, size_t dropped, const char *const *names, size_t name_count) {
+    result_number(result, "dropped", (double)dropped);
+    if (dropped == 0)
+        return;
+    g_autofree char *list = text_list(names, name_count, "`", "or");
+    result_note(result, "%zu row%s left out, as %s is missing.", dropped, dropped == 1 ? " was" : "s were",
+                list);
+}
+
 void result_take_remarks(Result *result, const Result *other) {
     arena_own(result->arena, result_ref(other), result_unref);
     for (size_t i = 0; i < other->note_count; i++)

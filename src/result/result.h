@@ -7,6 +7,7 @@
 typedef struct Explanation Explanation;
 typedef struct Figure Figure;
 typedef struct Result Result;
+typedef struct DeferredTable DeferredTable;
 
 typedef struct {
     const char *name;
@@ -89,6 +90,8 @@ struct Result {
      * and say here how the rest is made when it is read. */
     bool brief;
     const Unfinished *unfinished;
+    DeferredTable *deferred; /* further tables, which are not stored: see deferred.h */
+    size_t deferred_count;
     Table *data;    /* the table that a data command made */
     Table *aligned; /* columns such as `fitted`, with the row ids of the table that they belong to */
     const ResultKind *kind;
@@ -122,6 +125,9 @@ void result_show_values(Result *result, const char *pattern);
 /* Notes and warnings are whole sentences. */
 void result_note(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void result_warn(Result *result, const char *code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Sets the value `dropped` and, unless it is 0, notes which columns those rows were missing. */
+void result_dropped(Result *result, size_t dropped, const char *const *names, size_t name_count);
 
 /* Keeps `other` alive as long as `result`, and takes on its notes and warnings. */
 void result_take_remarks(Result *result, const Result *other);

@@ -1,6 +1,7 @@
 /* `print`, `scalar` and `assert`: the commands that give one value. */
 #include "command/call.h"
 #include "lang/reference.h"
+#include "result/deferred.h"
 
 /* `print m` shows a result again. */
 static bool print_result(Call *call, const Result *shown) {
@@ -13,6 +14,8 @@ static bool print_result(Call *call, const Result *shown) {
         result_set(result, shown->values[i].name, shown->values[i].value);
     for (size_t i = 0; i < shown->table_count; i++)
         result_table(result, shown->tables[i].name, table_ref(shown->tables[i].table));
+    for (size_t i = 0; i < shown->deferred_count; i++)
+        result_defer_table(result, shown->deferred[i]);
     for (size_t i = 0; i < shown->block_count; i++)
         result_add_block(result, shown->blocks[i]);
     return true;

@@ -27,11 +27,7 @@ const Table *complete_rows(Call *call, const Table *data) {
         kept->at[kept->count] = (Row)row;
         kept->count += !lacking[row];
     }
-    size_t dropped = data->rows - kept->count;
-    g_autofree char *list = text_list(names, named, "`", "or");
-    result_number(call->result, "dropped", (double)dropped);
-    result_note(call->result, "%zu row%s left out, as %s is missing.", dropped,
-                dropped == 1 ? " was" : "s were", list);
+    result_dropped(call->result, data->rows - kept->count, names, named);
     return table_keep(call->arena, table_take(call->ctx, data, kept));
 }
 
