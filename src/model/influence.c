@@ -82,7 +82,7 @@ VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock 
         arrays[PEARSON][i] = residuals.pearson;
         arrays[DEVIANCE][i] = residuals.deviance;
     }
-    tall_row_squares(model->gradient, block, influence->root, model->count, NULL, arrays[LEVERAGE]);
+    tall_row_squares(model->gradient, block, influence->root, model->count, arrays[LEVERAGE]);
     measure_rows(model, arrays, count);
     for (size_t j = 0; influence->dfbetas && j < model->count; j++) {
         if (j % TALL_PANEL == 0)

@@ -63,8 +63,7 @@ static void add_firth_adjustment(const Irls *irls, const TallBlock *block, GlmBl
     const GlmProblem *problem = &irls->problem;
     const double *linear = rows.linear;
     double *variances = rows.variances;
-    tall_row_squares(problem->matrix, block, irls->expanded_root, problem->matrix->columns, rows.deviances,
-                     variances);
+    tall_row_squares(problem->matrix, block, irls->expanded_root, problem->matrix->columns, variances);
     for (size_t i = 0; i < block->count; i++) {
         double step = 1e-5 * (problem->link->for_proportions || linear[i] == 0 ? 1 : MIN(fabs(linear[i]), 1));
         double bend = log(problem->link->invert(linear[i] + step).slope /

@@ -48,8 +48,7 @@ static void predict_block(void *data, size_t stripe, const TallBlock *block) {
     (void)stripe;
     Predictor *predictor = data;
     double *variances = block->scratch, *spare = variances + block->stride;
-    tall_row_squares(predictor->at.gradient, block, predictor->root, predictor->model->count, spare,
-                     variances);
+    tall_row_squares(predictor->at.gradient, block, predictor->root, predictor->model->count, variances);
     if (predictor->blind)
         tall_multiply(predictor->at.gradient, block, predictor->blind, NULL, spare);
     for (size_t i = 0; i < block->count; i++)

@@ -214,8 +214,7 @@ void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const d
 }
 
 VECTORISED void tall_row_squares(const TallMatrix *matrix, const TallBlock *block, const double *expanded,
-                                 size_t count, double *spare, double *out) {
-    (void)spare;
+                                 size_t count, double *out) {
     size_t size = tall_expanded_size(matrix), rows = block->count;
     memset(out, 0, rows * sizeof *out);
     for (size_t k = 0; k < count; k++) {

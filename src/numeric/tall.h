@@ -96,9 +96,9 @@ double *tall_expand_all(Context *ctx, const TallMatrix *matrix, const double *co
 void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count,
                        double *out);
 
-/* The squared length of each row of X B on a block, from tall_expand_all. `spare` has room for a block. */
+/* The squared length of each row of X B on a block, from tall_expand_all. */
 void tall_row_squares(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count,
-                      double *spare, double *out);
+                      double *out);
 
 /* Σ (x - shift) y, in a fixed order. */
 double shifted_dot(const double *x, double shift, const double *y, size_t count);
