@@ -2,6 +2,7 @@
  * command's declaration. */
 #include "command/plot/request.h"
 #include "model/model.h"
+#include "multivar/ordination.h"
 #include "plot/columns.h"
 #include "stats/counts/counts.h"
 
@@ -13,6 +14,7 @@ static const PlotKind kinds[] = {
     {"qq", "x", NULL, "by labels", read_one_column, plot_quantiles},
     {"interaction", "y ~ a + b", NULL, "by", read_by_factors, plot_interaction},
     {"binned", "y ~ x", NULL, "by bins level smooth", read_two_columns, plot_binned},
+    {"scree", "ORDINATION", &ordination_kind, "", read_scree},
     {"residuals", "MODEL", &model_result_kind, "by labels smooth", read_residuals},
     {"qq", "MODEL", &model_result_kind, "by labels", read_residual_quantiles},
     {"influence", "MODEL", &model_result_kind, "by labels", read_influence},

@@ -83,7 +83,7 @@ const Command plot_command = {
     .most = MANY,
     .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
-    .words = "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|mosaic",
+    .words = "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|mosaic|scree",
     .options = options,
     .run = run,
 };

@@ -65,6 +65,8 @@ bool read_two_columns(Request *request);
 bool read_by_factors(Request *request);
 bool read_suitable(Request *request);
 
+bool read_scree(Request *request);
+
 /* The readers of models, and the kind that `plot m` draws. */
 bool read_residuals(Request *request);
 bool read_residual_quantiles(Request *request);

@@ -66,6 +66,14 @@ static const Table *usable_rows(Call *call, const Table *data, const Association
                : NULL;
 }
 
+const Table *matrix_columns(Call *call) {
+    const Table *data = chosen_columns(call);
+    result_number(call->result, "dropped", 0);
+    return data ? usable_rows(call, data,
+                              &(Association){.method = METHOD_PEARSON, .missing = MISSING_LISTWISE})
+                : NULL;
+}
+
 bool matrix_compute(Call *call, const char *title, Association *association) {
     static const char *const rules[] = {"", ", each pair on the rows that it has", ", estimated by EM"};
     Result *result = call->result;

@@ -7,6 +7,9 @@
 #define MISSING_OPTION                                                                                       \
     { "missing", OPTION_WORD, "what to do about missing values", .words = "listwise|pairwise|em" }
 
+/* The chosen number columns on the complete rows. Refuses an infinite value, and sets `dropped`. */
+const Table *matrix_columns(Call *call);
+
 /* Computes the association, whose kind and method are set, on the chosen columns and by `missing=`. Heads the
  * result with `title`, and gives it the values `n` and `dropped`. */
 bool matrix_compute(Call *call, const char *title, Association *association);
