@@ -41,7 +41,7 @@ bool backtransform_report(Context *ctx, const Model *model, Result *result) {
         return false;
     g_autoptr(Arena) arena = arena_new();
     Undoing undoing = {model, {.name = frame->response.name}, model->response.y};
-    if (model->settings.family->support != SUPPORT_PROPORTION) {
+    if (model->settings.family->support != SUPPORT_PROPORTION && !model->settings.cells) {
         if (!transform_of_response(ctx, arena, model, &undoing.transform))
             return false;
         undoing.observed = undoing.transform.original->numbers;

@@ -242,9 +242,10 @@ static void check_dispersion(const Checker *checker) {
         checker->arena,
         "The data vary %s times as much as the family allows, so the standard errors are too small. Use %s.",
         ROUNDED(check.statistic, 3),
-        family->support == SUPPORT_PROPORTION ? "`family=quasibinomial`"
-        : family->has_theta                   ? "`se=hc3`"
-                                              : "`family=quasipoisson` or `family=negbin`");
+        model->settings.cells                   ? "a model with more associations"
+        : family->support == SUPPORT_PROPORTION ? "`family=quasibinomial`"
+        : family->has_theta                     ? "`se=hc3`"
+                                                : "`family=quasipoisson` or `family=negbin`");
     if (!family->fixed_scale || model->response.binary) {
         check.p = NAN;
         check.advice = model->response.binary ? "With one trial in each row, extra scatter cannot show."
@@ -311,7 +312,7 @@ bool checks_report(Context *ctx, const Model *model, Result *result) {
     if (model->settings.errors == ERRORS_SURVEY)
         return refuse(ctx, "the tests of `check` take weights to be precisions, which a survey's are not, "
                            "and its standard errors do not rest on them; look at `plot residuals`");
-    if (!model->converged)
+    if (!model->converged || isnan(model->deviance))
         return refuse(
             ctx, "the fit did not converge, so its residuals say nothing; see the warning that came with it");
     if (!checks_possible(model))

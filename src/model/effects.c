@@ -70,7 +70,7 @@ static Table *term_sizes(Context *ctx, Arena *arena, const Model *model, Spreads
                                       : lsq_column_norm(spreads.lsq, spreads.response);
     g_autoptr(Builder) rows = builder_new(ctx, "term:text df eta2 partial_eta2");
     for (size_t t = 0; tests && t < formula->term_count; t++) {
-        double squares = tests[t].deviance;
+        double squares = isfinite(model->deviance + tests[t].deviance) ? tests[t].deviance : NAN;
         builder_text(rows, term_name(arena, formula, formula->terms[t]));
         builder_numbers(rows, tests[t].df, squares / total / total, squares / (squares + model->deviance));
     }

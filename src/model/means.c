@@ -3,6 +3,7 @@
 #include "frame/builder.h"
 #include "model/margins.h"
 #include "model/report.h"
+#include "model/suits.h"
 #include "numeric/adjust.h"
 #include "numeric/distributions.h"
 
@@ -259,8 +260,9 @@ bool means_report(Context *ctx, const Model *model, MeansRequest request, Result
     g_autoptr(Arena) arena = arena_new();
     Marginals means = {ctx, arena, model, request, .result = result};
     MarginalRows rows;
-    if (!model_require_linear(ctx, model, "means") || !margins_start(ctx, arena, model, &means.margins) ||
-        !read_settings(&means) || !margins_rows(&means.margins, means.by, means.factor, &rows) ||
+    if (!model_require_linear(ctx, model, "means") || !model_require_filled(ctx, model, "means") ||
+        !margins_start(ctx, arena, model, &means.margins) || !read_settings(&means) ||
+        !margins_rows(&means.margins, means.by, means.factor, &rows) ||
         !(means.means = margins_means(&means.margins, rows, 0)))
         return false;
     result_heading(result, "Means by %s%s%s, from %s", means.factor_name, request.by ? " within " : "",

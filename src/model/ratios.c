@@ -53,13 +53,12 @@ static void say_how_to_read(const Model *model, const RatioStep *steps, size_t c
     if (count)
         result_say(result, "The ratios are for %s.", list);
     if (formula->terms[formula->term_count - 1].count > 1)
-        result_note(result,
-                    "An interaction's row is a ratio of ratios, and the rows of its parts hold only where "
-                    "the other part is at 0 or its reference. `explain` works them out at each level.");
+        result_note(result, "An interaction's row is a ratio of ratios, and the rows of its parts hold only "
+                            "where the other part is at 0 or its reference (its average, if coded to sum to "
+                            "zero). `explain` works them out at each level.");
     if (!formula->intercept)
-        result_note(result,
-                    "With no intercept, the rows of the first factor are not ratios, but each level's own "
-                    "odds or rate.");
+        result_note(result, "With no intercept, the rows of the first factor are not ratios, but each "
+                            "level's own odds or rate.");
 }
 
 bool ratios_report(Context *ctx, const Model *model, const RatioStep *steps, size_t count, double level,

@@ -12,6 +12,16 @@ bool model_require_normal(Context *ctx, const Model *model, const char *user, co
                    user, model->settings.family->name, model->settings.link->name, way_out));
 }
 
+bool model_require_filled(Context *ctx, const Model *model, const char *user) {
+    for (size_t j = 0; model->settings.cells && j < model->count; j++)
+        if (model->aliased[j])
+            return refuse(ctx,
+                          "`%s` needs finite estimates, and an empty margin of the table leaves `%s` without "
+                          "one; merge levels, or leave them out with `if`",
+                          user, model->names[j]);
+    return true;
+}
+
 const char *model_ratio_name(const Model *model) {
     static const char *const under_log[] = {[SUPPORT_REAL] = "mean ratio",
                                             [SUPPORT_PROPORTION] = "risk ratio",

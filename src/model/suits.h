@@ -9,5 +9,9 @@ bool model_is_normal(const Model *model);
 /* Refuses, with the reason, any but such a model made of terms. */
 bool model_require_normal(Context *ctx, const Model *model, const char *user, const char *way_out);
 
+/* Refuses a log-linear model that expects no cases in some cells, as some of its coefficients are then
+ * infinite. */
+bool model_require_filled(Context *ctx, const Model *model, const char *user);
+
 /* "odds ratio", "rate ratio" and so on; NULL unless the exponent of a coefficient is a ratio. */
 const char *model_ratio_name(const Model *model);

@@ -1,5 +1,6 @@
 /* A fitted model: what it is, its effects, its fit, and what to doubt. */
 #include "model/checks.h"
+#include "model/explain/cells.h"
 #include "model/explain/effects.h"
 #include "model/explain/explain.h"
 #include "model/explain/scale.h"
@@ -11,7 +12,9 @@
 
 static void say_what_it_is(Explanation *out, const Model *model) {
     const ModelFrame *frame = model->frame;
-    const char *kind = !model->design           ? "a curve, fitted by least squares"
+    bool counted = model->settings.cells || (model->levels && frame->weights.width);
+    const char *kind = model->settings.cells    ? "a log-linear model of a table of counts, fitted"
+                       : !model->design         ? "a curve, fitted by least squares"
                        : model_is_normal(model) ? "a linear model, fitted"
                        : model->levels          ? phrase(out, "a logit model for the %d levels of %s, fitted",
                                                          model->levels->count, frame->response.name)
@@ -21,9 +24,8 @@ static void say_what_it_is(Explanation *out, const Model *model) {
                                     model->settings.family->name, model->settings.link->name);
     explain_topic(out, phrase(out, "The model %s", frame->text));
     explain_say(
-        out, "This is %s to %zu %s%s%s.%s", kind, model->n,
-        model->levels && frame->weights.width ? "case" : "row", text_plural(model->n),
-        frame->weights.width && !model->levels ? phrase(out, ", weighted by %s", frame->weights.name) : "",
+        out, "This is %s to %zu %s%s%s.%s", kind, model->n, counted ? "case" : "row", text_plural(model->n),
+        frame->weights.width && !counted ? phrase(out, ", weighted by %s", frame->weights.name) : "",
         model->settings.errors == ERRORS_SURVEY ? " Its intervals allow for the survey's weights."
         : model->settings.clustered
             ? phrase(out, " Its intervals allow for likeness within each of %zu clusters.", model->clusters)
@@ -117,7 +119,8 @@ static bool say_fit(Explanation *out, const Result *subject, const Model *model)
         explain_say(out, "The model accounts for %s of the deviance, which plays the part of variation here.",
                     phrase_percent(out, share));
     }
-    if (model->frame->formula.term_count > 1 && model->frame->formula.intercept && !isnan(p))
+    if (model->frame->formula.term_count > 1 && model->frame->formula.intercept &&
+        explain_value(subject, "df_model") > 0 && !isnan(p))
         explain_evidence(
             out, p,
             phrase(out, "the predictors, taken together, are related to %s", model->frame->response.name));
@@ -274,6 +277,8 @@ bool explain_model(Explanation *out, const Result *subject) {
                          "to read from them.");
         return true;
     }
+    if (model->settings.cells)
+        return explain_cells(out, subject);
     if (model->df_tests <= 0 || (model->df_residual <= 0 && !model->settings.family->fixed_scale)) {
         explain_say(out, "Nothing is left over to estimate its error, so it cannot say how sure any estimate "
                          "is. Fit fewer terms.");

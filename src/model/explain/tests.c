@@ -10,6 +10,7 @@ typedef struct {
     size_t count;
     bool *interactions; /* for each term */
     bool overdispersed;
+    bool cells; /* of a table of counts, which has no response */
 } AnovaFacts;
 
 static void say_term(Explanation *out, const AnovaFacts *facts, const Table *table, size_t t) {
@@ -27,8 +28,10 @@ static void say_term(Explanation *out, const AnovaFacts *facts, const Table *tab
                       " It accounts for %s of the variation that it and the residuals share (partial eta²).",
                       phrase_percent(out, squares / (squares + explain_cell(table, "ss", facts->count))));
     explain_say(out, "There is %s %s (%s).%s", phrase_evidence(p),
-                facts->interactions[t] ? phrase(out, "of the interaction %s", name)
-                                       : phrase(out, "that %s is related to %s", facts->response, name),
+                facts->interactions[t]
+                    ? phrase(out, "of the %s %s", facts->cells ? "association" : "interaction", name)
+                : facts->cells ? phrase(out, "that the levels of %s are not equally common", name)
+                               : phrase(out, "that %s is related to %s", facts->response, name),
                 phrase_p(out, p), size);
 }
 
@@ -59,7 +62,7 @@ static bool explain_anova(Explanation *out, const Result *subject) {
     if (facts->count > MOST_TOLD)
         explain_say(out, "The table has %zu more terms.", facts->count - MOST_TOLD);
     explain_topic(out, "How to read them");
-    if (any_interaction)
+    if (any_interaction && !facts->cells)
         explain_say(
             out, "An interaction means that the relation with one predictor depends on another. Start with "
                  "it: the tests of its parts speak only of averages, which may hide opposite effects.");
@@ -84,7 +87,8 @@ void explainable_anova(Result *result, const Model *model, AnovaType type) {
                           type,
                           formula->term_count,
                           arena_make(result->arena, bool, formula->term_count),
-                          checks_overdispersed(model)};
+                          !model->settings.cells && checks_overdispersed(model),
+                          model->settings.cells};
     for (size_t t = 0; t < formula->term_count; t++)
         facts->interactions[t] = formula->terms[t].count > 1;
     result->kind = &kind;
