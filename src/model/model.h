@@ -104,8 +104,11 @@ struct Model {
     const double *linear;
 
     bool converged;
-    bool separated;               /* the likelihood has no finite maximum */
-    const bool *diverging;        /* if so, these coefficients grow without bound */
+    bool separated;        /* the likelihood has no finite maximum */
+    const bool *diverging; /* if so, these coefficients grow without bound */
+    /* Where margins of 0 leave coefficients open: a direction that moves only their cells, as in span.h. The
+     * coefficients that it moves are marked aliased, but count in the rank, and are not 0. */
+    const double *blind;
     const char *trouble;          /* the way out of either fault, if the kind has its own */
     const LeastSquares *solution; /* of a linear model, whose submodels need no more than this */
     const void *state;            /* the kind's own */

@@ -51,12 +51,15 @@ static void predict_block(void *data, size_t stripe, const TallBlock *block) {
     tall_row_squares(predictor->at.gradient, block, predictor->root, predictor->model->count, variances);
     if (predictor->blind)
         tall_multiply(predictor->at.gradient, block, predictor->blind, NULL, spare);
-    for (size_t i = 0; i < block->count; i++)
-        if (predictor->blind && fabs(spare[i]) > BLIND_BEYOND)
-            predictor->unestimable++;
+    for (size_t i = 0; i < block->count; i++) {
+        size_t row = rows_at(predictor->rows, block->start + i);
+        if (!predictor->blind || fabs(spare[i]) <= BLIND_BEYOND)
+            predict_row(predictor, row, predictor->at.linear[block->start + i], sqrt(variances[i]));
+        else if (predictor->model->blind)
+            predictor->out->fit->numbers[row] = predictor->options.on_link_scale ? -INFINITY : 0;
         else
-            predict_row(predictor, rows_at(predictor->rows, block->start + i),
-                        predictor->at.linear[block->start + i], sqrt(variances[i]));
+            predictor->unestimable++;
+    }
 }
 
 /* The positions among the scope's rows of those that the frame kept; both lists rise. */
@@ -145,7 +148,7 @@ bool model_predict(const Scope *scope, const Model *model, PredictOptions option
         .model = model, .options = options, .reach = t_critical(options.level, model->df_tests), .out = out};
     const ModelFrame *frame = frame_replay(scope, arena, model->frame);
     const double *blind =
-        frame && model->rank < model->count ? span_blind_direction(ctx, arena, model) : NULL;
+        frame && model->rank < model->count ? span_blind_direction(ctx, arena, model) : model->blind;
     predictor.rows = frame ? positions_in_scope(scope, frame) : NULL;
     if (!frame || ctx->error.message || !start_predictions(scope, model, options, out) ||
         !(model->levels ? predict_by_level : predict_by_gradient)(ctx, arena, &predictor, frame, blind))

@@ -2,6 +2,8 @@
 
 #include "frame/builder.h"
 #include "model/combination.h"
+#include "model/loglin/associations.h"
+#include "model/loglin/loglin.h"
 #include "model/report.h"
 #include "model/suits.h"
 
@@ -52,7 +54,7 @@ static void say_how_to_read(const Model *model, const RatioStep *steps, size_t c
     report_levels(model, result);
     if (count)
         result_say(result, "The ratios are for %s.", list);
-    if (formula->terms[formula->term_count - 1].count > 1)
+    if (formula->terms[formula->term_count - 1].count > 1 && !model->settings.cells)
         result_note(result, "An interaction's row is a ratio of ratios, and the rows of its parts hold only "
                             "where the other part is at 0 or its reference (its average, if coded to sum to "
                             "zero). `explain` works them out at each level.");
@@ -90,5 +92,6 @@ bool ratios_report(Context *ctx, const Model *model, const RatioStep *steps, siz
     return result_show_table(result, "ratios", builder_finish(rows),
                              (TableStyle){.headings = interval_headings(result->arena, level),
                                           .own_units = true,
-                                          .show_missing = true});
+                                          .show_missing = true}) &&
+           (model->kind != &loglin_kind || associations_report(ctx, model, level, result));
 }

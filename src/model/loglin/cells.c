@@ -145,7 +145,10 @@ static bool count_cells(Crossing *crossing) {
         return refuse_at(crossing->ctx, rows->response.span,
                          "`%s` adds up to %s; check that it holds the counts", rows->response.name,
                          total == 0 ? "0" : "more than 9e15");
-    cells->response = (Variable){given ? rows->response.name : "count", .columns = counts, .width = 1};
+    const char *name = given ? rows->response.name : "count";
+    const Node **part = arena_make(crossing->arena, const Node *, 1);
+    *part = node_column(crossing->arena, NO_SPAN, name);
+    cells->response = (Variable){name, .parts = part, .part_count = 1, .columns = counts, .width = 1};
     return true;
 }
 

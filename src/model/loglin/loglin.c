@@ -73,12 +73,14 @@ static bool take_back_empty(Context *ctx, Model *model, Model *on_support) {
         return false;
     bool *diverging = arena_make(model->arena, bool, model->count);
     for (size_t j = 0; j < model->count; j++) {
-        undetermined[j] = fabs(blind[j]) > 1e-7;
+        undetermined[j] = fabs(blind[j]) > BLIND_BEYOND;
         diverging[j] = model->diverging[j] && !undetermined[j];
     }
     for (size_t cell = 0; cell < model->frame->count; cell++)
         if (model->response.weights[cell] == 0)
             model->fitted->numbers[cell] = model->residuals->numbers[cell] = 0;
+    model->blind =
+        memcpy(arena_make(model->arena, double, model->count), blind, model->count * sizeof *blind);
     model->aliased = undetermined;
     model->diverging = diverging;
     model->response.weights = NULL;
