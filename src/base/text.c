@@ -102,10 +102,23 @@ static size_t edit_distance(const char *a, const char *b, size_t allowed) {
     return best + 1;
 }
 
+/* As `depth` is of `Depth (m)`. */
+static bool is_first_word(const char *word, const char *text) {
+    while (*word && *text)
+        if (next_folded(&word) != next_folded(&text))
+            return false;
+    return !*word && (*text == ' ' || *text == '(');
+}
+
 void suggestion_offer(Suggestion *suggestion, const char *known) {
     size_t cost = edit_distance(suggestion->typed, known, MOST_EDITS);
     size_t longer = (size_t)MAX(g_utf8_strlen(suggestion->typed, -1), g_utf8_strlen(known, -1));
-    bool resembles = cost <= MOST_EDITS && cost < longer && strlen(known) < sizeof suggestion->text - 32;
+    bool resembles = cost <= MOST_EDITS && cost < longer;
+    if (!resembles && is_first_word(suggestion->typed, known)) {
+        resembles = true;
+        cost = MOST_EDITS + 1;
+    }
+    resembles &= strlen(known) < sizeof suggestion->text - 32;
     if (resembles && (!suggestion->best || cost < suggestion->cost)) {
         suggestion->best = known;
         suggestion->cost = cost;

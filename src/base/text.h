@@ -40,5 +40,5 @@ typedef struct {
 } Suggestion;
 
 void suggestion_offer(Suggestion *suggestion, const char *known);
-/* "; did you mean `x`?", or `otherwise` if nothing was within two edits. */
+/* "; did you mean `x`?", or `otherwise` if nothing was within two edits, or had it as its first word. */
 const char *suggestion_text(Suggestion *suggestion, const char *otherwise);

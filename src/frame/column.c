@@ -54,6 +54,7 @@ Column *column_new_like(Context *ctx, const Column *like, size_t length) {
     Column *column = allocate(ctx, like->type, length);
     if (column) {
         column->levels = levels_ref(like->levels);
+        column->numerals = numerals_ref(like->numerals);
         column->coding = like->coding;
         column->mixed = like->mixed;
         column->ordered = like->ordered;
@@ -113,6 +114,7 @@ void column_unref(Column *column) {
     if (!column || !refs_release(&column->refs))
         return;
     levels_unref(column->levels);
+    numerals_unref(column->numerals);
     column_unref(column->shared);
     mem_free(column);
 }

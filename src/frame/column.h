@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/number.h"
-#include "frame/levels.h"
+#include "frame/numerals.h"
 #include "frame/rows.h"
 
 #include <math.h>
@@ -44,6 +44,7 @@ typedef struct Column {
     double *numbers; /* for a number or a date */
     int32_t *codes;  /* for a factor */
     Levels *levels;
+    Numerals *numerals;    /* for a factor from a file; may be NULL */
     struct Column *shared; /* whose cells these are, if not its own */
 } Column;
 

@@ -50,6 +50,8 @@ static Column *column_for_parts(Context *ctx, Column *const *parts, size_t count
     const Levels *first = parts[leader]->levels;
     for (size_t i = 0; column && first && i < count; i++) {
         column->mixed |= parts[i]->mixed;
+        if (!numerals_merge(ctx, &column->numerals, parts[i]->numerals))
+            return NULL;
         if (column->levels == first && !has_levels(first, parts[i]->levels)) {
             levels_unref(column->levels);
             if (!add_levels(ctx, column->levels = levels_new(), first))

@@ -9,6 +9,7 @@ typedef enum {
     SYNTAX_EXPRESSIONS, /* side by side: `anova m`, `lm y ~ x`, `test m a == b` */
     SYNTAX_COLUMNS,     /* choices (`a:e sp* -id`), or expressions if there is a formula among them */
     SYNTAX_PAIRS,       /* `old=new old=new` */
+    SYNTAX_NAMED,       /* expressions, or `name=expression`: a list of one needs no brackets */
     SYNTAX_ASSIGNMENT,  /* choices `=` an expression, which is the statement's `value` */
     SYNTAX_LOOP,        /* `v in LIST` (the statement's `value`) or `v in columns CHOICES` */
     SYNTAX_TOPIC,       /* the rest of the line, as the statement's `raw` */

@@ -40,7 +40,7 @@ static Binding *add_binding(Names *names, const char *name) {
         names->bindings = g_renew(Binding, names->bindings, MAX(2 * names->count, 1));
     Binding *binding = &names->bindings[names->count++];
     *binding = (Binding){.name = g_strdup(name)};
-    if (names->count == HASHED_FROM)
+    if (names->count == HASHED_FROM && !names->positions)
         names->positions = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = names->positions ? g_hash_table_size(names->positions) : names->count; i < names->count;
          i++)
@@ -66,6 +66,22 @@ void names_set_result(Names *names, const char *name, const Result *result) {
 
 void names_set_scalar(Names *names, const char *name, Value value, bool names_column) {
     bind(names, name, (Binding){.value = value, .names_column = names_column});
+}
+
+void names_remove(Names *names, const char *name) {
+    Binding *binding = find_in_layer(names, name);
+    if (!binding)
+        return;
+    if (names->positions)
+        g_hash_table_remove(names->positions, name);
+    release_contents(binding);
+    g_free(binding->name);
+    names->count--;
+    for (size_t i = (size_t)(binding - names->bindings); i < names->count; i++) {
+        names->bindings[i] = names->bindings[i + 1];
+        if (names->positions)
+            g_hash_table_insert(names->positions, names->bindings[i].name, GSIZE_TO_POINTER(i + 1));
+    }
 }
 
 void names_merge(Names *into, const Names *from) {

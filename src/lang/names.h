@@ -27,6 +27,9 @@ const Binding *names_find(const Names *names, const char *name);
 void names_set_result(Names *names, const char *name, const Result *result);
 void names_set_scalar(Names *names, const char *name, Value value, bool names_column);
 
+/* Takes a name out of this layer. */
+void names_remove(Names *names, const char *name);
+
 /* Sets every name of the layer `from` in `into`. */
 void names_merge(Names *into, const Names *from);
 

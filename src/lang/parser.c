@@ -42,6 +42,10 @@ static const char *span_text(const Parser *parser, Span span) {
     return arena_slice(parser->arena, parser->lexer.text + span.start, span.end - span.start);
 }
 
+const char *parser_token_text(const Parser *parser) {
+    return span_text(parser, parser->token.span);
+}
+
 bool parser_unexpected(Parser *parser, const char *wanted) {
     Token token = parser->token;
     const char *found = span_text(parser, token.span);
@@ -271,6 +275,10 @@ static Operator next_operator(const Parser *parser) {
     return parser->choosing && starts_choice ? OP_COUNT : token.op;
 }
 
+static bool is_ordering(Operator op) {
+    return op == OP_LESS || op == OP_LESS_EQUAL || op == OP_GREATER || op == OP_GREATER_EQUAL;
+}
+
 /* Precedence climbing. */
 static const Node *parse_operators(Parser *parser, int lowest) {
     if (parser->nesting >= MOST_NESTING)
@@ -281,6 +289,10 @@ static const Node *parse_operators(Parser *parser, int lowest) {
     for (Operator op;
          left && (op = next_operator(parser)) != OP_COUNT && operator_precedence(op) >= lowest;) {
         Span at = parser->token.span;
+        if (left->kind == NODE_BINARY && is_ordering(left->op) && is_ordering(op)) {
+            left = refuse_null_at(parser->ctx, at, "comparisons cannot be chained; write 1 < x & x < 5");
+            break;
+        }
         parser_advance(parser);
         if ((op == OP_AND || op == OP_OR) && is_operator(parser->token, op) && !parser->token.spaced)
             parser_advance(parser); /* && and ||, from habit */

@@ -18,6 +18,7 @@ typedef struct {
 void parser_advance(Parser *parser);
 Token parser_peek(const Parser *parser);
 /* Whether the next token is this word, without backticks. */
+const char *parser_token_text(const Parser *parser);
 bool parser_at_word(const Parser *parser, const char *word);
 /* At a comma, `if`, or the end of the statement. */
 bool parser_at_boundary(const Parser *parser);

@@ -21,13 +21,16 @@ static bool refuse_usage(Parser *parser, const Command *command, Span span, cons
 static bool refuse_command(Parser *parser, const Reader *reader, const Statement *statement) {
     Span span = parser->token.span;
     Token next = parser_peek(parser);
-    const char *word = arena_slice(parser->arena, reader->text + span.start, span.end - span.start);
+    const char *word = parser_token_text(parser);
     bool value = parser->token.kind != TOKEN_NAME || next.kind == TOKEN_OPERATOR ||
                  next.kind == TOKEN_DOLLAR || (next.kind == TOKEN_OPEN && !next.spaced);
     if (parser->token.kind == TOKEN_END || parser->token.kind >= TOKEN_UNCLOSED)
         return parser_unexpected(parser, "a command");
     if (text_equal(word, "end"))
         return refuse_at(parser->ctx, span, "this `end` closes no block; remove it");
+    if (text_equal(word, "if"))
+        return refuse_at(parser->ctx, span,
+                         "`if` goes after a command's arguments, as in `let x = 0 if x < 0`");
     if (g_str_has_prefix(reader->text + next.span.start, "<-"))
         return refuse_at(parser->ctx, next.span, "a result is named with `=`, as in `%s = lm y ~ x`", word);
     Suggestion near = {.typed = word};
@@ -69,10 +72,23 @@ static bool formula_follows(const Parser *parser) {
 static const Node *parse_renaming(Parser *parser) {
     const Node *pair = parse_pair(parser, parse_choice);
     if (pair && pair->kind != NODE_PAIR) {
-        parser_unexpected(parser, "`=`");
-        return NULL;
+        return refuse_null_at(
+            parser->ctx, pair->span,
+            "`=` should come after this; write old=new, with backticks round a name that has "
+            "spaces or signs in it");
     }
     return pair;
+}
+
+static const Node *parse_named_value(Parser *parser) {
+    return parse_pair(parser, parse_expression);
+}
+
+/* `by=g` with no comma before it. */
+static bool is_stray_option(const Parser *parser, const Command *command) {
+    return command->syntax != SYNTAX_ASSIGNMENT && command->syntax != SYNTAX_PAIRS &&
+           parser->token.kind == TOKEN_NAME && parser_peek(parser).kind == TOKEN_EQUALS &&
+           command_option(command, parser_token_text(parser));
 }
 
 static bool parse_side_by_side(Parser *parser, Statement *statement, const Node *(*parse_one)(Parser *)) {
@@ -82,13 +98,12 @@ static bool parse_side_by_side(Parser *parser, Statement *statement, const Node 
             break;
         if (parser->token.kind == TOKEN_CLOSE || parser->token.kind == TOKEN_CLOSE_LIST)
             return refuse_at(parser->ctx, parser->token.span, "this bracket closes nothing; remove it");
+        if (is_stray_option(parser, command))
+            return refuse_at(parser->ctx, parser->token.span, "put a comma before the option `%s`",
+                             parser_token_text(parser));
         const Node *argument = parse_one(parser);
         if (!argument)
             return false;
-        if (argument->kind == NODE_NAME && parser->token.kind == TOKEN_EQUALS &&
-            command->syntax != SYNTAX_ASSIGNMENT && command_option(command, argument->name))
-            return refuse_at(parser->ctx, argument->span, "put a comma before the option `%s`",
-                             argument->name);
         *arena_push(parser->arena, statement->arguments, statement->argument_count) = argument;
     }
     return true;
@@ -151,6 +166,8 @@ static bool parse_arguments(Parser *parser, Statement *statement) {
                                   formula_follows(parser) ? parse_expression : parse_choice);
     case SYNTAX_PAIRS:
         return parse_side_by_side(parser, statement, parse_renaming);
+    case SYNTAX_NAMED:
+        return parse_side_by_side(parser, statement, parse_named_value);
     case SYNTAX_ASSIGNMENT:
         return parse_assignment(parser, statement);
     case SYNTAX_LOOP:
@@ -206,7 +223,7 @@ static bool parse_option(Parser *parser, Statement *statement) {
             return refuse_at(parser->ctx, name->span, "the option `%s` is given twice; keep one", name->name);
     if (parser->token.kind == TOKEN_EQUALS) {
         parser_advance(parser);
-        if (!(given.value = parse_expression(parser)))
+        if (!(given.value = parse_named_value(parser)))
             return false;
         given.span.end = parser->last_end;
     } else if (given.option->type != OPTION_FLAG) {

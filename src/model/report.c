@@ -106,11 +106,6 @@ void report_doubts(const Model *model, Result *result) {
 
 static void remark_on_rows_and_columns(const Model *model, Result *result) {
     const ModelFrame *frame = model->frame;
-    if (frame->dropped) {
-        g_autofree char *names = text_list(frame->incomplete, frame->incomplete_count, "", "or");
-        result_note(result, "%zu row%s left out, as %s is missing.", frame->dropped,
-                    frame->dropped == 1 ? " was" : "s were", names);
-    }
     size_t idle = frame->unweighted + (model->response.trials ? frame->count - model->n : 0);
     if (idle)
         result_note(result, "%zu row%s no %s.", idle, idle == 1 ? " has" : "s have",
@@ -177,7 +172,7 @@ bool model_report(Context *ctx, const Model *model, Result *result) {
     if (result->brief && model->kind->warn)
         return report_briefly(model, result);
     result_number(result, "n", (double)model->n);
-    result_number(result, "dropped", (double)model->frame->dropped);
+    result_dropped(result, model->frame->dropped, model->frame->incomplete, model->frame->incomplete_count);
     result_number(result, "df_residual", model->df_residual);
     Criteria criteria = information_criteria(model_loglik(model), model->parameters, (double)model->n);
     result_number(result, "loglik", model_loglik(model));

@@ -140,7 +140,7 @@ static int fewest_digits(const Setting *setting, const Source *source) {
         return digits_owed(setting, source);
     bool all_extreme = shared_extent(setting, source).largest == 0;
     return source->sort == SORT_MEASURE && (setting->style.own_units || all_extreme)
-               ? MAX(setting->digits - 2, 1)
+               ? digits_owed(setting, source)
                : 0;
 }
 

@@ -96,7 +96,16 @@ void result_dropped(Result *result, size_t dropped, const char *const *names, si
         return;
     g_autofree char *list = text_list(names, name_count, "`", "or");
     result_note(result, "%zu row%s left out, as %s is missing.", dropped, dropped == 1 ? " was" : "s were",
-                list);
+                name_count ? list : "a value");
+}
+
+void result_dropped_from(Result *result, size_t dropped, const Table *used) {
+    const char **names = NULL;
+    size_t count = 0;
+    for (size_t i = 0; dropped && i < used->count; i++)
+        if (column_count_missing(used->columns[i]))
+            *arena_push(result->arena, names, count) = table_name(used, i);
+    result_dropped(result, dropped, names, count);
 }
 
 void result_take_remarks(Result *result, const Result *other) {

@@ -128,6 +128,8 @@ void result_warn(Result *result, const char *code, const char *format, ...) G_GN
 
 /* Sets the value `dropped` and, unless it is 0, notes which columns those rows were missing. */
 void result_dropped(Result *result, size_t dropped, const char *const *names, size_t name_count);
+/* The same, naming those of the columns `used` that have missing values. */
+void result_dropped_from(Result *result, size_t dropped, const Table *used);
 
 /* Keeps `other` alive as long as `result`, and takes on its notes and warnings. */
 void result_take_remarks(Result *result, const Result *other);

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 import unittest
 import zipfile
 from pathlib import Path
@@ -30,6 +31,18 @@ class Opening(unittest.TestCase):
 
     def refusal(self, name, content):
         return self.opened(name, content)[0]["error"]["message"]
+
+    def test_a_file_that_is_shortened_while_it_is_read(self):
+        content = b"a,b\n" + b"123456,abcdef\n" * 200_000
+        path = self.folder / "log.csv"
+        path.write_bytes(content)
+        script = 'use "log.csv";' * 40
+        with subprocess.Popen([PROGRAM, "--keep-going", "-e", script], cwd=self.folder,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as reader:
+            while reader.poll() is None:
+                path.write_bytes(content)
+                time.sleep(0.002)
+        self.assertIn(reader.returncode, (0, 1))
 
     def workbook(self, rows, properties="", formats=()):
         def links(*pairs):

@@ -58,8 +58,11 @@ static Counts *counted_rows(const Call *call, const Column *expected) {
     const Column *first = factors->columns[0];
     bool every_level =
         expected && first->type == TYPE_FACTOR && expected->length == (size_t)first->levels->count;
-    return counts_of_rows(call->ctx, call->result->arena, factors, weights ? weights->numbers : NULL,
-                          every_level);
+    Counts *counts = counts_of_rows(call->ctx, call->result->arena, factors,
+                                    weights ? weights->numbers : NULL, every_level);
+    if (counts)
+        result_dropped_from(call->result, counts->dropped, factors);
+    return counts;
 }
 
 static bool set_shares(const Call *call, Counts *counts, const Column *expected) {
@@ -122,6 +125,7 @@ static bool run(Call *call) {
     const Column *expected = shares ? eval_number_list(&call->scope, shares, "expected") : NULL;
     if (shares && !expected)
         return false;
+    result_number(call->result, "dropped", 0);
     Counts *counts = call->arguments[0]->kind == NODE_LIST ? typed_counts(call, call->arguments[0])
                                                            : counted_rows(call, expected);
     CountTestOptions tests = {option_flag(call, "exact"), (size_t)option_number(call, "simulations"),
@@ -133,10 +137,6 @@ static bool run(Call *call) {
     result->kind = &counts_kind;
     result->object = counts;
     result_number(result, "n", counts->marginal.total);
-    result_number(result, "dropped", (double)counts->dropped);
-    if (counts->dropped)
-        result_note(result, "%zu row%s with a missing value %s left out.", counts->dropped,
-                    text_plural(counts->dropped), counts->dropped == 1 ? "was" : "were");
     if (!counts->whole)
         result_note(result, "Some counts are not whole numbers; the tests take them to be counts of cases.");
     return show_counts(call, counts) && counts_test(call->ctx, counts, tests, result);

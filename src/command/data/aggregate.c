@@ -31,7 +31,7 @@ const Command aggregate_command = {
     .name = "aggregate",
     .usage = "[NAME=SUMMARY, ...]",
     .summary = "reduce the table to one row for each group",
-    .syntax = SYNTAX_EXPRESSIONS,
+    .syntax = SYNTAX_NAMED,
     .fewest = 1,
     .most = MANY,
     .traits = READS_ROWS | EDITS_TABLE | GROUPED,

@@ -1,6 +1,5 @@
 #include "command/data/edit.h"
 #include "frame/factor.h"
-#include "lang/reference.h"
 
 static void note_gaps(const Call *call, const Table *stacked, Table *const *parts, size_t count) {
     const char **names = NULL;
@@ -17,22 +16,33 @@ static void note_gaps(const Call *call, const Table *stacked, Table *const *part
         result_note(call->result, "Some tables lack %s, so their rows have missing values there.", list);
 }
 
+/* The one whose order of levels counts; NULL if no table has a factor of that name. */
+static const Column *first_factor(Table *const *parts, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++) {
+        const Column *column = table_column(parts[i], name);
+        if (column && column->type == TYPE_FACTOR)
+            return column;
+    }
+    return NULL;
+}
+
 static bool run(Call *call) {
     size_t count = call->argument_count + 1;
     Table **parts = arena_make(call->arena, Table *, count);
     for (size_t i = 0; i < count; i++) {
-        const Table *part = i ? reference_table(&call->scope, call->arguments[i - 1]) : edit_source(call);
-        if (!(parts[i] = table_keep(call->arena, table_unlabel(call->ctx, part))))
+        if (!(parts[i] = i ? edit_other_table(call, call->arguments[i - 1]) : (Table *)edit_source(call)))
             return false;
     }
     g_autoptr(Table) table = table_stack(call->ctx, parts, count);
     if (!table)
         return context_place(call->ctx,
                              (Span){call->arguments[0]->span.start, call->arguments[count - 2]->span.end});
-    for (size_t i = 0; i < parts[0]->count; i++)
-        if (!table_set(call->ctx, table, table_name(parts[0], i),
-                       factor_settle_levels(call->ctx, table->columns[i], parts[0]->columns[i])))
+    for (size_t i = 0; i < table->count; i++) {
+        const char *name = table_name(table, i);
+        if (!table_set(call->ctx, table, name,
+                       factor_settle_levels(call->ctx, table->columns[i], first_factor(parts, count, name))))
             return false;
+    }
     note_gaps(call, table, parts, count);
     const char *added = edit_count(call, table->rows - parts[0]->rows, "row");
     return edit_give_labelled(call, g_steal_pointer(&table), arena_printf(call->arena, "Added %s", added));

@@ -1,6 +1,7 @@
 #include "command/data/edit.h"
 
 #include "lang/function.h"
+#include "lang/reference.h"
 
 void edit_note_condition(const Call *call) {
     size_t left_out = call->scope.table->rows - scope_rows(&call->scope);
@@ -13,6 +14,14 @@ const Table *edit_source(const Call *call) {
     edit_note_condition(call);
     g_autoptr(Table) chosen = table_take(call->ctx, call->scope.table, call->scope.rows);
     return table_keep(call->arena, table_unlabel(call->ctx, chosen));
+}
+
+Table *edit_other_table(const Call *call, const Node *name) {
+    if (name->kind == NODE_VALUE && name->value.text && !names_find(call->scope.names, name->value.text))
+        return refuse_null_at(call->ctx, name->span,
+                              "`%s` takes the name of a table; first open the file with `other = use \"%s\"`",
+                              call->statement->command->name, name->value.text);
+    return table_keep(call->arena, table_unlabel(call->ctx, reference_table(&call->scope, name)));
 }
 
 bool edit_give_labelled(Call *call, Table *table, const char *what) {

@@ -35,3 +35,6 @@ static inline bool edit_is_heard(const Call *call) {
 
 /* "1 row", "2 rows", in the call's arena. */
 const char *edit_count(const Call *call, size_t count, const char *noun);
+
+/* A second table that an argument names, with its labels as a column. The call keeps it. */
+Table *edit_other_table(const Call *call, const Node *name);

@@ -25,11 +25,7 @@ static bool run(Call *call) {
     for (size_t i = 0, next = 0; i < counts->length; i++)
         for (size_t copies = counts->numbers[i] > 0 ? (size_t)counts->numbers[i] : 0; copies > 0; copies--)
             rows->at[next++] = rows_at(scope->rows, i);
-    size_t dropped = column_count_missing(counts);
-    result_number(call->result, "dropped", (double)dropped);
-    if (dropped)
-        result_note(call->result, "Left out %s where `%s` is missing.", edit_count(call, dropped, "row"),
-                    name);
+    result_dropped(call->result, column_count_missing(counts), &name, 1);
     edit_note_condition(call);
     return call_give_table(
         call, table_repeat(call->ctx, scope->table, rows),

@@ -1,6 +1,5 @@
 #include "frame/join.h"
 #include "command/data/edit.h"
-#include "lang/reference.h"
 
 typedef struct {
     const Call *call;
@@ -100,8 +99,7 @@ static const char *describe_join(const Sides *sides, JoinKind kind, JoinCounts c
 static bool run(Call *call) {
     Sides sides = {call, edit_source(call), .right_name = node_text(call->arena, call->arguments[0])};
     if (sides.left)
-        sides.right = table_keep(call->arena,
-                                 table_unlabel(call->ctx, reference_table(&call->scope, call->arguments[0])));
+        sides.right = edit_other_table(call, call->arguments[0]);
     if (!sides.right || !find_keys(&sides))
         return false;
     JoinKind kind = (JoinKind)option_choice(call, "how");

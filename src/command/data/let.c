@@ -12,6 +12,9 @@ static Column *new_column(const Call *call, const char *name) {
     const Column *old = table_column(scope.table, name);
     if (!old && !(old = column_keep(arena, column_filled(call->ctx, value_number(NAN), scope.table->rows))))
         return NULL;
+    bool mends_stray_text = old->mixed && cells->type == TYPE_NUMBER;
+    if (mends_stray_text && !(cells = column_keep(arena, factor_of(call->ctx, cells))))
+        return NULL;
     g_autoptr(Column) column = column_put(call->ctx, old, scope.rows, cells);
     if (!column) {
         context_prefix(call->ctx, "in `%s`, ", name);

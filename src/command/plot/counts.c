@@ -21,10 +21,7 @@ bool read_mosaic_columns(Request *request) {
         counts_of_rows(call->ctx, call->arena, factors, cases.weights ? cases.weights->numbers : NULL, false);
     if (!counts)
         return false;
-    result_number(call->result, "dropped", (double)counts->dropped);
-    if (counts->dropped)
-        result_note(call->result, "Left out %zu row%s with a missing value.", counts->dropped,
-                    text_plural(counts->dropped));
+    result_dropped_from(call->result, counts->dropped, factors);
     return plot_mosaic_of_counts(&request->plot, counts);
 }
 

@@ -19,7 +19,7 @@ static bool is_name(const Node *list, size_t index, Value value) {
     return item->kind == NODE_NAME && value.text && text_equal(item->name, value.text);
 }
 
-static bool run(Call *call) {
+static bool run_passes(Call *call) {
     const Statement *statement = call->statement;
     const char *variable = call->arguments[0]->name;
     const Column *values = statement->value ? eval_list(&call->scope, statement->value) : chosen_names(call);
@@ -39,6 +39,25 @@ static bool run(Call *call) {
     }
     tally_report(&tally, call->result);
     return values;
+}
+
+/* The loop's scalar ends with it: left behind, it would clash with a later column of that name. */
+static bool run(Call *call) {
+    Names *names = &call->workspace->names;
+    const char *variable = call->arguments[0]->name;
+    const Binding *found = names_find(names, variable);
+    Binding hidden = found ? *found : (Binding){0};
+    hidden.value.text = arena_text(call->arena, hidden.value.text);
+    g_autoptr(Result) result = result_ref(hidden.result);
+    if (!run_passes(call))
+        return false;
+    if (!found)
+        names_remove(names, variable);
+    else if (result)
+        names_set_result(names, variable, result);
+    else
+        names_set_scalar(names, variable, hidden.value, hidden.names_column);
+    return true;
 }
 
 const Command for_command = {

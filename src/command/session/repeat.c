@@ -269,7 +269,7 @@ const Command collect_command = {
     .name = "collect",
     .usage = "[NAME=VALUE, ...]",
     .summary = "keep values from a pass of `repeat`",
-    .syntax = SYNTAX_EXPRESSIONS,
+    .syntax = SYNTAX_NAMED,
     .fewest = 1,
     .most = 1,
     .traits = READS_ROWS | TABLE_OPTIONAL,

@@ -15,6 +15,8 @@ static bool run(Call *call) {
     result_number(result, "determinant", determinant);
     result_number(result, "log_determinant", signbit(determinant) ? NAN : log_size);
     result_number(result, "trace", trace);
+    if (isinf(trace))
+        result_note(result, "A variance is too large to hold; divide its column by a power of ten first.");
     bool out_of_range = isfinite(log_size) && !isnormal(determinant);
     result_show_values(result, out_of_range ? "n = {n}, log determinant = {log_determinant}, trace = {trace}"
                                             : "n = {n}, determinant = {determinant}, trace = {trace}");

@@ -5,8 +5,6 @@
 
 const Table *complete_rows(Call *call, const Table *data) {
     bool *lacking = NULL;
-    const char **names = NULL;
-    size_t named = 0;
     for (size_t i = 0; i < data->count; i++) {
         if (column_count_missing(data->columns[i]) == 0)
             continue;
@@ -14,7 +12,6 @@ const Table *complete_rows(Call *call, const Table *data) {
             return NULL;
         for (size_t row = 0; row < data->rows; row++)
             lacking[row] |= column_missing(data->columns[i], row);
-        *arena_push(call->arena, names, named) = table_name(data, i);
     }
     result_number(call->result, "dropped", 0);
     if (!lacking)
@@ -27,7 +24,7 @@ const Table *complete_rows(Call *call, const Table *data) {
         kept->at[kept->count] = (Row)row;
         kept->count += !lacking[row];
     }
-    result_dropped(call->result, data->rows - kept->count, names, named);
+    result_dropped_from(call->result, data->rows - kept->count, data);
     return table_keep(call->arena, table_take(call->ctx, data, kept));
 }
 

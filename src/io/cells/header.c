@@ -83,11 +83,10 @@ static void warn_of_stray_text(Reading *reading, const Draft *draft, const char 
     stray[text_fit(stray, 40)] = '\0';
     reading_warn(
         reading, "mixed_column",
-        "`%s` is mostly numbers, but was kept as text because of `%s`%s. If that means missing, add "
-        "na=[\"%s\", \"NA\"]; or convert the column with number().",
+        "`%s` is mostly numbers, but was kept as text because of `%s`%s. Convert it with number(), which "
+        "makes such text missing; or list every code for a missing value in na=[..].",
         name, stray,
-        draft->stray_count > 1 ? arena_printf(reading->arena, " and %zu more", draft->stray_count - 1) : "",
-        stray);
+        draft->stray_count > 1 ? arena_printf(reading->arena, " and %zu more", draft->stray_count - 1) : "");
 }
 
 enum { MOST_STRAY_WARNINGS = 3 };

@@ -54,6 +54,7 @@ typedef struct {
     double *values;           /* of each cell that is a number or a date */
     size_t found[SORT_COUNT]; /* cells, not rows */
     bool grouped;
+    bool percentages; /* more rows have them than have plain numbers */
 } Survey;
 
 static bool is_decorated_number(Cell cell) {
@@ -125,7 +126,7 @@ static Finding order_dates(const Survey *survey) {
     return read_local_dates(survey, true) ? FINDING_DAY_FIRST : FINDING_NO_SUCH_DATE;
 }
 
-static bool is_mostly_numbers(const Survey *survey) {
+static bool is_mostly_numbers(Survey *survey) {
     Draft *draft = survey->draft;
     size_t rows[SORT_COUNT] = {0};
     size_t values = 0;
@@ -135,7 +136,8 @@ static bool is_mostly_numbers(const Survey *survey) {
         rows[sort]++;
         values += sort > SORT_QUOTED_MISSING;
     }
-    Sort usual = rows[SORT_PERCENT] > rows[SORT_NUMBER] ? SORT_PERCENT : SORT_NUMBER;
+    survey->percentages = rows[SORT_PERCENT] > rows[SORT_NUMBER];
+    Sort usual = survey->percentages ? SORT_PERCENT : SORT_NUMBER;
     draft->stray_count = values - rows[usual];
     for (size_t row = draft->column->length; row-- > 0;) {
         int32_t at = draft->column->codes[row];
@@ -145,7 +147,7 @@ static bool is_mostly_numbers(const Survey *survey) {
     return 2 * (rows[SORT_NUMBER] + rows[SORT_PERCENT]) > values;
 }
 
-static ColumnType choose_type(const Survey *survey) {
+static ColumnType choose_type(Survey *survey) {
     const size_t *found = survey->found;
     Draft *draft = survey->draft;
     size_t values = draft->cell_count - found[SORT_MISSING] - found[SORT_QUOTED_MISSING];
@@ -184,6 +186,21 @@ static bool make_numbers(Context *ctx, const Survey *survey, ColumnType type) {
     return column;
 }
 
+/* The numbers of a column that stays text, where their text alone would not give them back. Percentages count
+ * only where they are the rule. */
+static bool keep_numerals(Context *ctx, const Survey *survey, const Levels *levels, const int32_t *code_of) {
+    Draft *draft = survey->draft;
+    for (size_t i = 0; i < draft->cell_count; i++) {
+        if (survey->sorts[i] != SORT_NUMBER && (survey->sorts[i] != SORT_PERCENT || !survey->percentages))
+            continue;
+        const char *text = levels_text(levels, code_of[i]);
+        bool plain = !text[strspn(text, survey->mark == '.' ? "0123456789-." : "0123456789-")];
+        if (!plain && !numerals_add(ctx, &draft->column->numerals, text, survey->values[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool make_factor(Context *ctx, const Survey *survey) {
     enum { LOOK_AHEAD = 16 };
     Draft *draft = survey->draft;
@@ -203,7 +220,9 @@ static bool make_factor(Context *ctx, const Survey *survey) {
                                          : levels_add_slice(ctx, levels, cell.text, cell.length)) == NO_LEVEL)
             return false;
     }
-    mem_auto int32_t *sorted_code = code_of ? mem_new(ctx, int32_t, (size_t)levels->count) : NULL;
+    if (!code_of || !keep_numerals(ctx, survey, levels, code_of))
+        return false;
+    mem_auto int32_t *sorted_code = mem_new(ctx, int32_t, (size_t)levels->count);
     levels_unref(column->levels);
     if (!(column->levels = sorted_code ? levels_sorted(ctx, levels, sorted_code) : NULL))
         return false;

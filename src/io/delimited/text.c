@@ -1,11 +1,14 @@
 #include "io/delimited/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { SNIFFED = 4096, CHUNK = 4 << 20 };
+enum { SNIFFED = 4096, SMALLEST_MAPPED = 256 << 10, CHUNK = 4 << 20 };
 
 static const Text no_text = {0};
 
@@ -91,20 +94,54 @@ static Text decode(Reading *reading, Text raw, size_t length) {
     return text;
 }
 
-/* The file is mapped between pages that hold the margins: a copy would cost a fifth of the reading. */
+/* Into memory of its own, so that nothing done to the file afterwards matters. */
+static Text copy_file(Reading *reading, int descriptor, size_t size) {
+    mem_auto char *block = new_block(reading->ctx, NULL, size);
+    if (!block)
+        return no_text;
+    char *start = block + TEXT_MARGIN;
+    for (size_t length = 0; length < size;) {
+        ssize_t got = pread(descriptor, start + length, MIN(size - length, CHUNK), (off_t)length);
+        if (got <= 0)
+            refuse(reading->ctx, "cannot read %s: %s; try again", reading->name,
+                   got ? g_strerror(errno) : "it was shortened while it was being read");
+        if (got <= 0 || !context_continue(reading->ctx))
+            return no_text;
+        length += (size_t)got;
+    }
+    return looks_like_text(reading, start, size)
+               ? decode(reading, frame(g_steal_pointer(&block), 0, start, size), size)
+               : no_text;
+}
+
+/* Touching a mapped page that its file has lost kills the process. Under a lease, a writer waits until the
+ * file is closed. Its coming is announced by a signal that is ignored. */
+static bool hold_off_writers(int descriptor, size_t size) {
+#ifdef F_SETLEASE
+    struct stat status;
+    return fcntl(descriptor, F_SETSIG, SIGURG) == 0 && fcntl(descriptor, F_SETLEASE, F_RDLCK) == 0 &&
+           fstat(descriptor, &status) == 0 && (size_t)status.st_size == size;
+#else
+    return false;
+#endif
+}
+
+/* A large file is mapped between pages that hold the margins: a copy would cost a fifth of the reading. */
 Text text_from_file(Reading *reading, int descriptor, size_t size) {
+    if (size < SMALLEST_MAPPED || !hold_off_writers(descriptor, size))
+        return copy_file(reading, descriptor, size);
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size_t mapped = size + 3 * page;
     char *block =
         mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (block == MAP_FAILED)
-        return text_from_stream(reading, descriptor);
+        return copy_file(reading, descriptor, size);
     char *start = mmap(block + page, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE,
                        descriptor, 0);
     if (start != MAP_FAILED && looks_like_text(reading, start, size))
         return decode(reading, frame(block, mapped, start, size), size);
     munmap(block, mapped);
-    return start == MAP_FAILED ? text_from_stream(reading, descriptor) : no_text;
+    return start == MAP_FAILED ? copy_file(reading, descriptor, size) : no_text;
 }
 
 static Text drain(Reading *reading, gzFile stream) {

@@ -29,8 +29,7 @@ static Operand *bind_number(const FunctionCall *call) {
         return operand_apply(scope, call->node, (Operation){.kernel = unchanged}, &x, 1);
     double *numbers = number_for_each_level(scope, x);
     for (int32_t code = 0; numbers && code < x->column->levels->count; code++)
-        if (!number_parse(levels_text(x->column->levels, code), &numbers[code]))
-            numbers[code] = NAN;
+        numbers[code] = numerals_value(x->column->numerals, levels_text(x->column->levels, code));
     return numbers ? operand_look_up(scope, call->node, x, numbers) : NULL;
 }
 

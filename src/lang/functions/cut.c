@@ -129,6 +129,7 @@ static Operand *bind_cut(const FunctionCall *call) {
     if (!factor || !(call->arguments[LABELS] ? take_labels(call, &cut, factor->levels)
                                              : name_intervals(scope->ctx, &cut, factor->levels)))
         return NULL;
+    factor->ordered = true;
     cut.x = x->numbers;
     cut.codes = factor->codes;
     return parallel_rows(scope->ctx, x->length, 4, place_rows, &cut)

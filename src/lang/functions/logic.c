@@ -26,12 +26,26 @@ static Levels *alternative_levels(const Scope *scope, Operand *const *values, si
     return levels;
 }
 
-static Operand *factor_from_places(const Scope *scope, Operand *places, const Levels *levels) {
+/* `values` are the alternatives. Their levels are merged as `append` would merge them. */
+static Operand *factor_from_places(const Scope *scope, Operand *places, const Levels *levels,
+                                   Operand *const *values, size_t count) {
     const Column *numbers = places ? operand_compute(scope, places, places->shape) : NULL;
-    Column *factor = numbers ? column_new_factor(scope->ctx, levels, numbers->length) : NULL;
-    for (size_t i = 0; factor && i < factor->length; i++)
+    g_autoptr(Column) factor = numbers ? column_new_factor(scope->ctx, levels, numbers->length) : NULL;
+    if (!factor)
+        return NULL;
+    for (size_t i = 0; i < factor->length; i++)
         factor->codes[i] = isnan(numbers->numbers[i]) ? NO_LEVEL : (int32_t)numbers->numbers[i];
-    return factor ? operand_column(scope, places->node, places->shape, factor) : NULL;
+    const Column *leader = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (values[i]->type != TYPE_FACTOR || values[i]->shape == SHAPE_SINGLE)
+            continue;
+        leader = leader ? leader : values[i]->column;
+        if (!numerals_merge(scope->ctx, &factor->numerals, values[i]->column->numerals))
+            return NULL;
+    }
+    factor->ordered = leader && leader->ordered;
+    return operand_column(scope, places->node, places->shape,
+                          factor_settle_levels(scope->ctx, factor, leader));
 }
 
 /* Runs a kernel that picks one of inputs[first...], which must have one type. */
@@ -54,14 +68,16 @@ static Operand *choose_among(const FunctionCall *call, Kernel kernel, Operand **
     ColumnType type = typed ? typed->type : TYPE_NUMBER;
     const Levels *levels =
         type == TYPE_FACTOR ? alternative_levels(scope, inputs + first, count - first) : NULL;
-    for (size_t i = first; i < count; i++)
-        if (inputs[i]->type == TYPE_FACTOR)
-            inputs[i] = levels ? operand_places(scope, inputs[i], levels) : NULL;
+    Operand **numbers = arena_make(scope->arena, Operand *, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = i < first || inputs[i]->type != TYPE_FACTOR ? inputs[i]
+                     : levels                                    ? operand_places(scope, inputs[i], levels)
+                                                                 : NULL;
     Operand *chosen =
-        operand_apply(scope, call->node, (Operation){.kernel = kernel, .cost = 1}, inputs, count);
+        operand_apply(scope, call->node, (Operation){.kernel = kernel, .cost = 1}, numbers, count);
     if (chosen && type == TYPE_DATE)
         chosen->type = type;
-    return levels ? factor_from_places(scope, chosen, levels) : chosen;
+    return levels ? factor_from_places(scope, chosen, levels, inputs + first, count - first) : chosen;
 }
 
 static void if_else(const KernelBlock *block) {

@@ -51,8 +51,12 @@ static const char *text_at(const Combinations *all, size_t argument, size_t comb
 static Operand *spread(const FunctionCall *call, const Combinations *all, Column *cells) {
     Context *ctx = call->scope->ctx;
     g_autoptr(Column) own = cells;
+    if (own && own->type == TYPE_FACTOR && all->count == 1) { /* the cells are in the order of its levels */
+        own->numerals = numerals_ref(all->columns[0]->numerals);
+        own->ordered = all->columns[0]->ordered;
+    }
     g_autoptr(Column) sorted =
-        own && own->type == TYPE_FACTOR ? factor_sort_levels(ctx, own) : column_ref(own);
+        own && own->type == TYPE_FACTOR && !own->ordered ? factor_sort_levels(ctx, own) : column_ref(own);
     g_autoptr(Rows) places = sorted ? rows_new(ctx, all->by.rows) : NULL;
     if (!places)
         return NULL;
