@@ -68,7 +68,8 @@ static bool code_terms(Context *ctx, Arena *arena, Design *design, bool sum_to_z
     const Formula *formula = &design->frame->formula;
     bool needs_constant = !formula->intercept;
     double columns = formula->intercept;
-    for (size_t t = 0; t < formula->term_count; t++) {
+    size_t ordinary = formula_ordinary_count(formula);
+    for (size_t t = 0; t < ordinary; t++) {
         CodedTerm *term = &terms[t];
         *term = (CodedTerm){arena_make(arena, Coded, formula->terms[t].count), formula->terms[t].count,
                             (size_t)columns, .cells = 1};
@@ -98,7 +99,8 @@ static bool code_terms(Context *ctx, Arena *arena, Design *design, bool sum_to_z
         term->width = (size_t)width;
         design->term_starts[t] = term->first;
     }
-    design->term_starts[formula->term_count] = design->matrix.columns = (size_t)columns;
+    for (size_t t = ordinary; t <= formula->term_count; t++)
+        design->term_starts[t] = design->matrix.columns = (size_t)columns;
     return true;
 }
 

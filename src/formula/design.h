@@ -17,7 +17,8 @@ typedef struct {
     const SlotSource *slots;
 } Design;
 
-/* With `sum_to_zero`, every factor is coded so, whatever its own coding. It borrows from the frame. */
+/* With `sum_to_zero`, every factor is coded so, whatever its own coding. Distance terms get no columns here.
+ * It borrows from the frame. */
 Design *design_new(Context *ctx, Arena *arena, const ModelFrame *frame, bool sum_to_zero);
 
 /* Marks the columns of one term in an array over all the columns. */

@@ -238,6 +238,10 @@ ModelFrame *frame_new(const Scope *scope, Arena *arena, FrameRequest request) {
     ModelFrame start = {.extra_count = request.extra_count};
     if (!formula_expand(scope, arena, request.formula, request.not_in_dot, &start.formula))
         return NULL;
+    if (formula_has_distances(&start.formula) && !request.distances)
+        return refuse_null_at(scope->ctx, request.formula->span,
+                              "only `lm`, `glm` and `loglin` can fit `%s`; write the interaction with `:`",
+                              start.formula.terms[start.formula.term_count - 1].distance->name);
     ModelFrame *frame = copy_frame(arena, &start);
     frame->text = node_text(arena, node_bare(request.formula));
     Scan scan;

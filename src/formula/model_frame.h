@@ -11,6 +11,7 @@ typedef struct {
     const Node *not_in_dot;    /* may be NULL */
     const Node *const *extras; /* further columns that a row must have, such as its cluster */
     size_t extra_count;
+    bool distances; /* the caller can fit distance terms */
 } FrameRequest;
 
 typedef struct {

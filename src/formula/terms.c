@@ -33,10 +33,15 @@ bool term_contains(Term outer, Term inner) {
     return term_contains_but(outer, inner, SIZE_MAX);
 }
 
+static bool same_form(Term a, Term b) {
+    return a.distance && b.distance ? text_equal(a.distance->name, b.distance->name)
+                                    : a.distance == b.distance;
+}
+
 static bool has_term(Terms terms, Term term) {
     for (size_t i = 0; i < terms.count; i++)
         if (terms.at[i].signature == term.signature && terms.at[i].count == term.count &&
-            term_contains(terms.at[i], term))
+            term_contains(terms.at[i], term) && same_form(terms.at[i], term))
             return true;
     return false;
 }
@@ -107,6 +112,39 @@ static bool add_variable(Expander *expander, Terms *terms, const Node *node) {
     return add_term(expander, terms, (Term){position, 1, UINT64_C(1) << *position % 64});
 }
 
+static bool add_distance(Expander *expander, Terms *terms, const Node *call) {
+    DistanceTerm *distance = distance_term_read(expander->scope, expander->arena, call);
+    if (!distance)
+        return false;
+    Terms factors = {0};
+    for (size_t set = 0; set < distance->sets; set++) {
+        const Node *factor = node_bare(call->children[set]);
+        if (!add_variable(expander, &factors, factor))
+            return false;
+        if (factors.count == set)
+            return refuse_at(expander->scope->ctx, factor->span,
+                             "`%s` stands twice in `%s`; name different factors",
+                             node_text(expander->scope->arena, factor), distance->name);
+    }
+    Term term = all_joined(expander->scope->arena, factors).at[0];
+    for (size_t set = 0; set < distance->sets; set++)
+        while (term.variables[distance->order[set]] != factors.at[set].variables[0])
+            distance->order[set]++;
+    term.distance = distance;
+    return add_term(expander, terms, term);
+}
+
+static bool check_crossable(const Expander *expander, const Node *node, Terms terms) {
+    for (size_t t = 0; t < terms.count; t++)
+        if (terms.at[t].distance)
+            return refuse_at(
+                expander->scope->ctx, node->span,
+                "`%s` cannot be crossed with other terms; add it with +, and for a map of each group use "
+                "by=",
+                terms.at[t].distance->name);
+    return true;
+}
+
 static bool mark_used(const Scope *scope, const Node *node, bool *used) {
     if (node->kind == NODE_PATTERN || node_is(node, OP_COLON)) {
         Choice choice;
@@ -147,7 +185,7 @@ static bool expand_power(Expander *expander, const Node *node, bool adding, Term
                          "in a formula, `^` crosses terms up to a whole number; for a power, write I(%s)",
                          node_text(expander->scope->arena, node));
     Terms base = {0};
-    if (!expand(expander, node->children[0], adding, &base))
+    if (!expand(expander, node->children[0], adding, &base) || !check_crossable(expander, node, base))
         return false;
     Terms crossed = base;
     for (size_t done = 1; (double)done < power && done < base.count; done++) {
@@ -162,7 +200,8 @@ static bool expand_power(Expander *expander, const Node *node, bool adding, Term
 static bool expand_crossing(Expander *expander, const Node *node, bool adding, Terms *terms) {
     Terms left = {0}, right = {0};
     if (!expand(expander, node->children[0], adding, &left) ||
-        !expand(expander, node->children[1], adding, &right))
+        !expand(expander, node->children[1], adding, &right) || !check_crossable(expander, node, left) ||
+        !check_crossable(expander, node, right))
         return false;
     if (left.count == 0 || right.count == 0)
         return refuse_at(expander->scope->ctx, node->span,
@@ -222,6 +261,8 @@ static bool expand(Expander *expander, const Node *node, bool adding, Terms *ter
         return add_dot(expander, terms, node);
     if (node_is_call(node, "offset"))
         return expand_offset(expander, node, adding);
+    if (is_distance_term(node))
+        return add_distance(expander, terms, node);
     if (node_is(node, OP_ADD))
         return expand(expander, node->children[0], adding, terms) &&
                (node->count == 1 || expand(expander, node->children[1], adding, terms));
@@ -269,15 +310,18 @@ static Term renumbered(Arena *arena, Term term, const size_t *position) {
         variables[i] = position[term.variables[i]];
         signature |= UINT64_C(1) << variables[i] % 64;
     }
-    return (Term){variables, term.count, signature};
+    return (Term){variables, term.count, signature, term.distance};
 }
 
 static void order_by_degree(Expander *expander, Terms terms, const size_t *position) {
     Formula *formula = &expander->formula;
     formula->terms = arena_make(expander->arena, Term, terms.count);
-    for (size_t degree = 1; formula->term_count < terms.count; degree++)
+    size_t last = 0;
+    for (size_t t = 0; t < terms.count; t++)
+        last = MAX(last, terms.at[t].count + 1);
+    for (size_t degree = 1; degree <= last; degree++)
         for (size_t t = 0; t < terms.count; t++)
-            if (terms.at[t].count == degree)
+            if ((terms.at[t].distance ? last : terms.at[t].count) == degree)
                 formula->terms[formula->term_count++] = renumbered(expander->arena, terms.at[t], position);
 }
 
@@ -302,6 +346,8 @@ bool formula_expand(const Scope *scope, Arena *arena, const Node *node, const No
 }
 
 const char *term_name(Arena *arena, const Formula *formula, Term term) {
+    if (term.distance)
+        return arena_text(arena, term.distance->name);
     const char *name = arena_text(arena, formula->names[term.variables[0]]);
     for (size_t i = 1; i < term.count; i++)
         name = arena_printf(arena, "%s:%s", name, formula->names[term.variables[i]]);

@@ -1,7 +1,7 @@
 /* A formula expanded into terms, by R's rules. */
 #pragma once
 
-#include "lang/scope.h"
+#include "formula/distance_term.h"
 
 enum { MOST_TERMS = 10000, MOST_COEFFICIENTS = 10000 };
 
@@ -9,7 +9,8 @@ enum { MOST_TERMS = 10000, MOST_COEFFICIENTS = 10000 };
 typedef struct {
     const size_t *variables;
     size_t count;
-    uint64_t signature; /* bit (position % 64) for each, to reject most comparisons at once */
+    uint64_t signature;           /* bit (position % 64) for each, to reject most comparisons at once */
+    const DistanceTerm *distance; /* NULL for an ordinary term */
 } Term;
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     const Node **variables; /* those that a term uses, in the order first written */
     const char **names;
     size_t variable_count;
-    Term *terms; /* by degree, then as written */
+    Term *terms; /* by degree, then as written; distance terms come last */
     size_t term_count;
     bool intercept;
     const Node **offsets;
@@ -28,6 +29,18 @@ typedef struct {
  * are borrowed from `node`; all else is in the arena. */
 bool formula_expand(const Scope *scope, Arena *arena, const Node *node, const Node *not_in_dot,
                     Formula *formula);
+
+/* How many terms come before the distance terms. */
+static inline size_t formula_ordinary_count(const Formula *formula) {
+    size_t count = formula->term_count;
+    while (count > 0 && formula->terms[count - 1].distance)
+        count--;
+    return count;
+}
+
+static inline bool formula_has_distances(const Formula *formula) {
+    return formula_ordinary_count(formula) < formula->term_count;
+}
 
 bool term_contains(Term outer, Term inner);
 

@@ -1,6 +1,7 @@
 #include "model/anova.h"
 
 #include "frame/builder.h"
+#include "model/distance/distance.h"
 #include "model/explain/explain.h"
 #include "model/report.h"
 #include "model/sandwich.h"
@@ -102,6 +103,17 @@ static Table *wald_table(Context *ctx, Arena *arena, const Model *model, const T
     return builder_finish(rows);
 }
 
+static bool show_tests(Context *ctx, const Model *model, AnovaType type, Table *tests, TableStyle style,
+                       Result *result) {
+    if (!tests || !model->distances)
+        return result_show_table(result, "anova", tests, style);
+    double *simulated = arena_make(result->arena, double, tests->rows);
+    bool ok = true;
+    for (size_t row = 0; ok && row < tests->rows; row++)
+        ok = distance_test_term(ctx, model, row, type == ANOVA_SEQUENTIAL, &simulated[row]);
+    return distance_show_tests(ctx, model, result, "anova", tests, simulated, style) && ok;
+}
+
 bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *result) {
     static const char *const meanings[] = {"each term after those above it",
                                            "each term after all that do not contain it",
@@ -114,8 +126,8 @@ bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *resu
         result_heading(result, "Wald tests: %s", model->frame->text);
         result_say(result, "Type %d: %s.", type, meanings[type - 1]);
         report_doubts(model, result);
-        return result_show_table(result, "anova", wald_table(ctx, result->arena, model, tests),
-                                 (TableStyle){.headings = "statistic=χ²,f=F", .show_missing = true});
+        return show_tests(ctx, model, type, wald_table(ctx, result->arena, model, tests),
+                          (TableStyle){.headings = "statistic=χ²,f=F", .show_missing = true}, result);
     }
     bool squares = model->kind->least_squares, fixed = isinf(model->df_tests);
     double dispersion = model->scale * model->scale;
@@ -148,6 +160,6 @@ bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *resu
     if (!model->converged)
         report_doubts(model, result);
     explainable_anova(result, model, type);
-    return result_show_table(result, "anova", builder_finish(rows),
-                             (TableStyle){.headings = fixed ? "deviance=G²" : "ss=SS,ms=MS,f=F"});
+    return show_tests(ctx, model, type, builder_finish(rows),
+                      (TableStyle){.headings = fixed ? "deviance=G²" : "ss=SS,ms=MS,f=F"}, result);
 }

@@ -1,6 +1,7 @@
 #include "model/compare.h"
 
 #include "frame/builder.h"
+#include "model/distance/distance.h"
 #include "model/explain/explain.h"
 #include "model/report.h"
 #include "model/span.h"
@@ -67,6 +68,7 @@ static bool is_discrete(const Family *family) {
 
 typedef struct {
     double df, statistic, p;
+    const Model *outer, *inner; /* where there is a test */
 } NestedTest;
 
 /* A Poisson model is the limit of a negative binomial one. */
@@ -119,14 +121,14 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
                     a.name, b.name);
     } else if (isinf(outer->df_tests)) {
         double statistic = fmax(2 * (outer->loglik - inner->loglik), 0);
-        *test = (NestedTest){df, statistic, chisq_upper(statistic, df)};
+        *test = (NestedTest){df, statistic, chisq_upper(statistic, df), outer, inner};
         if (outer->settings.family != inner->settings.family)
             result_note(result, "A Poisson lies at the edge of the negative binomials, so that p is too "
                                 "large: by half, for the same terms.");
     } else {
         const Model *scaled_by = largest->settings.family == outer->settings.family ? largest : outer;
         double statistic = fmax(inner->deviance - outer->deviance, 0) / df / pow(scaled_by->scale, 2);
-        *test = (NestedTest){df, statistic, f_upper(statistic, df, scaled_by->df_tests)};
+        *test = (NestedTest){df, statistic, f_upper(statistic, df, scaled_by->df_tests), outer, inner};
     }
     return true;
 }
@@ -181,6 +183,22 @@ static TableStyle comparison_style(Arena *arena, const Model *largest, Criterion
     return (TableStyle){.headings = headings, .hidden = hidden};
 }
 
+static bool show_comparison(Context *ctx, const NestedTest *tests, Table *table, TableStyle style,
+                            Result *result) {
+    const Model *with_distances = NULL;
+    for (size_t i = 0; table && i < table->rows; i++)
+        with_distances = tests[i].outer && tests[i].outer->distances ? tests[i].outer : with_distances;
+    if (!with_distances)
+        return result_show_table(result, "comparison", table, style);
+    double *simulated = arena_make(result->arena, double, table->rows);
+    bool ok = true;
+    for (size_t i = 0; ok && i < table->rows; i++) {
+        simulated[i] = NAN;
+        ok = !tests[i].outer || distance_test_nested(ctx, tests[i].outer, tests[i].inner, &simulated[i]);
+    }
+    return distance_show_tests(ctx, with_distances, result, "comparison", table, simulated, style) && ok;
+}
+
 bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criterion criterion,
                     Result *result) {
     const Model *largest = models[0].model;
@@ -213,7 +231,6 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
         result_note(result, "QAIC allows for a dispersion of %s, from the largest model.",
                     ROUNDED(inflation, 4));
     explainable_comparison(result, (const char *[]){"AIC", "AICc", "BIC", "QAIC"}[criterion]);
-    return result_show_table(result, "comparison",
-                             comparison_table(ctx, models, count, tests, criterion, inflation),
-                             comparison_style(result->arena, largest, criterion));
+    return show_comparison(ctx, tests, comparison_table(ctx, models, count, tests, criterion, inflation),
+                           comparison_style(result->arena, largest, criterion), result);
 }

@@ -178,7 +178,7 @@ static bool resample(Context *ctx, void *data, size_t replicate) {
         return false;
     bool usable = refit && refit->converged && memcmp(refit->aliased, model->aliased, model->count) == 0;
     intervals->failed += !usable;
-    for (size_t j = 0; j < model->count; j++) {
+    for (size_t j = 0; j < model_reported(model); j++) {
         double estimate = usable ? model_estimate(refit, j) : NAN;
         if (usable && refit->separated && refit->diverging[j])
             estimate = copysign(INFINITY, estimate);
@@ -198,7 +198,7 @@ static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
         !parallel_for(ctx, replicates, (double)replicates * model_fit_work(model), resample, intervals))
         return false;
     double tail = (1 - intervals->request.level) / 2;
-    for (size_t j = 0; j < model->count; j++)
+    for (size_t j = 0; j < model_reported(model); j++)
         if (!grouped_quantiles(ctx, one_group(replicates), estimates + j * replicates,
                                (double[]){tail, 1 - tail}, 2,
                                (double *[]){&intervals->ends[2 * j], &intervals->ends[2 * j + 1]}))
@@ -219,7 +219,7 @@ static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
         return bootstrap(ctx, intervals, result);
     if (intervals->request.method == INTERVAL_PROFILE && model->kind->profile && !model_needs_wald(model)) {
         result_say(result, "By profile %s.", model->kind->least_squares ? "sums of squares" : "likelihood");
-        return parallel_for(ctx, 2 * model->count, 6 * (double)model->count * model_fit_work(model),
+        return parallel_for(ctx, 2 * model_reported(model), 6 * (double)model->count * model_fit_work(model),
                             profile_end, intervals);
     }
     double reach = t_critical(intervals->request.level, model->df_tests);
@@ -241,7 +241,7 @@ bool confint_report(Context *ctx, const Model *model, IntervalRequest request, R
     if (!model->converged || request.method != INTERVAL_PROFILE)
         report_doubts(model, result);
     g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate lower upper");
-    for (size_t j = 0; j < model->count; j++) {
+    for (size_t j = 0; j < model_reported(model); j++) {
         builder_text(rows, model->names[j]);
         builder_numbers(rows, model_estimate(model, j), intervals.ends[2 * j], intervals.ends[2 * j + 1]);
     }

@@ -84,7 +84,7 @@ VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock 
     }
     tall_row_squares(model->gradient, block, influence->root, model->count, arrays[LEVERAGE]);
     measure_rows(model, arrays, count);
-    for (size_t j = 0; influence->dfbetas && j < model->count; j++) {
+    for (size_t j = 0; influence->dfbetas && j < model_reported(model); j++) {
         if (j % TALL_PANEL == 0)
             tall_multiply_all(model->gradient, block, influence->changes + j * size,
                               MIN(model->count - j, TALL_PANEL), block->panel);
@@ -139,7 +139,7 @@ Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas) {
     if (dfbetas) {
         influence.changes = arena_own(arena, scaled_changes(ctx, model), mem_free);
         influence.dfbetas = arena_make(arena, double *, model->count);
-        for (size_t j = 0; j < model->count && !ctx->error.message; j++)
+        for (size_t j = 0; j < model_reported(model) && !ctx->error.message; j++)
             influence.dfbetas[j] = add_unfilled(ctx, changes, model->names[j]);
     }
     double work = 20 + (double)model->count *

@@ -28,7 +28,10 @@ Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const b
 }
 
 double model_fit_work(const Model *model) {
-    return (model->solution ? 1 : 4) * (5e3 + (double)model->frame->count * (10 + (double)model->count));
+    return (model->solution    ? 1
+            : model->distances ? 200
+                               : 4) *
+           (5e3 + (double)model->frame->count * (10 + (double)model->count));
 }
 
 bool model_require_terms(Context *ctx, const Model *model, const char *user) {
@@ -90,7 +93,8 @@ bool linear_model_start(Context *ctx, Model *model) {
     const ModelFrame *frame = model->frame;
     if (!response_read(ctx, model->arena, frame, model->settings.family, model->settings.success,
                        &model->response) ||
-        !(model->design = design_new(ctx, model->arena, frame, model->settings.sum_to_zero)))
+        (!model->design &&
+         !(model->design = design_new(ctx, model->arena, frame, model->settings.sum_to_zero))))
         return false;
     model->gradient = &model->design->matrix;
     model->count = model->gradient->columns;
@@ -126,7 +130,12 @@ bool linear_model_finish(Context *ctx, Model *model, const double *coefficients,
 bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
                             Linearised *out) {
     const Design *design = design_new(ctx, arena, frame, model->settings.sum_to_zero);
-    double *linear = design ? arena_array(ctx, arena, double, frame->count) : NULL;
+    return design && design_linearise(ctx, arena, model, design, out);
+}
+
+bool design_linearise(Context *ctx, Arena *arena, const Model *model, const Design *design, Linearised *out) {
+    const ModelFrame *frame = design->frame;
+    double *linear = arena_array(ctx, arena, double, frame->count);
     if (!linear || !tall_apply(ctx, &design->matrix, model->coefficients, linear))
         return false;
     for (size_t row = 0; frame->offset && row < frame->count; row++)

@@ -25,6 +25,8 @@ typedef struct {
     bool firth;
     bool cells;                /* the rows are the cells of a table of counts: see loglin/cells.h */
     const struct Curve *curve; /* of `nls` */
+    size_t simulations;        /* for the tests of distance terms */
+    uint64_t random_key;
 } ModelSettings;
 
 typedef struct {
@@ -109,9 +111,10 @@ struct Model {
     /* Where margins of 0 leave coefficients open: a direction that moves only their cells, as in span.h. The
      * coefficients that it moves are marked aliased, but count in the rank, and are not 0. */
     const double *blind;
-    const char *trouble;          /* the way out of either fault, if the kind has its own */
-    const LeastSquares *solution; /* of a linear model, whose submodels need no more than this */
-    const void *state;            /* the kind's own */
+    const char *trouble;               /* the way out of either fault, if the kind has its own */
+    const LeastSquares *solution;      /* of a linear model, whose submodels need no more than this */
+    const void *state;                 /* the kind's own */
+    const struct Distances *distances; /* set if the formula has distance terms */
 };
 
 extern const ModelKind lm_kind, glm_kind, nls_kind, multinom_kind, ordinal_kind;
@@ -135,6 +138,12 @@ double model_fit_work(const Model *model);
 bool model_require_terms(Context *ctx, const Model *model, const char *user);
 bool model_require_residuals(Context *ctx, const Model *model, const char *user);
 bool model_require_linear(Context *ctx, const Model *model, const char *user);
+
+/* How many of the coefficients belong in tables. The rest are the columns of distance terms. */
+static inline size_t model_reported(const Model *model) {
+    return model->distances ? model->design->term_starts[formula_ordinary_count(&model->frame->formula)]
+                            : model->count;
+}
 
 /* NaN where there is no likelihood. */
 static inline double model_loglik(const Model *model) {
@@ -161,13 +170,16 @@ typedef struct {
 
 CaseResiduals model_case(const Model *model, size_t row);
 
-/* For the kinds whose linear predictor is a design times the coefficients. The first makes the design and
- * reads the response; the second takes over a solution, and the scale that has been set. */
+/* For the kinds whose linear predictor is a design times the coefficients. The first makes the design, unless
+ * one is set, and reads the response; the second takes over a solution, and the scale that has been set. */
 bool linear_model_start(Context *ctx, Model *model);
 bool linear_model_finish(Context *ctx, Model *model, const double *coefficients, const bool *aliased,
                          const double *root);
 bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
                             Linearised *out);
+
+/* The last of those, given the design on the new rows. */
+bool design_linearise(Context *ctx, Arena *arena, const Model *model, const Design *design, Linearised *out);
 
 /* The term of each of a design's columns. */
 const size_t *design_column_terms(Arena *arena, const Design *design);

@@ -18,7 +18,7 @@ const char *interval_headings(Arena *arena, double level) {
 const char *coefficient_list(Arena *arena, const Model *model, const bool *marked, size_t *count) {
     const char **names = NULL;
     *count = 0;
-    for (size_t j = 0; j < model->count; j++)
+    for (size_t j = 0; j < model_reported(model); j++)
         if (marked[j])
             *arena_push(arena, names, *count) = model->names[j];
     return arena_own(arena, text_list(names, *count, "`", "and"), g_free);
@@ -56,7 +56,7 @@ void report_levels(const Model *model, Result *result) {
 static Table *coefficient_table(Context *ctx, const Model *model) {
     g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate se statistic p lower upper");
     double reach = t_critical(model->settings.level, model->df_tests);
-    for (size_t j = 0; j < model->count; j++) {
+    for (size_t j = 0; j < model_reported(model); j++) {
         double estimate = model_estimate(model, j), se = model_se(model, j);
         builder_text(rows, model->names[j]);
         builder_numbers(rows, estimate, se, estimate / se, t_two_sided(estimate / se, model->df_tests),
@@ -113,14 +113,13 @@ static void remark_on_rows_and_columns(const Model *model, Result *result) {
     if (model->df_residual == 0 && !model->settings.cells)
         result_note(result, "The model has as many coefficients as rows, so nothing is left to estimate its "
                             "error or to test its fit.");
-    if (model->rank < model->count) {
-        size_t count;
-        const char *names = coefficient_list(result->arena, model, model->aliased, &count);
+    size_t count;
+    const char *names = coefficient_list(result->arena, model, model->aliased, &count);
+    if (count > 0 && (model->rank < model->count || model->distances))
         result_warn(result, "aliased",
                     "%s cannot be estimated: %s a combination of earlier terms, or an empty cell. The rest "
                     "is the fit without %s.",
                     names, count == 1 ? "it is" : "each is", count == 1 ? "it" : "them");
-    }
 }
 
 static bool align_columns(Context *ctx, const Model *model, Result *result) {

@@ -64,6 +64,7 @@ bool span_contains(Context *ctx, const Model *outer, const Model *inner, const R
     double *offsets = predictor + rows;
     for (size_t row = 0; row < rows; row++) {
         predictor[row] = typical[rows_at(matching, row)];
+        predictor[row] -= curved && !outer->kind->reaches ? offset_at(inner, rows_at(matching, row)) : 0;
         offsets[row] = offset_at(inner, rows_at(matching, row)) - offset_at(outer, row);
     }
     if (outer->kind->reaches)

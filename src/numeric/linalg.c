@@ -73,6 +73,15 @@ bool linalg_invert_positive(double *matrix, size_t size, double *log_determinant
     return true;
 }
 
+bool linalg_solve_positive(double *matrix, double *vector, size_t size) {
+    if (isnan(linalg_inverse_form(matrix, vector, size)))
+        return false;
+    blasint n = (blasint)size;
+    if (n > 0)
+        cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, n, matrix, n, vector, 1);
+    return true;
+}
+
 double linalg_inverse_form(double *matrix, double *vector, size_t size) {
     if (size == 0 || !linalg_cholesky(matrix, size))
         return size == 0 ? 0 : NAN;

@@ -17,6 +17,10 @@ void linalg_invert_upper(double *upper, size_t size);
  * the logarithm of its determinant if asked. False, with no error, if it is not positive definite. */
 bool linalg_invert_positive(double *matrix, size_t size, double *log_determinant);
 
+/* Replaces the vector by M⁻¹ v, overwriting M (its upper triangle is read). False, with no error, if that is
+ * not positive definite. */
+bool linalg_solve_positive(double *matrix, double *vector, size_t size);
+
 /* vᵀ M⁻¹ v, overwriting both; NaN if M is not positive definite. */
 double linalg_inverse_form(double *matrix, double *vector, size_t size);
 

@@ -6,10 +6,19 @@
 
 enum { SHADE_COUNT = 4 };
 
+/* A point or an arrow's head on a map, and the cell that it was given. */
+typedef struct {
+    int column, row;
+    const char *label;
+    int32_t group;
+} Landmark;
+
 /* The area inside a panel's axes. */
 typedef struct {
     Canvas canvas;
     Ruler x, y;
+    Landmark *landmarks;
+    size_t landmark_count;
     /* What the reader must be told, once it is drawn: */
     size_t shade_from[SHADE_COUNT]; /* the fewest points that each shade stands for; 0 if none is used */
     size_t labels_left_out;
@@ -37,6 +46,10 @@ void draw_boxes(Area *area, const Marks *marks);
 
 /* After all else. A label covers no point and no other label, and is left out if it would have to. */
 void draw_labels(Area *area, const Marks *marks);
+
+/* In place of draw_points and draw_labels, for marks that are `landmarks`. Arrows are drawn first. */
+void draw_landmarks(Area *area, const Marks *marks);
+void label_landmarks(Area *area);
 
 /* The dot that holds a place, where a cell has `dots` of them. */
 static inline int dot_of(double place, int dots) {

@@ -64,11 +64,15 @@ static Area fit_area(const Canvas *window, const Panel *panel, Trim trim, int ro
         .margin = MAX(bar_label_room(window, panel), 1), .spacing = 3, .per_char = 1, .widest_slot = INT_MAX};
     Area area = {.y = ruler_fit(arena, &panel->y, up)};
     int labels = widest_label(window, area.y.ticks) + panel->equal_scales;
-    int left = trim.axes ? MIN(labels, window->width / 3) + 2 : 0;
+    int left = trim.axes && !panel->y.hidden ? MIN(labels, window->width / 3) + 2 : 0;
     across.length = window->width - left;
     area.x = ruler_fit(arena, &panel->x, across);
-    if (panel->equal_scales) {
-        const double tallness = (double)DOTS_UP / DOTS_ACROSS;
+    const double tallness = (double)DOTS_UP / DOTS_ACROSS;
+    if (panel->y.hidden) {
+        area.y = ruler_with_unit(arena, &panel->y, up, 1);
+    } else if (panel->equal_scales && !panel->x.fixed && !panel->y.fixed) {
+        rulers_fit_map(arena, &area.x, across, &area.y, up, tallness);
+    } else if (panel->equal_scales) {
         double unit = MAX(area.x.unit, area.y.unit / tallness);
         area.x = ruler_with_unit(arena, &panel->x, across, unit);
         area.y = ruler_with_unit(arena, &panel->y, up, unit * tallness);
@@ -122,11 +126,15 @@ static void draw_marks(Area *area, const Panel *panel) {
         [MARK_BARS] = draw_bars,         [MARK_BOXES] = draw_boxes,     [MARK_RULES] = draw_rules};
     const Marks *end = panel->marks + panel->mark_count;
     for (const Marks *marks = panel->marks; marks < end; marks++)
-        if (painters[marks->kind])
+        if (painters[marks->kind] && !(marks->landmarks && marks->kind == MARK_POINTS))
             painters[marks->kind](area, marks);
+    for (const Marks *marks = panel->marks; marks < end; marks++)
+        if (marks->landmarks)
+            draw_landmarks(area, marks);
+    label_landmarks(area);
     for (int strong = 1; strong >= 0; strong--)
         for (const Marks *marks = panel->marks; marks < end; marks++)
-            if (marks->labels && marks->strong == strong)
+            if (marks->labels && !marks->landmarks && marks->strong == strong)
                 draw_labels(area, marks);
 }
 
@@ -147,10 +155,10 @@ Area draw_panel(const Canvas *window, const Panel *panel, Foot foot) {
     int trim_rows = trim.heading + trim.axes + trim.tick_labels + trim.x_label;
     Area area = fit_area(window, panel, trim, window->height - trim_rows);
     int left = area.canvas.left - window->left;
-    if (trim.axes) {
+    if (trim.axes && !panel->y.hidden)
         draw_y_axis(&area, left - 2);
+    if (trim.axes)
         draw_x_axis(&area, foot == FOOT_NONE ? INT_MAX : -left, window->width - left);
-    }
     if (trim.heading) {
         int top = window->height - 1;
         int room = window->width - (panel->title ? canvas_measure(window, panel->title) + 2 : 0);

@@ -177,3 +177,35 @@ const char *ruler_title(Arena *arena, const Ruler *ruler) {
     return axis->label && axis->scale == SCALE_LOG ? arena_printf(arena, "%s (log scale)", axis->label)
                                                    : axis->label;
 }
+
+/* The cells that a range touches, when zero is in the middle of one. */
+static double cells_touched(Extent range, double unit) {
+    return floor(range.high / unit + 0.5) - floor(range.low / unit + 0.5) + 1;
+}
+
+/* With the range in the middle, and ticks at every step if they have room. */
+static Ruler with_step(Arena *arena, const Axis *axis, Room room, double unit, double step) {
+    double first =
+        floor(axis->range.low / unit + 0.5) - floor((room.length - cells_touched(axis->range, unit)) / 2);
+    Extent shown = {(first - 0.25) * unit, (first + room.length - 0.75) * unit};
+    Ruler ruler = {axis, room.length, first * unit, 0, unit, ticks_every(arena, shown, step)};
+    return ruler.ticks.count >= 2 && ticks_have_room(&ruler, room) ? ruler
+                                                                   : with_ticks(arena, ruler, room, shown);
+}
+
+void rulers_fit_map(Arena *arena, Ruler *x, Room across, Ruler *y, Room up, double tallness) {
+    enum { SPARE_COLUMNS = 4, SPARE_ROWS = 2, FEWEST_ROWS = 7 };
+    Extent high = y->axis->range;
+    double least = fmax(extent_part(x->axis->range, MAX(across.length - 1 - SPARE_COLUMNS, 1)) * tallness,
+                        extent_part(high, up.length));
+    least = least > 0 ? least : 1; /* what a row must span */
+    while (cells_touched(high, least) > up.length)
+        least *= 1.02;
+    /* A whole number of rows for each step makes the ticks even, and is worth a slightly smaller picture. */
+    double step = round_step(1.8 * least), unit = step / floor(step / least);
+    if (unit > 1.15 * least || cells_touched(high, unit) > up.length)
+        unit = least;
+    up.length = (int)fmin(up.length, fmax(cells_touched(high, unit) + SPARE_ROWS, FEWEST_ROWS));
+    *x = with_step(arena, x->axis, across, unit / tallness, step);
+    *y = with_step(arena, y->axis, up, unit, step);
+}

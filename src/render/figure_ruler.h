@@ -31,6 +31,10 @@ Ruler ruler_with_unit(Arena *arena, const Axis *axis, Room room, double unit);
 /* The axis's label, with what a reader must know of its scale; NULL if it has none. */
 const char *ruler_title(Arena *arena, const Ruler *ruler);
 
+/* Refits two rulers to one scale, where a cell is `tallness` times as high as it is wide, with one step from
+ * tick to tick. The upright one is cut to what its range needs. */
+void rulers_fit_map(Arena *arena, Ruler *x, Room across, Ruler *y, Room up, double tallness);
+
 static inline double ruler_place(const Ruler *ruler, double value) {
     double even = scale_forward(ruler->axis->scale, value);
     return ruler->place + (even / 2 - ruler->value / 2) / ruler->unit * 2;

@@ -2,7 +2,7 @@
 
 #include "render/figure_panel.h"
 
-enum { LARGEST_SIDE = 1000, USUAL_HEIGHT = 20, SMALL_PANEL_HEIGHT = 7, KEY_GAP = 2 };
+enum { LARGEST_SIDE = 1000, USUAL_HEIGHT = 20, SMALL_PANEL_HEIGHT = 7, SMALL_MAP_HEIGHT = 15, KEY_GAP = 2 };
 
 /* Flows a legend over the rows of a window, from the top; unless it `draws`, it only counts them. */
 typedef struct {
@@ -33,7 +33,7 @@ static int flow_legend(Flow flow, const Figure *figure) {
     if (!figure->legend || flow.most_rows == 0)
         return 0;
     Arena *arena = flow.canvas->arena;
-    if (flow.canvas->width >= 40)
+    if (flow.canvas->width >= 40 && *figure->legend)
         flow_key(&flow, NULL, STYLE_FAINT, arena_printf(arena, "%s:", figure->legend));
     for (int32_t group = 0, count = figure->groups->count; group < count; group++) {
         const char *text = levels_text(figure->groups, group);
@@ -125,7 +125,8 @@ void figure_text(Page *page, const Figure *figure, size_t width, size_t height) 
 void figure_text_in_flow(Page *page, const Figure *figure) {
     enum { WIDEST_USUAL = 160 };
     size_t rows = panel_rows(figure);
-    size_t height = rows > 1 ? rows * SMALL_PANEL_HEIGHT + FOOT_ROWS
+    bool maps = figure->panels->equal_scales || figure->panels->y.hidden;
+    size_t height = rows > 1 ? rows * (maps ? SMALL_MAP_HEIGHT : SMALL_PANEL_HEIGHT) + FOOT_ROWS
                              : (size_t)panel_height(figure->panels, USUAL_HEIGHT - 1);
     height += 1 + (figure->legend != NULL) + (figure->caption != NULL);
     figure_text(page, figure, figure->width ? figure->width : MIN(page->width, WIDEST_USUAL),

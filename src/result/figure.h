@@ -23,6 +23,7 @@ typedef struct {
     bool fixed;               /* nothing outside the range is shown */
     bool from_zero;           /* bars stand on the other axis */
     bool whole;               /* ticks are whole numbers */
+    bool hidden;              /* it measures nothing, and only gives labels room */
     size_t bins;              /* the range is cut into so many equal parts, which should look equal */
 } Axis;
 
@@ -57,6 +58,7 @@ typedef struct {
     const Rows *rows;      /* each one's position in the figure's table; NULL if they are not rows */
     bool guide;            /* for reference: drawn faintly, and given no room of its own */
     bool strong;           /* stands out from other marks, and its labels are placed first */
+    bool landmarks; /* of a map: none may hide another, and a label may stand off on a leader to find room */
 } Marks;
 
 typedef struct {
@@ -71,7 +73,7 @@ typedef struct {
 struct Figure {
     const char *title;
     const char *caption;  /* says what lines and bands stand for */
-    const char *legend;   /* what the groups are; NULL if they need no legend */
+    const char *legend;   /* what the groups are, or empty; NULL if they need no legend */
     const Levels *groups; /* each has its own marker and colour */
     const Table *table;   /* where the points' rows are; its origin and ids find them in other tables */
     Panel *panels;        /* row by row */

@@ -6,6 +6,7 @@
 
 typedef struct Explanation Explanation;
 typedef struct Figure Figure;
+typedef struct Map Map;
 typedef struct Result Result;
 typedef struct DeferredTable DeferredTable;
 
@@ -96,6 +97,8 @@ struct Result {
     Table *aligned; /* columns such as `fitted`, with the row ids of the table that they belong to */
     const ResultKind *kind;
     const void *object;
+    Map *maps; /* see map.h */
+    size_t map_count;
 };
 
 /* Names and codes are not copied: give a literal, or text from the result's arena. All else is copied. */

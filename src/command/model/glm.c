@@ -23,6 +23,7 @@ static const Option options[] = {
     {"success", OPTION_TEXT, .summary = "the level whose chance is modelled"},
     ROBUST_OPTIONS,
     {"firth", OPTION_FLAG, .summary = "reduce bias, which keeps estimates finite under separation"},
+    DISTANCE_OPTIONS,
     {0},
 };
 

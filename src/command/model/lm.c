@@ -5,7 +5,7 @@ static bool run(Call *call) {
                     (ModelSettings){.family = family_named("gaussian"), .link = link_named("identity")});
 }
 
-static const Option options[] = {ROBUST_OPTIONS, {0}};
+static const Option options[] = {ROBUST_OPTIONS, DISTANCE_OPTIONS, {0}};
 
 const Command lm_command = {
     .name = "lm",

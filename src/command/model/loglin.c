@@ -14,7 +14,7 @@ static const Node *read_formula(const Call *call) {
 
 static bool run(Call *call) {
     Arena *arena = call->result->arena;
-    FrameRequest request = {read_formula(call), .not_in_dot = option_node(call, "by")};
+    FrameRequest request = {read_formula(call), .not_in_dot = option_node(call, "by"), .distances = true};
     const ModelFrame *rows = request.formula ? frame_new(&call->scope, arena, request) : NULL;
     ModelFrame *cells = rows ? cell_frame(call->ctx, arena, rows) : NULL;
     if (!cells)
@@ -25,6 +25,8 @@ static bool run(Call *call) {
     return call_fit_frame(call, &loglin_kind, cells, loglin_settings());
 }
 
+static const Option options[] = {DISTANCE_OPTIONS, {0}};
+
 const Command loglin_command = {
     .name = "loglin",
     .usage = "[COUNT] ~ TERMS",
@@ -34,5 +36,6 @@ const Command loglin_command = {
     .most = 1,
     .traits = READS_ROWS | EACH_GROUP | WEIGHTED | INTERVALS,
     .takes = TAKES_COLUMNS,
+    .options = options,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "command/model/models.h"
 
+#include "model/distance/distance.h"
 #include "model/report.h"
 
 static bool read_errors(const Call *call, const ModelKind *kind, ModelSettings *settings) {
@@ -27,7 +28,8 @@ bool call_fit(Call *call, const ModelKind *kind, ModelSettings settings) {
     Arena *arena = call->result->arena;
     FrameRequest request = {.formula = call->arguments[0],
                             .weights = option_node(call, "weights"),
-                            .not_in_dot = option_node(call, "by")};
+                            .not_in_dot = option_node(call, "by"),
+                            .distances = kind == &lm_kind || kind == &glm_kind};
     const Node *cluster = option_node(call, "cluster");
     request.extras = &cluster;
     request.extra_count = cluster != NULL;
@@ -41,6 +43,13 @@ bool call_fit_frame(Call *call, const ModelKind *kind, ModelFrame *frame, ModelS
     Arena *arena = call->result->arena;
     settings.level = option_number(call, "level");
     settings.success = arena_text(arena, settings.success);
+    if (formula_has_distances(&frame->formula)) {
+        kind = distance_kind_for(kind);
+        settings.simulations = (size_t)option_number(call, "simulations");
+        settings.random_key = settings.simulations ? random_bits(call->scope.random) : 0;
+    } else if (option_given(call, "simulations")) {
+        result_note(call->result, "The formula has no distance term, so nothing was simulated.");
+    }
     const Model *model = model_fit(call->ctx, arena, kind, frame, settings);
     if (!model)
         return false;

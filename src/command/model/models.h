@@ -11,6 +11,13 @@
         "sampling", OPTION_FLAG, .summary = "the weights are a survey's"                                     \
     }
 
+/* For the options of a command whose formula may have distance terms. */
+#define DISTANCE_OPTIONS                                                                                     \
+    {                                                                                                        \
+        "simulations", OPTION_WHOLE, "draws for the simulated p of a distance term; 0 for none",             \
+            .fallback = 999, .low = 0, .high = 1e7                                                           \
+    }
+
 /* Fits the statement's formula on its rows and weights, and makes the model the call's result. */
 bool call_fit(Call *call, const ModelKind *kind, ModelSettings settings);
 /* The same on a frame of the caller's, in the result's arena. */

@@ -4,6 +4,7 @@
 #include "model/model.h"
 #include "multivar/ordination.h"
 #include "plot/columns.h"
+#include "result/map.h"
 #include "stats/counts/counts.h"
 
 static const PlotKind kinds[] = {
@@ -24,6 +25,8 @@ static const PlotKind kinds[] = {
     {"mosaic", "a b", NULL, "weights", read_mosaic_columns},
     {"mosaic", "TABLE", &counts_kind, "", read_mosaic_of_table},
     {"mosaic", "MODEL", &model_result_kind, "", read_mosaic_of_model},
+    {"scaling", "RESULT", NULL, "dims", read_scaling},
+    {"biplot", "RESULT", NULL, "dims", read_biplot},
 };
 
 /* What `plot RESULT` draws. */
@@ -108,6 +111,8 @@ const Result *request_result(const Request *request, size_t index) {
 }
 
 static const PlotKind *usual_view(const Call *call, const Result *result) {
+    if (result->map_count > 0)
+        return plot_kind(result->maps->usual == VIEW_BIPLOT ? "biplot" : "scaling", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(usual_views); i++)
         if (usual_views[i].subject == result->kind)
             return plot_kind(usual_views[i].kind_for(result), result->kind);

@@ -61,6 +61,7 @@ static const Option options[] = {
     {"bins", OPTION_WHOLE, "how many bins", .low = 1, .high = 1000},
     {"interval", OPTION_WORD, "the band round a fitted curve", .words = "confidence|prediction|none"},
     {"weights", OPTION_EXPRESSION, .summary = "what each row counts for, in `bar`, `hist` and `mosaic`"},
+    {"dims", OPTION_EXPRESSION, .summary = "the dimensions of a map, as [1, 3]"},
     {"title", OPTION_TEXT, .summary = "a line above the plot"},
     {"xlabel", OPTION_TEXT, .summary = "the name of the x axis"},
     {"ylabel", OPTION_TEXT, .summary = "the name of the y axis"},
@@ -83,7 +84,7 @@ const Command plot_command = {
     .most = MANY,
     .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
-    .words = "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|mosaic|scree",
+    .words = "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|mosaic|scaling|biplot|scree",
     .options = options,
     .run = run,
 };

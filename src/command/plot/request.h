@@ -17,7 +17,7 @@ typedef struct {
 struct PlotKind {
     const char *name;
     const char *usage;         /* of its arguments */
-    const ResultKind *subject; /* NULL if it is made from columns */
+    const ResultKind *subject; /* NULL if it is made from columns, or from any result with a map */
     const char *options;       /* that it takes, beyond those that all do: "bins smooth" */
     bool (*read)(Request *request);
     bool (*draw)(Plot *plot, Cases cases); /* for readers that serve several kinds */
@@ -81,6 +81,10 @@ bool read_mosaic_columns(Request *request);
 bool read_mosaic_of_table(Request *request);
 bool read_mosaic_of_model(Request *request);
 const char *usual_view_of_table(const Result *result);
+
+/* The readers of any result that offers a map. */
+bool read_scaling(Request *request);
+bool read_biplot(Request *request);
 
 /* To the file that the option `file` names, in the format of its extension. */
 bool write_figure(const Call *call, const Figure *figure);

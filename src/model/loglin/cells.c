@@ -101,13 +101,16 @@ static bool add_margins(Context *ctx, Arena *arena, Formula *formula) {
     for (size_t t = 0; t < formula->term_count; t++) {
         uint32_t whole = (uint32_t)formula->terms[t].signature;
         for (uint32_t part = 0; (part = (part - whole) & whole) && count <= MOST_TERMS;)
-            if (g_hash_table_add(known, GUINT_TO_POINTER(part)))
+            if ((!formula->terms[t].distance || __builtin_popcount(part) == 1) &&
+                g_hash_table_add(known, GUINT_TO_POINTER(part)))
                 *arena_push(arena, terms, count) = term_of_set(arena, part);
     }
     if (count > MOST_TERMS)
         return refuse(ctx, "with their margins, the terms number over %d; use interactions of fewer factors",
                       MOST_TERMS);
     g_qsort_with_data(terms, (int)count, sizeof *terms, compare_degrees, NULL);
+    for (size_t t = formula_ordinary_count(formula); t < formula->term_count; t++)
+        *arena_push(arena, terms, count) = formula->terms[t];
     formula->terms = terms;
     formula->term_count = count;
     formula->intercept = true;
@@ -275,7 +278,7 @@ Dimensions *cell_margins(Arena *arena, const ModelFrame *cells, const bool *kept
     const Formula *formula = &cells->formula;
     Dimensions *margins = arena_make(arena, Dimensions, formula->term_count + 1);
     Dimensions *end = margins + formula->term_count + 1, *first = end;
-    for (size_t t = formula->term_count; t-- > 0;) {
+    for (size_t t = formula_ordinary_count(formula); t-- > 0;) {
         Dimensions margin = cell_term_margin(cells, t);
         bool needed = !kept || kept[t];
         for (const Dimensions *wider = first; needed && wider < end; wider++)

@@ -96,8 +96,7 @@ static const char *margin_cell_name(Arena *arena, const ModelFrame *cells, Dimen
     return name;
 }
 
-/* Names the first few cells of the fitted margins that are 0, but for those within a wider one. */
-static const char *empty_margins(Context *ctx, Arena *arena, const ModelFrame *cells) {
+const char *loglin_empty_margins(Context *ctx, Arena *arena, const ModelFrame *cells) {
     size_t found = 0;
     double *unnamed = arena_array(ctx, arena, double, 4 * cells->count);
     if (!unnamed)
@@ -106,7 +105,7 @@ static const char *empty_margins(Context *ctx, Arena *arena, const ModelFrame *c
     for (size_t cell = 0; cell < cells->count; cell++)
         unnamed[cell] = 1;
     const char *names[MOST_MARGINS_NAMED + 1];
-    for (size_t t = 0; t < cells->formula.term_count; t++) {
+    for (size_t t = 0; t < formula_ordinary_count(&cells->formula); t++) {
         g_autoptr(Arena) scratch = arena_new();
         Margin margin;
         if (!margin_plan(ctx, scratch, cell_extents(scratch, cells), cell_term_margin(cells, t), &margin) ||
@@ -136,7 +135,7 @@ static bool warn_of_empty_margins(Context *ctx, const Model *model, Result *resu
     if (!empty)
         return true;
     g_autoptr(Arena) arena = arena_new();
-    const char *names = empty_margins(ctx, arena, model->frame);
+    const char *names = loglin_empty_margins(ctx, arena, model->frame);
     if (names)
         result_warn(result, "empty_cells",
                     "No case has %s. So %zu cell%s expected to be 0, and %zu coefficients have no finite "

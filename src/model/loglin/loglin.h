@@ -15,5 +15,9 @@ void loglin_count_cases(Model *model);
  * the values g2, chisq, df, p and aic_g2. */
 bool loglin_describe_fit(Context *ctx, const Model *model, Result *result);
 
+/* Names the first few cells of the fitted margins that are 0, but for those within a wider one. The list is
+ * empty if there are none. */
+const char *loglin_empty_margins(Context *ctx, Arena *arena, const ModelFrame *cells);
+
 /* loglin_kind's own. */
 bool loglin_describe(Context *ctx, const Model *model, Result *result);

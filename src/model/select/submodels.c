@@ -40,7 +40,7 @@ static void choose_scoring(Submodels *submodels) {
         }
     }
     const Family *family = model->settings.family;
-    bool same_columns = submodels->nested && (formula->intercept || factors < 2);
+    bool same_columns = submodels->nested && !model->distances && (formula->intercept || factors < 2);
     bool follows_deviance =
         model->solution || (family->fixed_scale && !family->has_theta && !model->settings.firth);
     submodels->scoring = !same_columns || !follows_deviance              ? BY_FITTING_ANEW
@@ -159,7 +159,8 @@ bool submodels_may_move(const Submodels *submodels, const bool *kept, size_t ter
     for (size_t t = 0; !kept[term] && terms[t].count < terms[term].count; t++)
         if (!kept[t] && term_contains(terms[term], terms[t]))
             return false;
-    for (size_t t = submodels->term_count - 1; kept[term] && terms[t].count > terms[term].count; t--)
+    for (size_t t = submodels->term_count - 1;
+         kept[term] && t > term && (terms[t].distance || terms[t].count > terms[term].count); t--)
         if (kept[t] && term_contains(terms[t], terms[term]))
             return false;
     return true;
