@@ -1,6 +1,7 @@
 #include "model/boxcox.h"
 
 #include "frame/builder.h"
+#include "model/distance/distance.h"
 #include "model/projection.h"
 #include "model/suits.h"
 #include "numeric/distributions.h"
@@ -45,6 +46,8 @@ static void raise_rows(void *data, Range range) {
 /* Of `powered`, once `spare` holds it times the weights. NaN on an error. */
 static double residual_squares(const Profile *profile) {
     const Model *model = profile->model;
+    if (model->distances)
+        return distance_residual_squares(profile->ctx, model, profile->powered);
     if (!projection_coordinates(profile->ctx, model, profile->spare, profile->coordinates) ||
         !projection_vector(profile->ctx, model, profile->coordinates, profile->spare))
         return NAN;

@@ -183,19 +183,18 @@ static TableStyle comparison_style(Arena *arena, const Model *largest, Criterion
     return (TableStyle){.headings = headings, .hidden = hidden};
 }
 
-static bool show_comparison(Context *ctx, const NestedTest *tests, Table *table, TableStyle style,
-                            Result *result) {
+static bool show_comparison(Context *ctx, const NestedTest *tests, const bool *of_dimensions, Table *table,
+                            TableStyle style, Result *result) {
     const Model *with_distances = NULL;
-    for (size_t i = 0; table && i < table->rows; i++)
-        with_distances = tests[i].outer && tests[i].outer->distances ? tests[i].outer : with_distances;
+    double *simulated = arena_make(result->arena, double, table ? table->rows : 0);
+    bool ok = true;
+    for (size_t i = 0; ok && table && i < table->rows; i++) {
+        simulated[i] = NAN;
+        if (of_dimensions[i])
+            ok = distance_test_nested(ctx, with_distances = tests[i].outer, tests[i].inner, &simulated[i]);
+    }
     if (!with_distances)
         return result_show_table(result, "comparison", table, style);
-    double *simulated = arena_make(result->arena, double, table->rows);
-    bool ok = true;
-    for (size_t i = 0; ok && i < table->rows; i++) {
-        simulated[i] = NAN;
-        ok = !tests[i].outer || distance_test_nested(ctx, tests[i].outer, tests[i].inner, &simulated[i]);
-    }
     return distance_show_tests(ctx, with_distances, result, "comparison", table, simulated, style) && ok;
 }
 
@@ -230,7 +229,11 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
     if (criterion == CRITERION_QAIC)
         result_note(result, "QAIC allows for a dispersion of %s, from the largest model.",
                     ROUNDED(inflation, 4));
-    explainable_comparison(result, (const char *[]){"AIC", "AICc", "BIC", "QAIC"}[criterion]);
-    return show_comparison(ctx, tests, comparison_table(ctx, models, count, tests, criterion, inflation),
+    bool *of_dimensions = arena_make(result->arena, bool, count);
+    for (size_t i = 1; i < count; i++)
+        of_dimensions[i] = tests[i].outer && distance_adds_dimensions(tests[i].outer, tests[i].inner);
+    explainable_comparison(result, (const char *[]){"AIC", "AICc", "BIC", "QAIC"}[criterion], of_dimensions);
+    return show_comparison(ctx, tests, of_dimensions,
+                           comparison_table(ctx, models, count, tests, criterion, inflation),
                            comparison_style(result->arena, largest, criterion), result);
 }

@@ -49,7 +49,7 @@ static double spread_of(Spreads spreads, size_t column) {
 static Table *coefficient_sizes(Context *ctx, const Model *model, Spreads spreads) {
     g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate standardized partial_r2");
     double error = model->scale * sqrt(model->df_residual);
-    for (size_t j = model->gradient->intercept; j < model->count; j++) {
+    for (size_t j = model->gradient->intercept; j < model_reported(model); j++) {
         double estimate = model_estimate(model, j);
         double own = estimate / linalg_norm(model->unscaled_root + j, model->count, model->count);
         builder_text(rows, model->names[j]);

@@ -20,7 +20,7 @@ typedef struct {
 bool margins_start(Context *ctx, Arena *arena, const Model *model, Margins *margins) {
     *margins = (Margins){{ctx, arena, model}, predictors_of(ctx, arena, model)};
     return margins->predictors &&
-           (model->rank == model->count || (margins->blind = span_blind_direction(ctx, arena, model)));
+           (model->rank >= model->count || (margins->blind = span_blind_direction(ctx, arena, model)));
 }
 
 static const Column *values_of(const Grids *grids, const Predictor *predictor) {
@@ -161,7 +161,7 @@ bool margins_rows(const Margins *margins, Setting outer, Setting inner, Marginal
     if (frame && frame->count < scope.table->rows)
         return refuse(ctx, "a term of the model has no finite value where its columns are at their means; "
                            "choose values with `predict, at=[...]`");
-    if (!frame || !(grids.design = design_new(ctx, arena, frame, model->settings.sum_to_zero)))
+    if (!frame || !(grids.design = model_design_on(ctx, arena, model, frame)))
         return false;
     for (size_t i = 0; grids.design->matrix.intercept && i < count; i++)
         out->rows[i * p] = 1;

@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/distance/distance.h"
 #include "model/explain/explain.h"
 #include "model/sandwich.h"
 #include "numeric/linalg.h"
@@ -127,15 +128,16 @@ bool linear_model_finish(Context *ctx, Model *model, const double *coefficients,
     return (model->root = scaled);
 }
 
-bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
-                            Linearised *out) {
-    const Design *design = design_new(ctx, arena, frame, model->settings.sum_to_zero);
-    return design && design_linearise(ctx, arena, model, design, out);
+const Design *model_design_on(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame) {
+    bool sum_to_zero = model->settings.sum_to_zero;
+    return model->distances ? tangent_design(ctx, arena, frame, sum_to_zero, model->distances->tangents)
+                            : design_new(ctx, arena, frame, sum_to_zero);
 }
 
-bool design_linearise(Context *ctx, Arena *arena, const Model *model, const Design *design, Linearised *out) {
-    const ModelFrame *frame = design->frame;
-    double *linear = arena_array(ctx, arena, double, frame->count);
+bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
+                            Linearised *out) {
+    const Design *design = model_design_on(ctx, arena, model, frame);
+    double *linear = design ? arena_array(ctx, arena, double, frame->count) : NULL;
     if (!linear || !tall_apply(ctx, &design->matrix, model->coefficients, linear))
         return false;
     for (size_t row = 0; frame->offset && row < frame->count; row++)

@@ -178,8 +178,8 @@ bool linear_model_finish(Context *ctx, Model *model, const double *coefficients,
 bool linear_model_linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
                             Linearised *out);
 
-/* The last of those, given the design on the new rows. */
-bool design_linearise(Context *ctx, Arena *arena, const Model *model, const Design *design, Linearised *out);
+/* The model's design, on a frame from frame_replay. */
+const Design *model_design_on(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame);
 
 /* The term of each of a design's columns. */
 const size_t *design_column_terms(Arena *arena, const Design *design);

@@ -75,7 +75,7 @@ bool ratios_report(Context *ctx, const Model *model, const RatioStep *steps, siz
         if (!read_step(ctx, model->frame, steps[i], units))
             return false;
     g_autoptr(Builder) rows = builder_new(ctx, "term:text ratio lower upper p");
-    for (size_t j = 0; j < model->count; j++) {
+    for (size_t j = 0; j < model_reported(model); j++) {
         size_t term = model->term_of[j];
         if (term == NO_TERM)
             continue;

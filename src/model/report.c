@@ -18,8 +18,9 @@ const char *interval_headings(Arena *arena, double level) {
 const char *coefficient_list(Arena *arena, const Model *model, const bool *marked, size_t *count) {
     const char **names = NULL;
     *count = 0;
-    for (size_t j = 0; j < model_reported(model); j++)
-        if (marked[j])
+    for (size_t j = 0; j < model->count; j++)
+        if (marked[j] &&
+            (*count == 0 || names[*count - 1] != model->names[j])) /* a distance term's share one */
             *arena_push(arena, names, *count) = model->names[j];
     return arena_own(arena, text_list(names, *count, "`", "and"), g_free);
 }
@@ -114,7 +115,10 @@ static void remark_on_rows_and_columns(const Model *model, Result *result) {
         result_note(result, "The model has as many coefficients as rows, so nothing is left to estimate its "
                             "error or to test its fit.");
     size_t count;
-    const char *names = coefficient_list(result->arena, model, model->aliased, &count);
+    bool *aliased = arena_make(result->arena, bool, model->count);
+    for (size_t j = 0; j < model_reported(model); j++)
+        aliased[j] = model->aliased[j];
+    const char *names = coefficient_list(result->arena, model, aliased, &count);
     if (count > 0 && (model->rank < model->count || model->distances))
         result_warn(result, "aliased",
                     "%s cannot be estimated: %s a combination of earlier terms, or an empty cell. The rest "

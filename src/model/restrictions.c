@@ -19,7 +19,7 @@ static size_t coefficient_named(const Restrictions *all, const Node *node) {
     if (node->kind != NODE_NAME && node->kind != NODE_CALL && !node_is(node, OP_COLON))
         return SIZE_MAX;
     const char *name = node_text(all->scope->arena, node);
-    for (size_t j = 0; j < all->model->count; j++)
+    for (size_t j = 0; j < model_reported(all->model); j++)
         if (text_equal(all->model->names[j], name))
             return j;
     return SIZE_MAX;
@@ -37,7 +37,7 @@ static bool refuse_unknown(const Restrictions *all, const Node *node, const char
     Arena *arena = all->scope->arena;
     Suggestion near = {.typed = name};
     const char *level_of_it = arena_printf(arena, "%s[", name);
-    for (size_t j = 0; j < model->count; j++) {
+    for (size_t j = 0; j < model_reported(model); j++) {
         if (g_str_has_prefix(model->names[j], level_of_it))
             return refuse_at(
                 all->scope->ctx, node->span,
@@ -46,7 +46,7 @@ static bool refuse_unknown(const Restrictions *all, const Node *node, const char
                 name, model->names[j]);
         suggestion_offer(&near, model->names[j]);
     }
-    g_autofree char *list = text_list(model->names, model->count, "`", "and");
+    g_autofree char *list = text_list(model->names, model_reported(model), "`", "and");
     return refuse_at(
         all->scope->ctx, node->span, "the model has no coefficient `%s`%s", name,
         suggestion_text(&near, arena_printf(arena, "; it has %s", model->count ? list : "none")));

@@ -77,7 +77,7 @@ static const char *reference_of(Arena *arena, const Model *model, size_t t) {
 
 static void add_model(Layout *layout, const Model *model, size_t index) {
     const Formula *formula = &model->frame->formula;
-    for (size_t j = 0; j < model->count; j++) {
+    for (size_t j = 0; j < model_reported(model); j++) {
         size_t t = model->term_of[j];
         const char *term = t == NO_TERM ? "" : term_name(layout->arena, formula, formula->terms[t]);
         const char *reference = t == NO_TERM ? NULL : reference_of(layout->arena, model, t);

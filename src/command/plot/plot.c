@@ -84,7 +84,8 @@ const Command plot_command = {
     .most = MANY,
     .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
-    .words = "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|mosaic|scaling|biplot|scree",
+    .words = "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|mosaic|scaling|"
+             "biplot|scree",
     .options = options,
     .run = run,
 };

@@ -24,7 +24,8 @@ VECTORISED static double respond(const void *data, const TallBlock *block, doubl
     return deviance;
 }
 
-Climber *climber_new(Context *ctx, Arena *arena, const Likelihood *likelihood, const Estimate *shape) {
+Climber *climber_new(Context *ctx, Arena *arena, const Likelihood *likelihood,
+                     const DistanceEstimate *shape) {
     Climber *climber = arena_make(arena, Climber, 1);
     climber->likelihood = likelihood;
     if (!(climber->estimate = estimate_new(ctx, arena, likelihood, shape, NULL)))
@@ -118,7 +119,7 @@ static void add_curvature(Climber *climber, const Points *points) {
 
 /* Takes the equations for a step from the cross-products of the last look. */
 static void take_equations(Climber *climber) {
-    Estimate *estimate = climber->estimate;
+    DistanceEstimate *estimate = climber->estimate;
     const CrossProducts *products = &climber->irls->lsq->products;
     size_t size = estimate->size;
     double magnitude = 0;
@@ -175,7 +176,7 @@ static void keep_centred(const Climber *climber) {
 
 /* The cross-products are of columns less their shifts, which the intercept takes up. */
 static void move(Climber *climber) {
-    Estimate *estimate = climber->estimate;
+    DistanceEstimate *estimate = climber->estimate;
     memcpy(climber->previous, estimate->parameters, estimate->size * sizeof(double));
     for (size_t j = 0; j < estimate->size; j++) {
         estimate->parameters[j] += climber->step[j];
@@ -187,7 +188,7 @@ static void move(Climber *climber) {
 /* Shrinks a start's coordinates until every mean is one that the family allows. */
 static bool find_footing(Context *ctx, Climber *climber) {
     enum { MOST_SHRINKINGS = 20 };
-    Estimate *estimate = climber->estimate;
+    DistanceEstimate *estimate = climber->estimate;
     keep_centred(climber);
     for (int tries = 0; climber_look(ctx, climber); tries++) {
         if (isfinite(estimate->deviance) || tries == MOST_SHRINKINGS)
@@ -206,7 +207,7 @@ static double next_damping(double damping, double kept) {
 }
 
 bool climber_run(Context *ctx, Climber *climber, Goal goal) {
-    Estimate *estimate = climber->estimate;
+    DistanceEstimate *estimate = climber->estimate;
     estimate->converged = false;
     if (!find_footing(ctx, climber))
         return false;
@@ -271,7 +272,7 @@ static bool estimate_theta(Context *ctx, Climber *climber) {
 
 bool climber_run_with_theta(Context *ctx, Climber *climber, Goal goal) {
     enum { MOST_ROUNDS = 100 };
-    Estimate *estimate = climber->estimate;
+    DistanceEstimate *estimate = climber->estimate;
     bool settled = !climber->likelihood->family->has_theta;
     for (int round = 0; climber_run(ctx, climber, goal); round++) {
         if (settled || round == MOST_ROUNDS || isinf(estimate->deviance))
@@ -292,7 +293,7 @@ double climber_pearson(const Climber *climber) {
     return squares;
 }
 
-double climb_step_work(const Likelihood *likelihood, const Estimate *shape) {
+double climb_step_work(const Likelihood *likelihood, const DistanceEstimate *shape) {
     double size = (double)shape->size, entries = (double)likelihood->design->matrix.slot_count + 2;
     for (size_t t = 0; t < likelihood->term_count; t++)
         entries += (double)(shape->terms[t].sets * shape->terms[t].dims);

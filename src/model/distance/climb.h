@@ -8,7 +8,7 @@
 
 typedef struct {
     const Likelihood *likelihood;
-    Estimate *estimate; /* its own: set the start here */
+    DistanceEstimate *estimate; /* its own: set the start here */
     Irls *irls;
     Responses working;
 
@@ -27,7 +27,7 @@ typedef struct {
 } Goal;
 
 /* For estimates of the shape of this one. It reads the likelihood's response anew at each climb. */
-Climber *climber_new(Context *ctx, Arena *arena, const Likelihood *likelihood, const Estimate *shape);
+Climber *climber_new(Context *ctx, Arena *arena, const Likelihood *likelihood, const DistanceEstimate *shape);
 
 /* Sets the deviance, the weights and the scores, without moving. */
 bool climber_look(Context *ctx, Climber *climber);
@@ -45,4 +45,4 @@ double climber_pearson(const Climber *climber);
 bool climber_predictor(Context *ctx, const Climber *climber, double *linear);
 
 /* Roughly the nanoseconds of one step. */
-double climb_step_work(const Likelihood *likelihood, const Estimate *shape);
+double climb_step_work(const Likelihood *likelihood, const DistanceEstimate *shape);

@@ -179,13 +179,17 @@ static bool describe_linear_part(Context *ctx, const Model *model, Result *resul
     return (model->kind->least_squares ? lm_kind : glm_kind).describe(ctx, &on_tangent, result);
 }
 
-static void warn_if_not_identified(const Model *model, size_t term, Result *result) {
-    const Formula *formula = &model->frame->formula;
-    const size_t *starts = model->design->term_starts + formula_ordinary_count(formula) + term;
-    size_t loose = 0;
+bool distance_is_identified(const Model *model, size_t index) {
+    const size_t *starts =
+        model->design->term_starts + formula_ordinary_count(&model->frame->formula) + index;
     for (size_t j = starts[0]; j < starts[1]; j++)
-        loose += model->aliased[j];
-    if (loose)
+        if (model->aliased[j])
+            return false;
+    return true;
+}
+
+static void warn_if_not_identified(const Model *model, size_t term, Result *result) {
+    if (!distance_is_identified(model, term))
         result_warn(
             result, "aliased",
             "The data do not fix all the points of `%s`: other maps fit as well, as they do where many "

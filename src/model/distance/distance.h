@@ -11,7 +11,7 @@ const ModelKind *distance_kind_for(const ModelKind *linear);
 
 /* The best fit with some number of dimensions. */
 typedef struct {
-    const Estimate *estimate;
+    const DistanceEstimate *estimate;
     size_t rank;
 } Rung;
 
@@ -27,6 +27,12 @@ static inline Rung distances_top(const Distances *distances) {
     return distances->ladder[distances->rungs - 1];
 }
 
+/* Whether the data fix the coordinates of that one of the distance terms. */
+bool distance_is_identified(const Model *model, size_t index);
+
+/* Of a model by least squares, fitted anew to another response. NaN on an error. */
+double distance_residual_squares(Context *ctx, const Model *model, const double *y);
+
 /* Why the model's tests have no simulated p, as a sentence; NULL if they have one. */
 const char *distance_why_unsimulated(const Model *model);
 
@@ -34,7 +40,8 @@ const char *distance_why_unsimulated(const Model *model);
 bool distance_test_dimension(Context *ctx, const Model *model, size_t dims, double *p);
 /* A term of the formula, after the others or, if `sequential`, after those before it. */
 bool distance_test_term(Context *ctx, const Model *model, size_t term, bool sequential, double *p);
-/* A model within `outer`, on the same rows. */
+/* A model within `outer`, on the same rows, to which that adds dimensions. */
+bool distance_adds_dimensions(const Model *outer, const Model *inner);
 bool distance_test_nested(Context *ctx, const Model *outer, const Model *inner, double *p);
 
 /* As result_show_table, for a table of tests that ends with `p`. It gains the column `p_simulated`, which is

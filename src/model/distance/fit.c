@@ -6,8 +6,8 @@
 /* The negative binomial's theta is the whole model's, and is held in the smaller ones. */
 static bool find_theta(Context *ctx, const Likelihood *likelihood, double *theta) {
     g_autoptr(Arena) arena = arena_new();
-    Estimate *linear = search_linear(ctx, arena, likelihood, NULL, INFINITY);
-    Estimate *best =
+    DistanceEstimate *linear = search_linear(ctx, arena, likelihood, NULL, INFINITY);
+    DistanceEstimate *best =
         linear && search_nearby(ctx, likelihood, linear, true)
             ? search_best(ctx, arena, likelihood, linear, linear, likelihood_dims(arena, likelihood))
             : NULL;
@@ -34,7 +34,7 @@ static bool climb_ladder(Context *ctx, const Model *model, Distances *distances)
     double theta = INFINITY;
     if (likelihood->family->has_theta && !find_theta(ctx, likelihood, &theta))
         return false;
-    Estimate *linear = search_linear(ctx, model->arena, likelihood, NULL, theta), *best = linear;
+    DistanceEstimate *linear = search_linear(ctx, model->arena, likelihood, NULL, theta), *best = linear;
     if (linear && !isfinite(linear->unit + linear->deviance))
         return refuse_start(ctx, model);
     bool single = likelihood->term_count == 1;
@@ -53,7 +53,8 @@ static bool climb_ladder(Context *ctx, const Model *model, Distances *distances)
 
 static Tangent *find_tangents(Context *ctx, Arena *arena, const Distances *distances) {
     const Likelihood *likelihood = distances->likelihood;
-    const Estimate *shown = estimate_new(ctx, arena, likelihood, distances_top(distances).estimate, NULL);
+    const DistanceEstimate *shown =
+        estimate_new(ctx, arena, likelihood, distances_top(distances).estimate, NULL);
     Tangent *tangents = shown ? arena_make(arena, Tangent, likelihood->term_count) : NULL;
     for (size_t t = 0; tangents && t < likelihood->term_count; t++) {
         tangents[t].points = shown->terms[t];
@@ -82,7 +83,7 @@ static bool coordinates_diverge(const Model *model) {
 
 /* At a maximum the tangent has nothing more to give. Where it has, the points are still on their way. */
 static bool is_at_maximum(const Model *model, const Distances *distances) {
-    const Estimate *best = distances_top(distances).estimate;
+    const DistanceEstimate *best = distances_top(distances).estimate;
     double deviance = best->deviance + distances->likelihood->within;
     return model->converged && !coordinates_diverge(model) &&
            fabs(deviance - model->deviance) <= 1e-6 * best->unit + 1e-9 * deviance + best->rounding;
@@ -142,17 +143,18 @@ static bool fit(Context *ctx, Model *model) {
     return true;
 }
 
-static bool linearise(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame,
-                      Linearised *out) {
-    const Design *design =
-        tangent_design(ctx, arena, frame, model->settings.sum_to_zero, model->distances->tangents);
-    return design && design_linearise(ctx, arena, model, design, out);
-}
-
 const ModelKind *distance_kind_for(const ModelKind *linear) {
-    static const ModelKind by_squares = {fit,  distance_describe, linearise, distance_without, NULL,
-                                         true, distance_reaches};
-    static const ModelKind by_likelihood = {
-        fit, distance_describe, linearise, distance_without, distance_profile, false, distance_reaches};
+    static const ModelKind by_squares = {fit,
+                                         distance_describe,
+                                         linear_model_linearise,
+                                         distance_without,
+                                         .least_squares = true,
+                                         .reaches = distance_reaches};
+    static const ModelKind by_likelihood = {fit,
+                                            distance_describe,
+                                            linear_model_linearise,
+                                            distance_without,
+                                            distance_profile,
+                                            .reaches = distance_reaches};
     return linear->least_squares ? &by_squares : &by_likelihood;
 }

@@ -34,7 +34,7 @@ static Slot slot_from(Arena *arena, size_t first, size_t levels) {
     return (Slot){levels, true, starts, entries};
 }
 
-const TallMatrix *jacobian_new(Arena *arena, const Likelihood *likelihood, const Estimate *estimate) {
+const TallMatrix *jacobian_new(Arena *arena, const Likelihood *likelihood, const DistanceEstimate *estimate) {
     Jacobian *jacobian = arena_make(arena, Jacobian, 1);
     const TallMatrix *design = jacobian->design = &likelihood->design->matrix;
     TallMatrix *matrix = &jacobian->matrix;
@@ -60,7 +60,8 @@ const TallMatrix *jacobian_new(Arena *arena, const Likelihood *likelihood, const
 }
 
 /* Inner products are homogeneous of degree two, so their slopes times the coordinates give them twice. */
-void jacobian_coefficients(const Likelihood *likelihood, const Estimate *estimate, double *coefficients) {
+void jacobian_coefficients(const Likelihood *likelihood, const DistanceEstimate *estimate,
+                           double *coefficients) {
     for (size_t j = 0; j < estimate->size; j++)
         coefficients[j] = estimate->parameters[j] * (j < likelihood->design->matrix.columns ? 1 : 0.5);
 }
@@ -76,9 +77,9 @@ static void pin(const Points *points, bool *held) {
     }
 }
 
-bool jacobian_rank(Context *ctx, const Likelihood *likelihood, const Estimate *shape, size_t *rank) {
+bool jacobian_rank(Context *ctx, const Likelihood *likelihood, const DistanceEstimate *shape, size_t *rank) {
     g_autoptr(Arena) arena = arena_new();
-    Estimate *arbitrary = estimate_new(ctx, arena, likelihood, shape, NULL);
+    DistanceEstimate *arbitrary = estimate_new(ctx, arena, likelihood, shape, NULL);
     LeastSquares *lsq = arbitrary ? lsq_new(ctx, arena, jacobian_new(arena, likelihood, arbitrary)) : NULL;
     if (!lsq)
         return false;

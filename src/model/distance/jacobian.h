@@ -4,11 +4,12 @@
 
 #include "model/distance/likelihood.h"
 
-const TallMatrix *jacobian_new(Arena *arena, const Likelihood *likelihood, const Estimate *estimate);
+const TallMatrix *jacobian_new(Arena *arena, const Likelihood *likelihood, const DistanceEstimate *estimate);
 
 /* The coefficients that make the Jacobian give the linear predictor itself. */
-void jacobian_coefficients(const Likelihood *likelihood, const Estimate *estimate, double *coefficients);
+void jacobian_coefficients(const Likelihood *likelihood, const DistanceEstimate *estimate,
+                           double *coefficients);
 
 /* How many parameters the rows identify in a model of this shape: the Jacobian's rank at arbitrary
  * coordinates. */
-bool jacobian_rank(Context *ctx, const Likelihood *likelihood, const Estimate *shape, size_t *rank);
+bool jacobian_rank(Context *ctx, const Likelihood *likelihood, const DistanceEstimate *shape, size_t *rank);

@@ -88,11 +88,11 @@ size_t *likelihood_dims(Arena *arena, const Likelihood *likelihood) {
     return dims;
 }
 
-Estimate *estimate_new(Context *ctx, Arena *arena, const Likelihood *likelihood, const Estimate *like,
-                       const size_t *dims) {
+DistanceEstimate *estimate_new(Context *ctx, Arena *arena, const Likelihood *likelihood,
+                               const DistanceEstimate *like, const size_t *dims) {
     size_t columns = likelihood->design->matrix.columns;
-    Estimate *estimate = arena_make(arena, Estimate, 1);
-    *estimate = like ? *like : (Estimate){.theta = INFINITY};
+    DistanceEstimate *estimate = arena_make(arena, DistanceEstimate, 1);
+    *estimate = like ? *like : (DistanceEstimate){.theta = INFINITY};
     estimate->size = columns;
     estimate->terms = arena_make(arena, Points, likelihood->term_count);
     for (size_t t = 0; t < likelihood->term_count; t++) {
@@ -112,7 +112,7 @@ Estimate *estimate_new(Context *ctx, Arena *arena, const Likelihood *likelihood,
     return estimate;
 }
 
-void estimate_copy(const Likelihood *likelihood, const Estimate *from, Estimate *to) {
+void estimate_copy(const Likelihood *likelihood, const DistanceEstimate *from, DistanceEstimate *to) {
     memset(to->parameters, 0, to->size * sizeof(double));
     memcpy(to->parameters, from->parameters, likelihood->design->matrix.columns * sizeof(double));
     for (size_t t = 0; t < likelihood->term_count; t++)

@@ -38,12 +38,12 @@ typedef struct {
     double deviance; /* of the pooled rows */
     double rounding; /* how far out that may be */
     bool converged;
-} Estimate;
+} DistanceEstimate;
 
 /* One with these dimensions, or with those of `like` if that is NULL. It has the coefficients of `like`, and
  * the coordinates of the dimensions that they share; the rest are zero. With no `like`, all are zero. */
-Estimate *estimate_new(Context *ctx, Arena *arena, const Likelihood *likelihood, const Estimate *like,
-                       const size_t *dims);
+DistanceEstimate *estimate_new(Context *ctx, Arena *arena, const Likelihood *likelihood,
+                               const DistanceEstimate *like, const size_t *dims);
 
 /* Sets the parameters in that way again, with theta and the deviance. */
-void estimate_copy(const Likelihood *likelihood, const Estimate *from, Estimate *to);
+void estimate_copy(const Likelihood *likelihood, const DistanceEstimate *from, DistanceEstimate *to);

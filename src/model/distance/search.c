@@ -13,11 +13,11 @@ static const Goal ROUGHLY = {1e-7, 100, -INFINITY}, TO_THE_SUMMIT = {1e-16, 1000
 /* While the search has taken fewer nanoseconds than this, it goes on even though the starts agree. */
 static const double CHEAP = 8e6;
 
-Estimate *search_linear(Context *ctx, Arena *arena, const Likelihood *likelihood, const bool *dropped,
-                        double theta) {
+DistanceEstimate *search_linear(Context *ctx, Arena *arena, const Likelihood *likelihood, const bool *dropped,
+                                double theta) {
     g_autoptr(Arena) scratch = arena_new();
     const Design *design = likelihood->design;
-    Estimate *linear = estimate_new(ctx, arena, likelihood, NULL, NULL);
+    DistanceEstimate *linear = estimate_new(ctx, arena, likelihood, NULL, NULL);
     Irls *irls = irls_new(ctx, scratch,
                           (GlmProblem){&design->matrix, likelihood->family, likelihood->link, theta,
                                        &likelihood->response, design->frame->offset});
@@ -46,14 +46,14 @@ typedef struct {
 
 typedef struct {
     const Likelihood *likelihood;
-    Estimate *starts[ROUND];
+    DistanceEstimate *starts[ROUND];
     Worker *workers;
 } Round;
 
 static bool climb_from_start(Context *ctx, void *data, size_t index) {
     const Round *round = data;
     Worker *worker = &round->workers[ctx->worker];
-    Estimate *start = round->starts[index];
+    DistanceEstimate *start = round->starts[index];
     if (!worker->climber && !(worker->climber = climber_new(ctx, worker->arena, round->likelihood, start)))
         return false;
     estimate_copy(round->likelihood, start, worker->climber->estimate);
@@ -63,8 +63,8 @@ static bool climb_from_start(Context *ctx, void *data, size_t index) {
     return true;
 }
 
-static bool set_rational_starts(Context *ctx, const Round *round, const Estimate *linear,
-                                const Estimate *smaller) {
+static bool set_rational_starts(Context *ctx, const Round *round, const DistanceEstimate *linear,
+                                const DistanceEstimate *smaller) {
     g_autoptr(Arena) arena = arena_new();
     Climber *below = climber_new(ctx, arena, round->likelihood, smaller);
     if (!below || !climber_look(ctx, below) ||
@@ -76,8 +76,8 @@ static bool set_rational_starts(Context *ctx, const Round *round, const Estimate
 
 /* Stops once the search is no longer cheap, and the best maximum has been reached a round's worth of times.
  */
-static bool try_starts(Context *ctx, Round *round, const Estimate *linear, const Estimate *like,
-                       Estimate *best) {
+static bool try_starts(Context *ctx, Round *round, const DistanceEstimate *linear,
+                       const DistanceEstimate *like, DistanceEstimate *best) {
     const Likelihood *likelihood = round->likelihood;
     double work = ROUND * USUAL_STEPS * climb_step_work(likelihood, best);
     size_t reached = 0;
@@ -89,7 +89,7 @@ static bool try_starts(Context *ctx, Round *round, const Estimate *linear, const
         if (!parallel_for(ctx, ROUND, work, climb_from_start, round))
             return false;
         for (size_t i = 0; i < ROUND; i++) {
-            const Estimate *found = round->starts[i];
+            const DistanceEstimate *found = round->starts[i];
             double gain = best->deviance - found->deviance, slight = 1e-5 * best->unit + found->rounding;
             reached = gain > slight ? 1 : reached + (gain >= -slight);
             if (gain > slight || (gain >= -slight && found->converged && !best->converged))
@@ -99,9 +99,10 @@ static bool try_starts(Context *ctx, Round *round, const Estimate *linear, const
     return true;
 }
 
-Estimate *search_best(Context *ctx, Arena *arena, const Likelihood *likelihood, const Estimate *linear,
-                      const Estimate *smaller, const size_t *dims) {
-    Estimate *best = estimate_new(ctx, arena, likelihood, smaller, dims);
+DistanceEstimate *search_best(Context *ctx, Arena *arena, const Likelihood *likelihood,
+                              const DistanceEstimate *linear, const DistanceEstimate *smaller,
+                              const size_t *dims) {
+    DistanceEstimate *best = estimate_new(ctx, arena, likelihood, smaller, dims);
     if (!best || best->size == linear->size || isinf(linear->deviance))
         return best;
     g_autoptr(Arena) scratch = arena_new();
@@ -111,16 +112,16 @@ Estimate *search_best(Context *ctx, Arena *arena, const Likelihood *likelihood, 
     for (size_t i = 0; i < ROUND; i++)
         if (!(round.starts[i] = estimate_new(ctx, scratch, likelihood, best, NULL)))
             return NULL;
-    const Estimate *like = set_rational_starts(ctx, &round, linear, smaller)
-                               ? estimate_new(ctx, scratch, likelihood, round.starts[0], NULL)
-                               : NULL;
+    const DistanceEstimate *like = set_rational_starts(ctx, &round, linear, smaller)
+                                       ? estimate_new(ctx, scratch, likelihood, round.starts[0], NULL)
+                                       : NULL;
     if (!like || !try_starts(ctx, &round, linear, like, best))
         return NULL;
     g_clear_pointer(&scratch, arena_free);
     return search_nearby(ctx, likelihood, best, false) ? best : NULL;
 }
 
-bool search_nearby(Context *ctx, const Likelihood *likelihood, Estimate *estimate, bool free_theta) {
+bool search_nearby(Context *ctx, const Likelihood *likelihood, DistanceEstimate *estimate, bool free_theta) {
     g_autoptr(Arena) arena = arena_new();
     Climber *climber = climber_new(ctx, arena, likelihood, estimate);
     if (!climber || !(free_theta ? climber_run_with_theta : climber_run)(ctx, climber, TO_THE_SUMMIT))

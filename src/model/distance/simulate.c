@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const Likelihood *likelihood;
     SimulatedTest test;
-    const Estimate *truth;
+    const DistanceEstimate *truth;
     double *means;
     double dispersion;
     double observed; /* the fall in deviance, over what it is scaled by */
@@ -104,7 +104,7 @@ static bool take_theta(Context *ctx, Worker *worker) {
 /* Each climb stops as soon as the answer is sure. The fall in deviance is no more than the smaller model's
  * own, and what scales it is no less than the squares within the pools. */
 static bool judge_draw(Context *ctx, const Simulation *simulation, Worker *worker, bool *as_large) {
-    const Estimate *smaller = worker->smaller->estimate, *larger = worker->larger->estimate;
+    const DistanceEstimate *smaller = worker->smaller->estimate, *larger = worker->larger->estimate;
     bool fixed = worker->likelihood.family->fixed_scale;
     double needed = simulation->observed * (fixed ? 1 : worker->likelihood.within);
     if (!climber_run(ctx, worker->smaller, until(needed)))
@@ -142,7 +142,7 @@ static bool simulate_once(Context *ctx, void *data, size_t number) {
 }
 
 static double pearson_squares(Context *ctx, Arena *arena, const Likelihood *likelihood,
-                              const Estimate *estimate) {
+                              const DistanceEstimate *estimate) {
     Climber *climber = climber_new(ctx, arena, likelihood, estimate);
     return climber && climber_look(ctx, climber) ? climber_pearson(climber) + likelihood->within : NAN;
 }

@@ -5,8 +5,8 @@
 #include "model/distance/likelihood.h"
 
 typedef struct {
-    const Estimate *smaller, *larger;
-    const Estimate *largest; /* which gives the scale, or theta; it may be the larger */
+    const DistanceEstimate *smaller, *larger;
+    const DistanceEstimate *largest; /* which gives the scale, or theta; it may be the larger */
     size_t draws;
     uint64_t random_key;
 } SimulatedTest;

@@ -81,8 +81,8 @@ static bool grow_term(Context *ctx, const Points *points, size_t from, Unexplain
     return true;
 }
 
-bool start_by_growing(Context *ctx, const Likelihood *likelihood, const Estimate *smaller,
-                      const double *weights, const double *scores, Estimate *start) {
+bool start_by_growing(Context *ctx, const Likelihood *likelihood, const DistanceEstimate *smaller,
+                      const double *weights, const double *scores, DistanceEstimate *start) {
     estimate_copy(likelihood, smaller, start);
     for (size_t t = 0; t < likelihood->term_count; t++)
         if (start->terms[t].dims > smaller->terms[t].dims &&
@@ -92,7 +92,7 @@ bool start_by_growing(Context *ctx, const Likelihood *likelihood, const Estimate
     return true;
 }
 
-bool start_from_responses(Context *ctx, const Climber *linear, Estimate *start) {
+bool start_from_responses(Context *ctx, const Climber *linear, DistanceEstimate *start) {
     const Likelihood *likelihood = linear->likelihood;
     mem_auto double *residuals = mem_new(ctx, double, 2 * likelihood->rows);
     if (!residuals || !climber_predictor(ctx, linear, residuals))
@@ -109,8 +109,8 @@ bool start_from_responses(Context *ctx, const Climber *linear, Estimate *start) 
     return start_by_growing(ctx, likelihood, linear->estimate, weights, residuals, start);
 }
 
-void start_at_random(const Likelihood *likelihood, const Estimate *linear, const Estimate *like,
-                     size_t number, Estimate *start) {
+void start_at_random(const Likelihood *likelihood, const DistanceEstimate *linear,
+                     const DistanceEstimate *like, size_t number, DistanceEstimate *start) {
     estimate_copy(likelihood, linear, start);
     Random random = random_stream(0, number);
     for (size_t t = 0; t < likelihood->term_count; t++) {

@@ -27,7 +27,7 @@ static bool is_margin_of_points(const Model *model, const size_t *dims, size_t c
     return term == NO_TERM;
 }
 
-static const Estimate *search_shape(Context *ctx, Arena *arena, const Model *model, Shape shape) {
+static const DistanceEstimate *search_shape(Context *ctx, Arena *arena, const Model *model, Shape shape) {
     const Distances *distances = model->distances;
     const Likelihood *likelihood = distances->likelihood;
     bool all_columns = true, centred = false, all_dims = true;
@@ -39,7 +39,7 @@ static const Estimate *search_shape(Context *ctx, Arena *arena, const Model *mod
         all_dims &= shape.dims[t] == likelihood->terms[t].dims;
     if (all_columns && (all_dims || likelihood->term_count == 1))
         return all_dims ? distances_top(distances).estimate : distances->ladder[shape.dims[0]].estimate;
-    Estimate *linear =
+    DistanceEstimate *linear =
         search_linear(ctx, arena, likelihood, shape.dropped, distances_top(distances).estimate->theta);
     if (!linear)
         return NULL;
@@ -55,7 +55,7 @@ bool distance_without(Context *ctx, const Model *model, const bool *dropped, Sub
     for (size_t t = 0; t < likelihood->term_count; t++)
         if (dropped[model->design->term_starts[first_distance_term(model) + t]])
             shape.dims[t] = 0;
-    const Estimate *best = search_shape(ctx, arena, model, shape);
+    const DistanceEstimate *best = search_shape(ctx, arena, model, shape);
     if (!best)
         return false;
     *out = (Submodel){best->deviance + likelihood->within - model->deviance, .converged = best->converged};
@@ -69,8 +69,8 @@ bool distance_profile(Context *ctx, const Model *model, size_t held, double *sta
     const Likelihood *likelihood = model->distances->likelihood;
     if (is_margin_of_points(model, likelihood_dims(arena, likelihood), held))
         return glm_kind.profile(ctx, model, held, start, rise);
-    const Estimate *best = distances_top(model->distances).estimate;
-    Estimate *moved = estimate_new(ctx, arena, likelihood, best, NULL);
+    const DistanceEstimate *best = distances_top(model->distances).estimate;
+    DistanceEstimate *moved = estimate_new(ctx, arena, likelihood, best, NULL);
     if (!moved)
         return false;
     for (size_t j = 0; j < model_reported(model); j++)
@@ -82,19 +82,37 @@ bool distance_profile(Context *ctx, const Model *model, size_t held, double *sta
     return true;
 }
 
-/* Fits the predictor by least squares, and sees whether anything is left. */
-bool distance_reaches(Context *ctx, const Model *model, const double *linear, bool *reached) {
+typedef struct {
+    double linear, best; /* without the distance terms, and with them */
+    double rounding;
+} Squares;
+
+static bool fit_by_squares(Context *ctx, const Model *model, Response response, Squares *out) {
     g_autoptr(Arena) arena = arena_new();
     ModelSettings settings = {family_named("gaussian"), link_named("identity"),
                               .sum_to_zero = model->settings.sum_to_zero};
-    const Likelihood *likelihood =
-        likelihood_new(ctx, arena, model->frame, settings, (Response){linear, model->response.trials});
-    const Estimate *none = likelihood ? search_linear(ctx, arena, likelihood, NULL, INFINITY) : NULL;
-    const Estimate *best =
+    const Likelihood *likelihood = likelihood_new(ctx, arena, model->frame, settings, response);
+    const DistanceEstimate *none = likelihood ? search_linear(ctx, arena, likelihood, NULL, INFINITY) : NULL;
+    const DistanceEstimate *best =
         none ? search_best(ctx, arena, likelihood, none, none, likelihood_dims(arena, likelihood)) : NULL;
     if (best)
-        *reached = best->deviance + likelihood->within <= 1e-10 * none->deviance + 1e4 * best->rounding;
+        *out = (Squares){none->deviance + likelihood->within, best->deviance + likelihood->within,
+                         best->rounding};
     return best;
+}
+
+double distance_residual_squares(Context *ctx, const Model *model, const double *y) {
+    Squares squares;
+    return fit_by_squares(ctx, model, (Response){y, model->response.weights}, &squares) ? squares.best : NAN;
+}
+
+/* Fits the predictor by least squares, and sees whether anything is left. */
+bool distance_reaches(Context *ctx, const Model *model, const double *linear, bool *reached) {
+    Squares squares;
+    if (!fit_by_squares(ctx, model, (Response){linear, model->response.trials}, &squares))
+        return false;
+    *reached = squares.best <= 1e-10 * squares.linear + 1e4 * squares.rounding;
+    return true;
 }
 
 const char *distance_why_unsimulated(const Model *model) {
@@ -133,27 +151,36 @@ bool distance_test_term(Context *ctx, const Model *model, size_t term, bool sequ
     return test_shapes(ctx, model, smaller, larger, p);
 }
 
-/* The term of `outer` that is on the same variables, and is a distance term or not as this one is. */
-static size_t counterpart(const Formula *outer, const Formula *inner, Term term) {
-    for (size_t t = 0; t < outer->term_count; t++) {
-        Term other = outer->terms[t];
+/* The term in another formula that is on the same variables, and is a distance term or not as this one is. */
+static size_t counterpart(const Formula *another, const Formula *own, Term term) {
+    for (size_t t = 0; t < another->term_count; t++) {
+        Term other = another->terms[t];
         size_t shared = 0;
         for (size_t i = 0; other.count == term.count && i < term.count; i++)
             for (size_t j = 0; j < term.count; j++)
-                shared += text_equal(inner->names[term.variables[i]], outer->names[other.variables[j]]);
+                shared += text_equal(own->names[term.variables[i]], another->names[other.variables[j]]);
         if (shared == term.count && !other.distance == !term.distance)
             return t;
     }
     return NO_TERM;
 }
 
+bool distance_adds_dimensions(const Model *outer, const Model *inner) {
+    const Formula *formula = &outer->frame->formula, *within = &inner->frame->formula;
+    for (size_t t = first_distance_term(outer); t < formula->term_count; t++) {
+        size_t same = counterpart(within, formula, formula->terms[t]);
+        if (same == NO_TERM || within->terms[same].distance->dims < formula->terms[t].distance->dims)
+            return true;
+    }
+    return false;
+}
+
 bool distance_test_nested(Context *ctx, const Model *outer, const Model *inner, double *p) {
     *p = NAN;
-    if (!outer->distances || !inner->design || inner->settings.family != outer->settings.family)
+    if (!inner->design || inner->settings.family != outer->settings.family)
         return true;
     g_autoptr(Arena) arena = arena_new();
     const Formula *formula = &outer->frame->formula, *within = &inner->frame->formula;
-    size_t first = first_distance_term(outer);
     size_t *kept = arena_make(arena, size_t, formula->term_count); /* its dimensions, or 1 */
     for (const Term *term = within->terms; term < within->terms + within->term_count; term++) {
         size_t t = counterpart(formula, within, *term);
@@ -161,11 +188,9 @@ bool distance_test_nested(Context *ctx, const Model *outer, const Model *inner, 
             return true;
         kept[t] = term->distance ? term->distance->dims : 1;
     }
-    bool *dropped = arena_make(arena, bool, outer->count), fewer_dims = false;
+    bool *dropped = arena_make(arena, bool, outer->count);
     for (size_t j = 0; j < model_reported(outer); j++)
         dropped[j] = outer->term_of[j] != NO_TERM && !kept[outer->term_of[j]];
-    for (size_t t = first; t < formula->term_count; t++)
-        fewer_dims |= kept[t] < formula->terms[t].distance->dims;
-    return !fewer_dims ||
-           test_shapes(ctx, outer, (Shape){dropped, kept + first}, whole_shape(arena, outer), p);
+    return test_shapes(ctx, outer, (Shape){dropped, kept + first_distance_term(outer)},
+                       whole_shape(arena, outer), p);
 }

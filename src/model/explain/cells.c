@@ -1,5 +1,6 @@
 #include "model/explain/cells.h"
 
+#include "model/explain/effects.h"
 #include "model/explain/steps.h"
 
 enum { MOST_TOLD = 15, MOST_MEANS = 1000 };
@@ -50,7 +51,7 @@ static bool say_associations(Explanation *out, const Model *model) {
     Margins margins;
     if (!margins_start(out->ctx, out->arena, model, &margins))
         return false;
-    for (size_t t = 0, told = 0; t < formula->term_count && told < MOST_TOLD; t++) {
+    for (size_t t = 0, told = 0; t < formula_ordinary_count(formula) && told < MOST_TOLD; t++) {
         PredictorSet set = margins.predictors->of_term[t];
         const Predictor *each = margins.predictors->each;
         told += set.count > 1;
@@ -100,7 +101,7 @@ bool explain_cells(Explanation *out, const Result *subject) {
     explain_topic(out, "How well it fits");
     say_fit(out, subject, model);
     explain_topic(out, "The associations in it, with the other factors held the same");
-    if (!empty && !say_associations(out, model))
+    if (!empty && (!say_associations(out, model) || !explain_distances(out, subject)))
         return false;
     explain_topic(out, "What to doubt");
     if (empty)

@@ -342,11 +342,11 @@ bool explain_effects(Explanation *out, const Model *model, const Predictors **fo
     const Predictor **in_terms = NULL;
     size_t count = 0, logits = margins_logits(model);
     for (const Predictor *each = predictors->each; each < predictors->each + predictors->count; each++)
-        if (each->in_terms)
+        if (each->in_terms && !model->frame->formula.terms[each->terms[each->in_terms - 1]].distance)
             *arena_push(out->arena, in_terms, count) = each;
-    if (count > 1)
+    if (count > 1 || (count > 0 && model->distances))
         explain_say(out, "Each comparison below is between rows that are alike in the other predictors.");
-    for (teller.logit = 0; teller.logit < MIN(logits, MOST_LOGITS); teller.logit++)
+    for (teller.logit = 0; count > 0 && teller.logit < MIN(logits, MOST_LOGITS); teller.logit++)
         if (!tell_logit(&teller, in_terms, count))
             return false;
     if (count > MOST_TOLD || logits > MOST_LOGITS)

@@ -11,5 +11,5 @@ bool explain_model(Explanation *out, const Result *subject);
 
 /* Each makes a finished result one that `explain` can take. The result does not keep the model. */
 void explainable_anova(Result *result, const Model *model, AnovaType type);
-void explainable_comparison(Result *result, const char *criterion);
+void explainable_comparison(Result *result, const char *criterion, const bool *of_dimensions);
 void explainable_restrictions(Result *result, double level);

@@ -9,17 +9,23 @@ typedef struct {
     AnovaType type;
     size_t count;
     bool *interactions; /* for each term */
+    size_t ordinary;    /* the terms after these are distance terms */
     bool overdispersed;
     bool cells; /* of a table of counts, which has no response */
 } AnovaFacts;
 
+static double p_of_term(const AnovaFacts *facts, const Table *table, size_t t) {
+    return explain_cell(table, t < facts->ordinary ? "p" : "p_simulated", t);
+}
+
 static void say_term(Explanation *out, const AnovaFacts *facts, const Table *table, size_t t) {
     const char *name = explain_label(out, table, 0, t);
-    double p = explain_cell(table, "p", t), squares = explain_cell(table, "ss", t);
+    double p = p_of_term(facts, table, t), squares = explain_cell(table, "ss", t);
     if (isnan(p)) {
         explain_say(out, "The term %s cannot be tested: %s.", name,
                     explain_cell(table, "df", t) == 0 ? "it adds nothing to the others"
-                                                      : "the fit leaves no way to judge it");
+                    : t >= facts->ordinary ? "it has no simulated p, and the nominal one is too small"
+                                           : "the fit leaves no way to judge it");
         return;
     }
     const char *size = "";
@@ -27,12 +33,12 @@ static void say_term(Explanation *out, const AnovaFacts *facts, const Table *tab
         size = phrase(out,
                       " It accounts for %s of the variation that it and the residuals share (partial eta²).",
                       phrase_percent(out, squares / (squares + explain_cell(table, "ss", facts->count))));
-    explain_say(out, "There is %s %s (%s).%s", phrase_evidence(p),
+    explain_say(out, "There is %s %s (%s%s).%s", phrase_evidence(p),
                 facts->interactions[t]
                     ? phrase(out, "of the %s %s", facts->cells ? "association" : "interaction", name)
                 : facts->cells ? phrase(out, "that the levels of %s are not equally common", name)
                                : phrase(out, "that %s is related to %s", facts->response, name),
-                phrase_p(out, p), size);
+                t < facts->ordinary ? "" : "simulated ", phrase_p(out, p), size);
 }
 
 static bool explain_anova(Explanation *out, const Result *subject) {
@@ -56,8 +62,8 @@ static bool explain_anova(Explanation *out, const Result *subject) {
     bool any_large = false, any_interaction = false;
     for (size_t t = 0; t < MIN(facts->count, MOST_TOLD); t++) {
         say_term(out, facts, table, t);
-        any_large |= explain_cell(table, "p", t) >= 0.05;
-        any_interaction |= facts->interactions[t] && explain_cell(table, "p", t) < 0.05;
+        any_large |= p_of_term(facts, table, t) >= 0.05;
+        any_interaction |= facts->interactions[t] && p_of_term(facts, table, t) < 0.05;
     }
     if (facts->count > MOST_TOLD)
         explain_say(out, "The table has %zu more terms.", facts->count - MOST_TOLD);
@@ -87,6 +93,7 @@ void explainable_anova(Result *result, const Model *model, AnovaType type) {
                           type,
                           formula->term_count,
                           arena_make(result->arena, bool, formula->term_count),
+                          formula_ordinary_count(formula),
                           !model->settings.cells && checks_overdispersed(model),
                           model->settings.cells};
     for (size_t t = 0; t < formula->term_count; t++)
@@ -126,6 +133,11 @@ static void say_ranking(Explanation *out, const Table *table, const char *criter
                     phrase_list(out, behind, behind_count));
 }
 
+typedef struct {
+    const char *criterion;
+    const bool *of_dimensions; /* for each row: its test is one of a distance term's dimensions */
+} ComparisonFacts;
+
 static bool explain_comparison(Explanation *out, const Result *subject) {
     const Table *table = result_find_table(subject, "comparison");
     explain_topic(out, "The comparison of models");
@@ -133,15 +145,24 @@ static bool explain_comparison(Explanation *out, const Result *subject) {
         explain_say(out, "One of the fits did not converge, so the comparison cannot be trusted.");
         return true;
     }
-    say_ranking(out, table, subject->object);
+    const ComparisonFacts *facts = subject->object;
+    say_ranking(out, table, facts->criterion);
+    if (table_column(table, "p_simulated"))
+        explain_say(
+            out, "Such criteria favour dimensions that only fit noise, so judge those by their simulated p, "
+                 "which is the one given here.");
     for (size_t row = 1; row < MIN(table->rows, MOST_TOLD); row++) {
         const char *names[] = {explain_label(out, table, 0, row - 1), explain_label(out, table, 0, row)};
-        double df = explain_cell(table, "df", row), p = explain_cell(table, "p", row);
+        double df = explain_cell(table, "df", row),
+               p = explain_cell(table, facts->of_dimensions[row] ? "p_simulated" : "p", row);
         double more = explain_cell(table, "df_residual", row - 1) - explain_cell(table, "df_residual", row);
         bool second_larger =
             more != 0 ? more > 0
                       : explain_cell(table, "loglik", row) > explain_cell(table, "loglik", row - 1);
-        if (isnan(p))
+        if (isnan(p) && facts->of_dimensions[row])
+            explain_say(out, "There is no sound test between %s and %s: it has no simulated p.", names[0],
+                        names[1]);
+        else if (isnan(p))
             explain_say(
                 out, "There is no test between %s and %s: that needs one to be a smaller case of the other.",
                 names[0], names[1]);
@@ -156,10 +177,12 @@ static bool explain_comparison(Explanation *out, const Result *subject) {
     return true;
 }
 
-void explainable_comparison(Result *result, const char *criterion) {
+void explainable_comparison(Result *result, const char *criterion, const bool *of_dimensions) {
     static const ResultKind kind = {"comparison of models", "make one with `compare`", explain_comparison};
     result->kind = &kind;
-    result->object = criterion;
+    ComparisonFacts *facts = arena_make(result->arena, ComparisonFacts, 1);
+    *facts = (ComparisonFacts){criterion, of_dimensions};
+    result->object = facts;
 }
 
 static bool explain_restrictions(Explanation *out, const Result *subject) {
