@@ -157,7 +157,7 @@ bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *resu
     }
     result_heading(result, "Analysis of %s: %s", squares ? "variance" : "deviance", model->frame->text);
     result_say(result, "Type %d: %s.", type, meanings[type - 1]);
-    if (!model->converged)
+    if (!model->separated) /* which leaves differences in deviance sound */
         report_doubts(model, result);
     explainable_anova(result, model, type);
     return show_tests(ctx, model, type, builder_finish(rows),

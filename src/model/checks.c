@@ -53,12 +53,12 @@ static bool check_normality(const Checker *checker) {
             return false;
         check = (Check){"shapiro_wilk", check.assumption, normality.statistic, normality.p};
     }
-    check.advice =
-        arena_printf(checker->arena, "The residuals are %s. Look at `plot qq`; %s.",
-                     shape_words(shape) ? shape_words(shape) : "not quite normal",
-                     n >= 200 ? "with this many rows, that matters mainly for prediction intervals"
-                     : shape.skewness > 0.5 ? "a log or a root of the response may help (`boxcox`)"
-                                            : "`confint, method=bootstrap` does not assume normality");
+    check.advice = arena_printf(checker->arena, "The residuals are %s. Look at `plot qq`; %s.",
+                                shape_words(shape) ? shape_words(shape) : "not quite normal",
+                                n >= 200 ? "with this many rows, that matters mainly for prediction intervals"
+                                : shape.skewness > 0.5 && checker->model->design
+                                    ? "a log or a root of the response may help (`boxcox`)"
+                                    : "`confint, method=bootstrap` does not assume normality");
     add_check(checker, check, n >= 200 && !shape_words(shape), false);
     return true;
 }
@@ -267,12 +267,6 @@ static void fill_residuals(void *data, Range range) {
         if (checker->weights)
             checker->weights[row] = each.weight > 0 ? each.weight : 0;
     }
-}
-
-bool checks_have_residuals(const Model *model) {
-    size_t rows = model->frame->count;
-    return model->settings.family->fixed_scale || !(linalg_norm(model->residuals->numbers, rows, 1) <=
-                                                    1e-13 * linalg_norm(model->fitted->numbers, rows, 1));
 }
 
 bool checks_run(Context *ctx, Arena *arena, const Model *model, Checks *checks) {

@@ -22,11 +22,8 @@ typedef struct {
     size_t count;
 } Checks;
 
-/* False where the error is estimated from residuals that are only rounding. */
-bool checks_have_residuals(const Model *model);
-
 static inline bool checks_possible(const Model *model) {
-    return model->df_residual >= 2 && checks_have_residuals(model);
+    return model->df_residual >= 2 && !model->perfect;
 }
 
 /* Whether the standard errors are too small, for scatter that the family does not allow. */

@@ -238,7 +238,7 @@ bool confint_report(Context *ctx, const Model *model, IntervalRequest request, R
     result_heading(result, "Confidence intervals: %s", model->frame->text);
     if (!find_intervals(ctx, &intervals, result))
         return false;
-    if (!model->converged || request.method != INTERVAL_PROFILE)
+    if (!model->separated || request.method != INTERVAL_PROFILE || model_needs_wald(model))
         report_doubts(model, result);
     g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate lower upper");
     for (size_t j = 0; j < model_reported(model); j++) {

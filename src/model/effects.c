@@ -24,14 +24,11 @@ static bool measure_spreads(Context *ctx, Arena *arena, const Model *model, Spre
             return false;
         matrix = tall_beside(arena, matrix, (const double *[]){ones->numbers}, 1);
     }
-    double *rest = frame->offset ? arena_array(ctx, arena, double, frame->count) : NULL;
-    LeastSquares *lsq = rest || !frame->offset ? lsq_new(ctx, arena, matrix) : NULL;
+    const double *response = model_response_less_offset(ctx, arena, model);
+    LeastSquares *lsq = response ? lsq_new(ctx, arena, matrix) : NULL;
     if (!lsq)
         return false;
-    for (size_t row = 0; rest && row < frame->count; row++)
-        rest[row] = model->response.y[row] - frame->offset[row];
-    lsq->responses =
-        (Responses){.response = rest ? rest : model->response.y, .weights = model->response.weights};
+    lsq->responses = (Responses){.response = response, .weights = model->response.weights};
     *out = (Spreads){lsq, constant, matrix->columns};
     return lsq_solve(ctx, lsq);
 }

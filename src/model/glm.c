@@ -5,6 +5,7 @@
 #include "model/report.h"
 #include "model/sandwich.h"
 #include "numeric/distributions.h"
+#include "numeric/linalg.h"
 #include "numeric/wide.h"
 
 #include <string.h>
@@ -97,6 +98,12 @@ static bool finish_rows(Context *ctx, Model *model, const double *coefficients) 
     return true;
 }
 
+static bool leaves_only_rounding(const Model *model) {
+    size_t rows = model->frame->count;
+    return linalg_norm(model->residuals->numbers, rows, 1) <=
+           1e-14 * linalg_norm(model->fitted->numbers, rows, 1);
+}
+
 bool glm_fit_from(Context *ctx, Model *model, const double *start) {
     const Family *family = model->settings.family;
     Irls *irls = irls_new(ctx, model->arena, problem_of(model));
@@ -123,6 +130,9 @@ bool glm_fit_from(Context *ctx, Model *model, const double *start) {
         !irls_find_separation(ctx, irls, &model->separated, diverging))
         return false;
     model->converged = irls->converged || model->separated;
+    model->perfect = !family->fixed_scale && !model->separated && leaves_only_rounding(model);
+    if (model->separated && (family->quasi || family->has_theta))
+        model->trouble = "Merge rare levels, or drop a term.";
     model->scale = family->fixed_scale      ? 1
                    : model->df_residual > 0 ? sqrt(model->pearson_squares / model->df_residual)
                                             : NAN;

@@ -1,6 +1,7 @@
 /* Tables of chosen values to predict at. */
 #include "base/date.h"
 #include "frame/factor.h"
+#include "lang/function.h"
 #include "model/predict.h"
 
 typedef struct {
@@ -143,12 +144,34 @@ static bool hold_the_rest(Context *ctx, const ModelFrame *frame, const GPtrArray
     return true;
 }
 
+static bool reads_other_rows(const Node *node) {
+    for (const Function *function = sequence_functions; function->name; function++)
+        if (node_is_call(node, function->name))
+            return true;
+    for (size_t i = 0; i < node->count; i++)
+        if (reads_other_rows(node->children[i]))
+            return true;
+    return false;
+}
+
+/* A rank or a lag among the grid's rows would have nothing to do with those that were fitted. */
+static bool check_settable(Context *ctx, const ModelFrame *frame) {
+    for (size_t v = 0; v < frame->formula.variable_count + frame->formula.offset_count; v++)
+        for (size_t i = 0; i < frame->variables[v].part_count; i++)
+            if (reads_other_rows(frame->variables[v].parts[i]))
+                return refuse(ctx,
+                              "`%s` depends on more than its own row, so it has no value at a chosen point; "
+                              "make it a column with `let`, and fit again",
+                              frame->variables[v].name);
+    return true;
+}
+
 Table *model_grid(Context *ctx, const Model *model, const GridAxis *at, size_t count, Result *remarks) {
     const ModelFrame *frame = model->frame;
     double rows = 1;
     for (size_t i = 0; i < count; i++)
         rows *= (double)at[i].values->length;
-    if (!rows_allowed(ctx, rows))
+    if (!rows_allowed(ctx, rows) || !check_settable(ctx, frame))
         return NULL;
     g_autoptr(Table) grid = table_new((size_t)rows);
     g_autoptr(GPtrArray) inputs = frame_inputs(frame);

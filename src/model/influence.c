@@ -80,7 +80,7 @@ VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock 
         CaseResiduals residuals = model_case(model, block->start + i);
         arrays[WEIGHTS][i] = residuals.weight;
         arrays[PEARSON][i] = residuals.pearson;
-        arrays[DEVIANCE][i] = residuals.deviance;
+        arrays[DEVIANCE][i] = isnan(residuals.pearson) ? NAN : residuals.deviance; /* no trials */
     }
     tall_row_squares(model->gradient, block, influence->root, model->count, arrays[LEVERAGE]);
     measure_rows(model, arrays, count);

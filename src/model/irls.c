@@ -261,6 +261,19 @@ bool irls_run(Context *ctx, Irls *irls) {
 /* A step this long in a row's linear predictor is not convergence. */
 static const double LONG_STEP = 0.005;
 
+/* Scoring settles the finite coefficients slowly, so that their last step can hide that of the others.
+ * Whether a maximum exists is the same under the canonical form, where scoring is Newton's method. */
+static bool separates_canonically(Context *ctx, GlmProblem problem, bool *separated, bool *diverging) {
+    GlmProblem canonical = problem;
+    canonical.theta = INFINITY;
+    canonical.link = problem.link->for_proportions ? link_named("logit") : problem.link;
+    if (canonical.link == problem.link && isinf(problem.theta))
+        return true;
+    g_autoptr(Arena) arena = arena_new();
+    Irls *irls = irls_new(ctx, arena, canonical);
+    return irls && irls_run(ctx, irls) && irls_find_separation(ctx, irls, separated, diverging);
+}
+
 bool irls_find_separation(Context *ctx, const Irls *irls, bool *separated, bool *diverging) {
     const GlmProblem *problem = &irls->problem;
     size_t rows = problem->matrix->rows, p = problem->matrix->columns;
@@ -287,6 +300,8 @@ bool irls_find_separation(Context *ctx, const Irls *irls, bool *separated, bool 
         far += extreme && fabs(moves[row]) > LONG_STEP ? share : 0;
     }
     *separated = far > all / 2;
+    if (far > 0 && !*separated)
+        return separates_canonically(ctx, *problem, separated, diverging);
     /* A coefficient diverges if its step is a fair part of its standard error, as the whole step is. */
     for (size_t j = 0; *separated && j < p; j++)
         diverging[j] = !irls->held[j] &&

@@ -6,22 +6,12 @@
 #include "numeric/linalg.h"
 #include "numeric/lsq.h"
 
-static const double *response_less_offset(Context *ctx, const Model *model) {
-    const ModelFrame *frame = model->frame;
-    if (!frame->offset)
-        return model->response.y;
-    double *rest = arena_array(ctx, model->arena, double, frame->count);
-    for (size_t row = 0; rest && row < frame->count; row++)
-        rest[row] = model->response.y[row] - frame->offset[row];
-    return rest;
-}
-
 static bool fit(Context *ctx, Model *model) {
     LeastSquares *lsq = linear_model_start(ctx, model) ? lsq_new(ctx, model->arena, model->gradient) : NULL;
     if (!lsq)
         return false;
-    lsq->responses =
-        (Responses){.response = response_less_offset(ctx, model), .weights = model->response.weights};
+    lsq->responses = (Responses){.response = model_response_less_offset(ctx, model->arena, model),
+                                 .weights = model->response.weights};
     double *fitted = model->fitted->numbers;
     if (!lsq->responses.response || !lsq_solve(ctx, lsq) ||
         !lsq_residuals(ctx, lsq, fitted, model->residuals->numbers))
@@ -31,6 +21,7 @@ static bool fit(Context *ctx, Model *model) {
     model->solution = lsq;
     model->linear = fitted;
     model->converged = true;
+    model->perfect = lsq->perfect_fit;
     model->rank = lsq->rank;
     least_squares_finish(model, lsq->residual_norm);
     return linear_model_finish(ctx, model, lsq->coefficients, lsq->aliased, lsq->root);
@@ -42,10 +33,8 @@ static bool without(Context *ctx, const Model *model, const bool *dropped, Submo
 }
 
 static void warn(const Model *model, Result *result) {
-    if (model->solution->perfect_fit && model->df_residual > 0)
-        result_warn(result, "perfect_fit",
-                    "The residuals are only rounding error, so the standard errors and tests mean nothing. "
-                    "Is the response computed from the predictors?");
+    if (!model->gradient->intercept && model->count > 0)
+        result_note(result, "With no intercept, R² and F compare the fit with zero, not with the mean.");
 }
 
 /* Without an intercept, the sums of squares are about zero. */
@@ -65,14 +54,12 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     }
     double p = f_upper(f, df_model, model->df_tests);
     result_number(result, "r2", pow(explained / total, 2));
-    result_number(result, "adj_r2", 1 - pow(model->scale / total, 2) * df_total);
+    result_number(result, "adj_r2", df_model > 0 ? 1 - pow(model->scale / total, 2) * df_total : 0);
     result_number(result, "sigma", model->scale);
     result_number(result, "f", f);
     result_number(result, "df_model", df_model);
     result_number(result, "p", p);
     warn(model, result);
-    if (!constant && model->count > 0)
-        result_note(result, "With no intercept, R² and F compare the fit with zero, not with the mean.");
 
     g_autoptr(Builder) rows = builder_new(ctx, "source:text df ss ms f p");
     builder_text(rows, "Model");

@@ -56,6 +56,16 @@ bool model_require_linear(Context *ctx, const Model *model, const char *user) {
     return model_require_terms(ctx, model, user) && model_require_residuals(ctx, model, user);
 }
 
+const double *model_response_less_offset(Context *ctx, Arena *arena, const Model *model) {
+    const ModelFrame *frame = model->frame;
+    if (!frame->offset)
+        return model->response.y;
+    double *rest = arena_array(ctx, arena, double, frame->count);
+    for (size_t row = 0; rest && row < frame->count; row++)
+        rest[row] = model->response.y[row] - frame->offset[row];
+    return rest;
+}
+
 double model_estimate(const Model *model, size_t coefficient) {
     return model->aliased[coefficient] ? NAN : model->coefficients[coefficient];
 }

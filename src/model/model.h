@@ -62,7 +62,7 @@ typedef struct {
      * chance or, with `own_logits`, each of the model's logits; and their standard errors. */
     bool (*predict_levels)(Context *ctx, const Model *model, const ModelFrame *frame, bool own_logits,
                            double *logits, double *errors);
-    /* The warnings of `describe` alone, which lets a simulation do without the rest. May be NULL. */
+    /* The cautions of `describe` alone, which lets a simulation do without the rest. May be NULL. */
     void (*warn)(const Model *model, Result *result);
 } ModelKind;
 
@@ -106,6 +106,7 @@ struct Model {
     const double *linear;
 
     bool converged;
+    bool perfect;          /* the scale is estimated, from residuals that are only rounding error */
     bool separated;        /* the likelihood has no finite maximum */
     const bool *diverging; /* if so, these coefficients grow without bound */
     /* Where margins of 0 leave coefficients open: a direction that moves only their cells, as in span.h. The
@@ -154,6 +155,9 @@ static inline double model_loglik(const Model *model) {
 static inline bool model_needs_wald(const Model *model) {
     return model->settings.errors != ERRORS_USUAL || model->settings.firth;
 }
+
+/* The response itself where there is no offset, and otherwise a copy in the arena. */
+const double *model_response_less_offset(Context *ctx, Arena *arena, const Model *model);
 
 /* NaN where the coefficient is aliased. */
 double model_estimate(const Model *model, size_t coefficient);

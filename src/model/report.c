@@ -4,6 +4,8 @@
 #include "model/sandwich.h"
 #include "numeric/distributions.h"
 
+#include <string.h>
+
 Criteria information_criteria(double loglik, double parameters, double n) {
     double aic = 2 * (parameters - loglik);
     double aicc = n > parameters + 1 ? aic + 2 * parameters * (parameters + 1) / (n - parameters - 1) : NAN;
@@ -43,7 +45,10 @@ void report_levels(const Model *model, Result *result) {
         result_say(result, "The success is %s = %s, against %s.", frame->response.name,
                    model->response.success, model->response.failure);
     else if (model->response.binary)
-        result_say(result, "The success is %s = 1.", frame->response.name);
+        result_say(result,
+                   strpbrk(frame->response.name, "<>=&|") ? "The success is (%s) = 1."
+                                                          : "The success is %s = 1.",
+                   frame->response.name);
     else if (model->response.trials)
         result_say(result, "The successes are %s.", frame->response.labels[0]);
     g_autofree char *reference_list = text_list(references, reference_count, "", "and");
@@ -84,8 +89,23 @@ bool report_coefficients(Context *ctx, const Model *model, const char *title, Re
     return result_show_table(result, "coefficients", coefficient_table(ctx, model), style);
 }
 
+/* Why standard errors or tests are missing, or mean nothing. */
+static void doubt_error(const Model *model, Result *result) {
+    if (model->df_residual == 0 && !model->settings.family->fixed_scale)
+        result_note(result, "The model has as many coefficients as rows, so nothing is left to estimate its "
+                            "error or to test its fit.");
+    else if (model->perfect)
+        result_warn(result, "perfect_fit",
+                    "The residuals are only rounding error, so the standard errors and tests mean nothing. "
+                    "Is the response computed from the predictors?");
+    if (model->clusters && model->rank - model->gradient->intercept >= model->clusters)
+        result_note(result, "With %zu clusters, no more than %zu coefficient%s can be tested at once.",
+                    model->clusters, model->clusters - 1, text_plural(model->clusters - 1));
+}
+
 void report_doubts(const Model *model, Result *result) {
     size_t count;
+    doubt_error(model, result);
     if (model->separated) {
         const char *names = coefficient_list(result->arena, model, model->diverging, &count);
         result_warn(result, "separation",
@@ -111,9 +131,9 @@ static void remark_on_rows_and_columns(const Model *model, Result *result) {
     if (idle)
         result_note(result, "%zu row%s no %s.", idle, idle == 1 ? " has" : "s have",
                     frame->unweighted ? "weight" : "trials");
-    if (model->df_residual == 0 && !model->settings.cells)
-        result_note(result, "The model has as many coefficients as rows, so nothing is left to estimate its "
-                            "error or to test its fit.");
+    if (model->df_residual == 0 && model->settings.family->fixed_scale && !model->settings.cells)
+        result_note(result,
+                    "The model has as many coefficients as rows, so nothing is left to test its fit.");
     size_t count;
     bool *aliased = arena_make(result->arena, bool, model->count);
     for (size_t j = 0; j < model_reported(model); j++)

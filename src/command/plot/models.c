@@ -23,9 +23,6 @@ const Model *request_model(Request *request, size_t others, Cases *cases) {
         return NULL;
     arena_own(request->plot.arena, result_ref(result), result_unref);
     report_doubts(model, call->result);
-    for (size_t i = 0; i < result->warning_count; i++)
-        if (text_equal(result->warnings[i].code, "perfect_fit"))
-            result_warn(call->result, result->warnings[i].code, "%s", result->warnings[i].message);
     Scope scope = scope_on(&call->scope, model->frame->source, model->frame->rows);
     return request_cases(request, &scope, cases) ? model : NULL;
 }

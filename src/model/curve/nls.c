@@ -50,10 +50,15 @@ static bool refuse_start(Context *ctx, const Model *model, const CurveRows *rows
                   model->names[j], number);
 }
 
+static bool is_perfect(const Marquardt *search, double within) {
+    return search->residual_norm <= within * search->response_norm;
+}
+
 /* A minimum that does not fix every parameter is no estimate, and has no standard errors. */
 static void judge_end(Model *model, const Marquardt *search) {
     LeastSquares *lsq = search->lsq;
     model->converged = search->converged && lsq->rank == model->count;
+    model->perfect = is_perfect(search, 1e-14);
     if (lsq->rank < model->count) {
         size_t count;
         const char *names = coefficient_list(model->arena, model, lsq->aliased, &count);
@@ -110,16 +115,9 @@ static bool fit(Context *ctx, Model *model) {
                                search->lsq->root);
 }
 
-static bool is_perfect(const Marquardt *search, double within) {
-    return search->residual_norm <= within * search->response_norm;
-}
-
 static bool describe(Context *ctx, const Model *model, Result *result) {
     result_number(result, "sigma", model->scale);
     result_number(result, "rss", model->deviance);
-    if (model->df_residual > 0 && is_perfect(model->state, 1e-14))
-        result_warn(result, "perfect_fit",
-                    "The residuals are only rounding error, so the standard errors and tests mean nothing.");
     if (!report_coefficients(ctx, model, "Nonlinear model", result))
         return false;
     result_show_values(result, "n = {n}; residual SD {sigma} on {df_residual} df; RSS {rss}; AIC {aic}");

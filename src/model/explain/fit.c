@@ -284,9 +284,9 @@ bool explain_model(Explanation *out, const Result *subject) {
                          "is. Fit fewer terms.");
         return true;
     }
-    if (!checks_have_residuals(model)) {
-        explain_say(out, "It fits every row to within rounding, so its tests and intervals mean nothing. Is "
-                         "the response computed from the predictors?");
+    if (model->perfect) {
+        explain_say(out,
+                    "It fits every row to within rounding, so it has no error to judge its estimates by.");
         return true;
     }
     if (checks_overdispersed(model))

@@ -311,7 +311,7 @@ static bool check_request(Context *ctx, const Model *model, Ranking ranking) {
             ctx,
             "the model has no likelihood, so its submodels cannot be ranked; use `step` with criterion=p");
     if (!model->settings.family->fixed_scale &&
-        (model->df_residual == 0 || (model->solution && model->solution->perfect_fit)))
+        (model->df_residual == 0 || (model->solution && model->perfect)))
         return refuse(ctx, "the model fits every row exactly, so there is no error to rank its submodels by; "
                            "use `step` with direction=forward");
     return true;
