@@ -11,8 +11,10 @@ Ordination *ordination_new(Context *ctx, Result *result, const char *title, cons
                            const Rows *rows) {
     Arena *arena = result->arena;
     Ordination *ordination = arena_make(arena, Ordination, 1);
-    *ordination = (Ordination){arena_text(arena, title), .scores = {"row", "scores"},
-                               .loadings = {"column", "loadings"}, .predictors = {"term", "predictors"}};
+    *ordination = (Ordination){arena_text(arena, title), .scores = {"row", "scores", "rows"},
+                               .loadings = {"column", "loadings", "columns"},
+                               .predictors = {"term", "predictors", "variables"},
+                               .centroids = {"level", "centroids", "centroids"}};
     if (!source)
         return ordination;
     ordination->source = table_keep(arena, table_ref(source));
@@ -33,6 +35,28 @@ double **ordination_add_axes(Context *ctx, Arena *arena, Coordinates *points, si
     return points->axes;
 }
 
+double *ordination_decompose(Context *ctx, Arena *arena, ScaledMatrix z, size_t count, size_t dims,
+                             Ordination *ordination) {
+    dims = MIN(dims, count);
+    if (!principal_axes_allowed(ctx, z.x))
+        return NULL;
+    PrincipalAxes axes = {count, arena_make(arena, double, count), dims,
+                          ordination_add_axes(ctx, arena, &ordination->loadings, dims),
+                          ordination_add_axes(ctx, arena, &ordination->scores, dims)};
+    if (!axes.vectors || !axes.scores || !principal_axes(ctx, z, &axes))
+        return NULL;
+    ordination->scores.dims = ordination->loadings.dims = axes.dims;
+    ordination->eigenvalues = axes.values;
+    ordination->component_count = count;
+    return axes.values;
+}
+
+void coordinates_divide(const Coordinates *points, const double *divisors) {
+    for (size_t k = 0; k < points->dims; k++)
+        for (size_t i = 0; i < points->names->length; i++)
+            points->axes[k][i] /= divisors[i];
+}
+
 bool ordination_name_loadings(Context *ctx, Arena *arena, Ordination *ordination, const Table *data) {
     return (ordination->loadings.names = column_keep(arena, level_names(ctx, data->names)));
 }
@@ -49,6 +73,7 @@ void ordination_orient(Ordination *ordination, bool by_loadings) {
             reverse(&ordination->scores, k);
             reverse(&ordination->loadings, k);
             reverse(&ordination->predictors, k);
+            reverse(&ordination->centroids, k);
         }
 }
 
@@ -86,8 +111,7 @@ static bool add_axes(Context *ctx, Table *table, const Coordinates *points) {
     return true;
 }
 
-/* With no caption in the style, they are not printed. */
-static bool report_points(Context *ctx, const Coordinates *points, TableStyle style, Result *result) {
+bool coordinates_report(Context *ctx, const Coordinates *points, TableStyle style, Result *result) {
     if (points->dims == 0)
         return true;
     g_autoptr(Table) table = table_new(points->names->length);
@@ -113,20 +137,23 @@ static bool align_scores(Context *ctx, const Ordination *ordination, Result *res
 bool ordination_report(Context *ctx, const Ordination *ordination, Result *result) {
     result->kind = &ordination_kind;
     result->object = ordination;
-    bool both_points = ordination->loadings_are_points && !ordination->predictors.dims;
+    bool both_points = ordination->loadings_are_points && !ordination->constrained;
     TableStyle components = {.headings = "cumulative=cumulative %", .most_rows = PRINTED_COMPONENTS};
     TableStyle scores = {both_points                 ? "Rows"
                          : ordination->loadings.dims ? NULL
                                                      : "Scores",
                          .most_rows = PRINTED_SCORES};
     TableStyle loadings = {both_points ? "Columns" : "Loadings"};
-    TableStyle predictors = {"Correlations of the terms with the fitted axes"};
-    if (ordination->predictors.dims)
+    TableStyle predictors = {"Correlations with the fitted axes"};
+    if (ordination->constrained) {
+        components.caption = "Constrained axes";
         loadings.caption = NULL;
+    }
     return (!ordination->eigenvalues ||
             result_show_table(result, "components", components_table(ctx, ordination), components)) &&
-           report_points(ctx, &ordination->scores, scores, result) &&
-           report_points(ctx, &ordination->loadings, loadings, result) &&
-           report_points(ctx, &ordination->predictors, predictors, result) &&
+           coordinates_report(ctx, &ordination->scores, scores, result) &&
+           coordinates_report(ctx, &ordination->loadings, loadings, result) &&
+           coordinates_report(ctx, &ordination->predictors, predictors, result) &&
+           coordinates_report(ctx, &ordination->centroids, (TableStyle){"Centroids of the levels"}, result) &&
            (!ordination->source || align_scores(ctx, ordination, result));
 }

@@ -7,11 +7,13 @@
  *     ordination_report(ctx, ordination, result); */
 #pragma once
 
+#include "numeric/principal.h"
 #include "result/result.h"
 
 /* Named points. */
 typedef struct {
     const char *key, *table; /* what the result calls their names, and their table: "row", "scores" */
+    const char *legend;      /* and what a plot calls them */
     const Column *names;
     size_t dims;
     Column **columns;
@@ -25,7 +27,9 @@ typedef struct {
     const Rows *rows;    /* in the source */
     Coordinates scores;
     Coordinates loadings;      /* with no dims, if there are none */
-    Coordinates predictors;    /* their correlations with the axes, where they constrain them */
+    Coordinates predictors;    /* numbers from outside the ordination, as directions */
+    Coordinates centroids;     /* and levels, as points */
+    bool constrained;          /* by those */
     bool loadings_are_points;  /* among the rows, rather than directions */
     const double *weights;     /* of the rows, summing to 1; NULL if they are equal */
     const double *eigenvalues; /* largest first; NULL if the axes have none */
@@ -42,6 +46,17 @@ Ordination *ordination_new(Context *ctx, Result *result, const char *title, cons
 
 /* Gives named points their axes, and returns them to be filled in. `dims` may be lowered afterwards. */
 double **ordination_add_axes(Context *ctx, Arena *arena, Coordinates *points, size_t dims);
+
+/* Gives it the principal axes of a matrix: `count` eigenvalues, which are returned, and at most `dims` axes
+ * of scores and of loadings. Both must have their names. */
+double *ordination_decompose(Context *ctx, Arena *arena, ScaledMatrix z, size_t count, size_t dims,
+                             Ordination *ordination);
+
+/* Divides each point's coordinates by its own number. */
+void coordinates_divide(const Coordinates *points, const double *divisors);
+
+/* Gives the result the points' table, if they have any axes. It is printed if the style has a caption. */
+bool coordinates_report(Context *ctx, const Coordinates *points, TableStyle style, Result *result);
 
 /* Names the loadings after the table's columns. */
 bool ordination_name_loadings(Context *ctx, Arena *arena, Ordination *ordination, const Table *data);

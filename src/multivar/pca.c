@@ -58,17 +58,11 @@ bool pca(Context *ctx, Arena *arena, const Table *data, bool standardised, size_
         !ordination_name_loadings(ctx, arena, ordination, data))
         return false;
     size_t count = MIN(data->rows - 1, data->count);
-    dims = MIN(dims, count);
-    PrincipalAxes axes = {count, arena_make(arena, double, count), dims,
-                          ordination_add_axes(ctx, arena, &ordination->loadings, dims),
-                          ordination_add_axes(ctx, arena, &ordination->scores, dims)};
-    if (!axes.vectors || !axes.scores || !principal_axes(ctx, centred.z, &axes))
+    double *values = ordination_decompose(ctx, arena, centred.z, count, dims, ordination);
+    if (!values)
         return false;
     for (size_t k = 0; k < count; k++)
-        axes.values[k] /= (double)(data->rows - 1);
-    ordination->scores.dims = ordination->loadings.dims = axes.dims;
-    ordination->eigenvalues = axes.values;
-    ordination->component_count = count;
+        values[k] /= (double)(data->rows - 1);
     ordination->total = centred.variance;
     ordination_orient(ordination, true);
     return true;

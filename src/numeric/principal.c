@@ -169,12 +169,17 @@ static bool axes_of_wide(Context *ctx, Arena *arena, ScaledMatrix z, PrincipalAx
     return scaled_multiply(ctx, transposed, left, axes->dims, axes->vectors);
 }
 
+bool principal_axes_allowed(Context *ctx, Variables x) {
+    return MIN(x.rows, x.count) <= MOST_PRINCIPAL_AXES ||
+           refuse(ctx,
+                  "a table of %zu rows and %zu columns has too many axes; take at most %d of the one or the "
+                  "other",
+                  x.rows, x.count, MOST_PRINCIPAL_AXES);
+}
+
 bool principal_axes(Context *ctx, ScaledMatrix z, PrincipalAxes *axes) {
-    if (MIN(z.x.rows, z.x.count) > MOST_PRINCIPAL_AXES)
-        return refuse(ctx,
-                      "a table of %zu rows and %zu columns has too many axes; take at most %d of the one or "
-                      "the other",
-                      z.x.rows, z.x.count, MOST_PRINCIPAL_AXES);
+    if (!principal_axes_allowed(ctx, z.x))
+        return false;
     g_autoptr(Arena) arena = arena_new();
     return (z.x.rows < z.x.count ? axes_of_wide : axes_of_tall)(ctx, arena, z, axes);
 }

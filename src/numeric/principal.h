@@ -22,6 +22,9 @@ typedef struct {
     double *const *scores;  /* and for each row; may be NULL */
 } PrincipalAxes;
 
+/* Refuses a matrix that is past the limit. */
+bool principal_axes_allowed(Context *ctx, Variables x);
+
 /* Fills in the arrays. Small eigenvalues are as accurate as the singular values of Z would make them. */
 bool principal_axes(Context *ctx, ScaledMatrix z, PrincipalAxes *axes);
 

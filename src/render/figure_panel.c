@@ -1,6 +1,7 @@
 #include "render/figure_panel.h"
 
 #include "render/figure_mosaic.h"
+#include "render/figure_sheet.h"
 
 static const Ink AXIS_INK = {STYLE_FAINT, LAYER_GUIDE};
 
@@ -147,6 +148,10 @@ static void put_centred(const Canvas *window, const Area *area, int row, const c
 }
 
 Area draw_panel(const Canvas *window, const Panel *panel, Foot foot) {
+    if (panel->sheet) {
+        draw_sheet(window, panel->sheet);
+        return (Area){*window};
+    }
     if (panel->mosaic) {
         draw_mosaic(window, panel->mosaic);
         return (Area){*window};

@@ -1,6 +1,7 @@
 #include "render/figure_text.h"
 
 #include "render/figure_panel.h"
+#include "render/figure_sheet.h"
 
 enum { LARGEST_SIDE = 1000, USUAL_HEIGHT = 20, SMALL_PANEL_HEIGHT = 7, SMALL_MAP_HEIGHT = 15, KEY_GAP = 2 };
 
@@ -128,7 +129,9 @@ void figure_text_in_flow(Page *page, const Figure *figure) {
     bool maps = figure->panels->equal_scales || figure->panels->y.hidden;
     size_t height = rows > 1 ? rows * (maps ? SMALL_MAP_HEIGHT : SMALL_PANEL_HEIGHT) + FOOT_ROWS
                              : (size_t)panel_height(figure->panels, USUAL_HEIGHT - 1);
+    size_t width = figure->width ? figure->width : MIN(page->width, WIDEST_USUAL);
+    if (figure->panels->sheet)
+        height = (size_t)sheet_height(figure->panels->sheet, (int)width) - !figure->title;
     height += 1 + (figure->legend != NULL) + (figure->caption != NULL);
-    figure_text(page, figure, figure->width ? figure->width : MIN(page->width, WIDEST_USUAL),
-                figure->height ? figure->height : height);
+    figure_text(page, figure, width, figure->height ? figure->height : height);
 }

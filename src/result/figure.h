@@ -68,6 +68,7 @@ typedef struct {
     Marks *marks;
     size_t mark_count;
     const struct Mosaic *mosaic; /* in place of axes and marks; may be NULL */
+    const struct Sheet *sheet;   /* the same */
 } Panel;
 
 struct Figure {

@@ -65,6 +65,12 @@ bool read_two_columns(Request *request);
 bool read_by_factors(Request *request);
 bool read_suitable(Request *request);
 
+/* The readers of many columns. */
+bool read_pairs(Request *request);
+bool read_heatmap(Request *request);
+bool read_stars(Request *request);
+bool read_faces(Request *request);
+
 bool read_scree(Request *request);
 
 /* The readers of models, and the kind that `plot m` draws. */

@@ -66,6 +66,11 @@ static const Table *usable_rows(Call *call, const Table *data, const Association
                : NULL;
 }
 
+const Table *chosen_numbers(const Call *call) {
+    const Table *data = chosen_columns(call);
+    return data && require_finite(call, data) ? data : NULL;
+}
+
 const Table *matrix_columns(Call *call) {
     const Table *data = chosen_columns(call);
     result_number(call->result, "dropped", 0);

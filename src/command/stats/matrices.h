@@ -7,7 +7,10 @@
 #define MISSING_OPTION                                                                                       \
     { "missing", OPTION_WORD, "what to do about missing values", .words = "listwise|pairwise|em" }
 
-/* The chosen number columns on the complete rows. Refuses an infinite value, and sets `dropped`. */
+/* The chosen number columns, less any of `by=` that were not asked for. Refuses an infinite value. */
+const Table *chosen_numbers(const Call *call);
+
+/* The same on the complete rows. Sets `dropped`. */
 const Table *matrix_columns(Call *call);
 
 /* Computes the association, whose kind and method are set, on the chosen columns and by `missing=`. Heads the

@@ -29,3 +29,4 @@ void field_draw_marks(Field *field, const Panel *panel);
 void print_panel(cairo_t *cairo, const Panel *panel, Frame frame, bool x_labels);
 
 void print_mosaic(cairo_t *cairo, const struct Mosaic *mosaic, Frame frame);
+void print_sheet(cairo_t *cairo, const struct Sheet *sheet, Frame frame);

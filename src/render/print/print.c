@@ -20,6 +20,7 @@ static Frame page_of(const Figure *figure) {
     double categories = upright->scale == SCALE_CATEGORY ? MIN(upright->categories->count, 60) : 0;
     double height =
         MAX(MAX(USUAL_HEIGHT, (double)panel_rows(figure) * SMALL_PANEL), 80 + categories * KEY_ROW);
+    height = figure->panels->sheet ? USUAL_WIDTH : height;
     double width = figure->width ? (double)figure->width * CELL_WIDTH : USUAL_WIDTH;
     height = figure->height ? (double)figure->height * CELL_HEIGHT : height;
     return (Frame){0, 0, CLAMP(width, SMALL_PANEL, LARGEST_SIDE), CLAMP(height, SMALL_PANEL, LARGEST_SIDE)};
@@ -66,6 +67,8 @@ static void draw_panels(cairo_t *cairo, const Figure *figure, Frame frame) {
                      width - PANEL_GAP, height - PANEL_GAP + (lowest ? foot : 0)};
         if (figure->panels[i].mosaic)
             print_mosaic(cairo, figure->panels[i].mosaic, own);
+        else if (figure->panels[i].sheet)
+            print_sheet(cairo, figure->panels[i].sheet, own);
         else
             print_panel(cairo, &figure->panels[i], own, lowest || !figure->shared_axes);
     }

@@ -1,0 +1,73 @@
+#include "command/own_rows.h"
+
+/* For each of a result's rows, where it is among the scope's rows of its table; those not found are cut. */
+static Rows *find_rows(const Scope *scope, const Table *own) {
+    g_autoptr(Rows) matched = table_match_rows(scope->ctx, scope->table, scope->rows, own);
+    Rows *found = matched ? arena_own(scope->arena, rows_new(scope->ctx, own->rows), rows_unref) : NULL;
+    if (!found)
+        return NULL;
+    memset(found->at, 0xFF, own->rows * sizeof *found->at);
+    for (size_t i = matched->count; i-- > 0;)
+        if (matched->at[i] != NO_ROW)
+            found->at[matched->at[i]] = rows_at(scope->rows, i);
+    found->count = 0;
+    for (size_t i = 0; i < own->rows; i++)
+        if (found->at[i] != NO_ROW)
+            found->at[found->count++] = found->at[i];
+    return found;
+}
+
+bool own_rows_scope(Call *call, OwnRows own, Scope *scope) {
+    g_autoptr(Table) rows = table_on_rows(call->ctx, own.source, own.rows);
+    if (!rows)
+        return false;
+    const Table *table = call->scope.table;
+    bool chosen = call->statement->condition || option_given(call, "data");
+    bool related = table && table_can_match(table, rows);
+    if (chosen && !related)
+        return refuse(
+            call->ctx,
+            "the result of `%s` belongs to the rows of another table; go back to that, or `join` the "
+            "two tables before `%s`",
+            own.maker, own.maker);
+    const Rows *found = related ? find_rows(&call->scope, rows) : NULL;
+    if (related && !found)
+        return false;
+    if (found && (chosen || found->count == rows->rows)) {
+        *scope = scope_on(&call->scope, table, found);
+        return true;
+    }
+    if (found)
+        result_note(call->result,
+                    "The table has lost rows since `%s`, so its columns were read as they stood then, on all "
+                    "%zu rows.",
+                    own.maker, rows->rows);
+    *scope = scope_on(&call->scope, own.source, own.rows);
+    return true;
+}
+
+const ModelFrame *own_rows_terms(Call *call, OwnRows own, const Node *formula, const Node *extra,
+                                 const Rows **picked) {
+    Context *ctx = call->ctx;
+    g_autoptr(Table) rows = table_on_rows(ctx, own.source, own.rows);
+    Scope scope;
+    if (!rows || !own_rows_scope(call, own, &scope))
+        return NULL;
+    Node *right = node_new(call->arena, NODE_UNARY, formula->span, formula->children + 1, 1);
+    right->op = OP_TILDE;
+    FrameRequest request = {.formula = right, .extras = &extra, .extra_count = extra != NULL};
+    const ModelFrame *frame = frame_new(&scope, call->arena, request);
+    if (!frame)
+        return NULL;
+    if (frame->formula.term_count == 0 || !frame->formula.intercept || frame->offset)
+        return refuse_null_at(ctx, formula->children[1]->span,
+                              "`%s` needs terms, with no offset or `- 1`; write it as `%s ~ g`",
+                              call->result->command, node_text(call->arena, formula->children[0]));
+    if (frame->count < 3)
+        return refuse_null(ctx, "a test needs three rows or more, and there %s; use more rows",
+                           frame->count == 1 ? "is one" : "are two");
+    result_number(call->result, "n", (double)frame->count);
+    result_dropped(call->result, frame->dropped, frame->incomplete, frame->incomplete_count);
+    *picked = arena_own(call->arena, table_match_rows(ctx, frame->source, frame->rows, rows), rows_unref);
+    return *picked ? frame : NULL;
+}
