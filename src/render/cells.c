@@ -212,7 +212,7 @@ static void classify(const Setting *setting, const char *name, Source *source) {
         source->sort = SORT_P;
     else if (entry_for(arena, "statistic,f", name))
         source->sort = SORT_STATISTIC;
-    else if (g_str_has_suffix(name, "percent"))
+    else if (g_str_has_suffix(name, "percent") || text_equal(name, "cumulative"))
         source->sort = SORT_PERCENT;
     else if (entry_for(arena, "estimate,ratio,r,fit,mean,sd,se,lower,upper", name))
         source->family = FAMILY_ESTIMATES;

@@ -60,7 +60,7 @@ static void type_face(const Canvas *box, const Sheet *sheet, size_t row, Style s
     int half = 4 + step_of(sheet, row, FACE_WIDTH, 3), top = 5 + step_of(sheet, row, FACE_HEIGHT, 2);
     int gap = 1 + step_of(sheet, row, FACE_EYE_GAP, 3), mouth = 1 + step_of(sheet, row, FACE_MOUTH, 3);
     mouth = MIN(mouth, half - 2);
-int smile = step_of(sheet, row, FACE_SMILE, 5);
+    int smile = step_of(sheet, row, FACE_SMILE, 5);
     for (int i = 0; i < half; i++) {
         put_pair(box, i, top + 1, i + 1 < half ? hairs[step_of(sheet, row, FACE_HAIR, 4)] : "  ", style);
         put_pair(box, i, top, i + 1 < half ? "--" : "..", style);

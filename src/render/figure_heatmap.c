@@ -38,7 +38,7 @@ static Layout lay_out(const Canvas *window, const Sheet *sheet) {
     layout.cell = MIN(room / (int)layout.across, WIDEST_CELL);
     int spanned = widest_name / layout.cell + 1;
     int spare = MAX(window->height - 1 - (int)samples, window->height / 5);
-layout.name_rows = MIN(MIN(spanned, (int)layout.across), CLAMP(spare, 1, MOST_NAME_ROWS));
+    layout.name_rows = MIN(MIN(spanned, (int)layout.across), CLAMP(spare, 1, MOST_NAME_ROWS));
     layout.name_step = layout.cell > 2 ? 1 : (spanned + layout.name_rows - 1) / layout.name_rows;
     layout.down = MIN(sheet->rows, (size_t)MAX(window->height - layout.name_rows - 1, 1));
     return layout;

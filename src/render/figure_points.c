@@ -97,7 +97,7 @@ void draw_points(Area *area, const Marks *marks) {
         shown += tallies[i].count;
         most = MAX(most, tallies[i].count);
     }
-    Crowding crowding = shown <= cells / 6 || shown <= 50 ? FEW : MANY;
+    Crowding crowding = shown <= cells / 6 || shown <= MIN(50, cells / 3) ? FEW : MANY;
     if (shown > MAX(2 * cells, 1000) && most >= 20 && !marks->groups && !marks->strong) {
         crowding = CROWDED;
         choose_shades(area, most);

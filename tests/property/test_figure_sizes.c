@@ -54,8 +54,9 @@ static void figures_keep_within_their_size(void **state) {
         "plot hist x; plot hist x, by=g, bins=200; plot hist x, log=xy; plot hist x, xlim=[1, 2]\n"
         "plot bar x; plot bar g, log=y; plot box y ~ g; plot box y ~ g + x, log=y; plot box y, ylim=[1, 2]\n"
         "plot qq x, by=g; plot interaction y ~ x + g; plot binned y ~ x, by=g; plot scatter g ~ factor(x)\n"
-        "plot pairs x y, by=g; plot heatmap x y; plot heatmap x, by=g; plot stars x y row(), by=g; plot faces x y\n"
-"m = lm y ~ x + g; plot m, labels=g; plot qq m; plot influence m; plot fit m x, by=g; plot partial m "
+        "plot pairs x y, by=g; plot heatmap x y; plot heatmap x, by=g; plot stars x y row(), by=g; plot "
+        "faces x y\n"
+        "m = lm y ~ x + g; plot m, labels=g; plot qq m; plot influence m; plot fit m x, by=g; plot partial m "
         "g\n"
         "b = glm (y > x) ~ x, family=binomial; plot b; plot roc b; plot partial b, smooth=loess\n";
     Trial trial = {random_stream(1, 0), 0};

@@ -49,7 +49,8 @@ static void axes_rebuild_their_matrix(void **state) {
         size_t rank = 1 + random_below(&random, 4);
         x.columns = (const double *const *)graded_matrix(&ctx, arena, &random, x, rank);
         PrincipalAxes axes = {lesser, arena_make(arena, double, lesser), lesser,
-                              arena_columns(&ctx, arena, lesser, x.count), arena_columns(&ctx, arena, lesser, x.rows)};
+                              arena_columns(&ctx, arena, lesser, x.count),
+                              arena_columns(&ctx, arena, lesser, x.rows)};
         assert_true(principal_axes(&ctx, (ScaledMatrix){x}, &axes));
         check_axes(x, &axes, rank);
     }
@@ -62,12 +63,15 @@ static void methods_agree(void **state) {
     (void)state;
     static const char *const ratios[] = {
         /* A term for each row constrains nothing. */
-        "p = pca a:c, matrix=covariance; r = rda cbind(a:c) ~ factor(row()); print sum(p$dim2 * r$dim2) / sum(p$dim2^2)",
+        "p = pca a:c, matrix=covariance; r = rda cbind(a:c) ~ factor(row()); print sum(p$dim2 * r$dim2) / "
+        "sum(p$dim2^2)",
         "k = ca a:c; r = cca cbind(a:c) ~ factor(row()); print abs(sum(k$dim1 * r$dim1)) / sum(k$dim1^2)",
         /* One response is a regression. */
         "r = rda a ~ x + g, permutations=9; m = lm a ~ x + g; print r$r2 / m$r2",
-        "p = pca a:c; e = envfit p ~ x, permutations=9; m = lm x ~ p$dim1 + p$dim2; print e$fits[1, \"r2\"] / m$r2",
-        "p = pca a:c; z = standardize a:c; q = pca a:c, data=z, matrix=covariance; print sum(p$dim3 * q$dim3) / sum(p$dim3^2)",
+        "p = pca a:c; e = envfit p ~ x, permutations=9; m = lm x ~ p$dim1 + p$dim2; print e$fits[1, \"r2\"] "
+        "/ m$r2",
+        "p = pca a:c; z = standardize a:c; q = pca a:c, data=z, matrix=covariance; print sum(p$dim3 * "
+        "q$dim3) / sum(p$dim3^2)",
     };
     g_autoptr(Session) session = session_new((SessionOptions){0});
     for (int trial = 1; trial <= 8; trial++)
@@ -84,7 +88,8 @@ static void threads_change_nothing(void **state) {
     g_autofree char *script =
         g_strconcat(data,
                     "let u = runif(); p = pca x a:c; k = cca cbind(a:c) ~ u + g, permutations=19\n"
-                    "e = envfit k ~ g, permutations=19; print sum(p$dim2^3 + k$dim1) + k$anova[1, \"p\"] + e$fits[1, \"p\"]",
+                    "e = envfit k ~ g, permutations=19; print sum(p$dim2^3 + k$dim1) + k$anova[1, \"p\"] + "
+                    "e$fits[1, \"p\"]",
                     NULL);
     g_autoptr(Session) one = session_new((SessionOptions){.threads = 1});
     g_autoptr(Session) three = session_new((SessionOptions){.threads = 3});
@@ -92,7 +97,8 @@ static void threads_change_nothing(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(axes_rebuild_their_matrix), cmocka_unit_test(methods_agree),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(axes_rebuild_their_matrix),
+                                       cmocka_unit_test(methods_agree),
                                        cmocka_unit_test(threads_change_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

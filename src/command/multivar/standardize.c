@@ -45,7 +45,7 @@ static bool run(Call *call) {
                                            "presence (1) or absence (0)"};
     const Table *data = chosen_numbers(call);
     Standardizing how;
-    if (!data ||  !read_method(call, &how))
+    if (!data || !read_method(call, &how))
         return false;
     if (data->count == 0)
         return refuse(call->ctx,

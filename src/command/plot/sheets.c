@@ -3,7 +3,6 @@
 #include "command/plot/request.h"
 #include "command/stats/matrices.h"
 
-
 static bool read_sheet(Request *request, SheetKind kind) {
     static const char *const of_axes[] = {"log", "xlim", "ylim", "xlabel", "ylabel"};
     Call call = *request->call;
@@ -18,7 +17,7 @@ static bool read_sheet(Request *request, SheetKind kind) {
     call.argument_count -= request->first;
     const Table *data = chosen_numbers(&call);
     Cases cases;
-    return data &&  request_cases(request, &call.scope, &cases) &&
+    return data && request_cases(request, &call.scope, &cases) &&
            plot_sheet(&request->plot, kind, data, cases);
 }
 
