@@ -143,10 +143,14 @@ bool envfit(Context *ctx, const Ordination *ordination, const ModelFrame *frame,
     overlaid.scores.dims = DIMS;
     overlaid.loadings.dims = 0;
     overlaid.constrained = false;
-    return prepare_axes(ctx, scratch, ordination, picked, &fitting) &&
-           prepare_variables(ctx, scratch, &fitting) &&
-           start_site_points(ctx, arena, frame, false, DIMS, &overlaid.predictors) &&
-           place_levels(ctx, arena, frame, fitting.weights, fitting.scores, DIMS, &overlaid) &&
-           report_fits(ctx, &fitting, permutations, &overlaid.predictors, result) &&
-           coordinates_report(ctx, &overlaid.centroids, (TableStyle){"Centroids of the levels"}, result);
+    bool fitted =
+        prepare_axes(ctx, scratch, ordination, picked, &fitting) &&
+        prepare_variables(ctx, scratch, &fitting) &&
+        start_site_points(ctx, arena, frame, false, DIMS, &overlaid.predictors) &&
+        place_levels(ctx, arena, frame, fitting.weights, fitting.scores, DIMS, &overlaid) &&
+        report_fits(ctx, &fitting, permutations, &overlaid.predictors, result) &&
+        coordinates_report(ctx, &overlaid.centroids, (TableStyle){"Centroids of the levels"}, result);
+    if (fitted)
+        ordination_offer_map(&overlaid, result);
+    return fitted;
 }

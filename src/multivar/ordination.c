@@ -137,6 +137,7 @@ static bool align_scores(Context *ctx, const Ordination *ordination, Result *res
 bool ordination_report(Context *ctx, const Ordination *ordination, Result *result) {
     result->kind = &ordination_kind;
     result->object = ordination;
+    ordination_offer_map(ordination, result);
     bool both_points = ordination->loadings_are_points && !ordination->constrained;
     TableStyle components = {.headings = "cumulative=cumulative %", .most_rows = PRINTED_COMPONENTS};
     TableStyle scores = {both_points                 ? "Rows"

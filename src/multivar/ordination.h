@@ -68,5 +68,8 @@ void ordination_orient(Ordination *ordination, bool by_loadings);
  * the loadings or, where there are none, the first scores. */
 bool ordination_report(Context *ctx, const Ordination *ordination, Result *result);
 
+/* Lets `plot` draw the result as this ordination. Reporting one does so too. */
+void ordination_offer_map(const Ordination *ordination, Result *result);
+
 /* "dim1 (62.0%)", from 0. */
 const char *ordination_axis_title(Arena *arena, const Ordination *ordination, size_t dim);

@@ -2,46 +2,137 @@
 
 #include "base/text.h"
 #include "frame/builder.h"
+#include "frame/factor.h"
 
-/* More points than this are a cloud, which is labelled only where there is room. */
-enum { MOST_LANDMARKS = 150 };
+/* More points than this are a cloud, which is labelled only where there is room. Rows are one sooner, unless
+ * their labels were asked for. */
+enum { MOST_LANDMARKS = 150, MOST_ROWS_NAMED_UNASKED = 50, MOST_DIRECTIONS = 12 };
 
 typedef struct {
     Plot *plot;
     MapView view;
     Levels *groups;
-    Builder *points;
+    Builder *points; /* but for rows */
+    const MapRows *rows;
+    Cases drawn_rows;
 } Atlas;
 
 static bool is_shown(const PointSet *set, MapView view) {
-    return set->kind != SET_OF_ARROWS || view == VIEW_BIPLOT;
+    return set->kind < SET_OF_EXTRAS || view == VIEW_BIPLOT;
+}
+
+/* Gives the cases the places of some of a set's points. On a line, y is 0. */
+static bool locate(Plot *plot, const PointSet *set, Projection projection, const Rows *picked, double stretch,
+                   Cases *cases) {
+    double *x = plot_numbers(plot, cases->count, &cases->x),
+           *y = x ? plot_numbers(plot, cases->count, &cases->y) : NULL;
+    for (size_t i = 0; y && i < cases->count; i++) {
+        x[i] = stretch * set->axes[projection.dims[0]][rows_at(picked, i)];
+        y[i] = projection.count == 1 ? 0 : stretch * set->axes[projection.dims[1]][rows_at(picked, i)];
+    }
+    return y;
+}
+
+static double length_of(const PointSet *set, Projection projection, size_t i) {
+    return hypot(set->axes[projection.dims[0]][i],
+                 projection.count == 1 ? 0 : set->axes[projection.dims[1]][i]);
+}
+
+/* Longest first. */
+static Rows *longest_directions(Plot *plot, const PointSet *set, Projection projection) {
+    size_t count = set->labels->length;
+    Rows *best = arena_own(plot->scratch, rows_new(plot->ctx, MOST_DIRECTIONS + 1), rows_unref);
+    if (!best)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        size_t place = MIN(i, MOST_DIRECTIONS);
+        for (; place > 0 && length_of(set, projection, i) > length_of(set, projection, best->at[place - 1]);
+             place--)
+            best->at[place] = best->at[place - 1];
+        best->at[place] = (Row)i;
+    }
+    best->count = MIN(count, MOST_DIRECTIONS);
+    if (best->count < count)
+        result_note(plot->result, "Of the %zu %s, the %d that go most with these axes are drawn.", count,
+                    set->name, MOST_DIRECTIONS);
+    return best;
+}
+
+/* How far a direction may be stretched within a range. A range that is narrow, or lies to one side, may grow
+ * to `least` each way. */
+static double room_for(double coordinate, Extent range, double least) {
+    return coordinate == 0 ? INFINITY
+                           : fmax(coordinate > 0 ? range.high : -range.low, least) / fabs(coordinate);
+}
+
+static double stretch_for(const Panel *panel, const PointSet *set, Projection projection,
+                          const Rows *picked) {
+    Extent x = panel->x.range, y = panel->y.range;
+    double least = fmax(x.high - x.low, y.high - y.low) / 6, stretch = INFINITY;
+    for (size_t i = 0; i < picked->count; i++)
+        for (size_t k = 0; k < projection.count; k++)
+            stretch = fmin(stretch, room_for(set->axes[projection.dims[k]][picked->at[i]], k ? y : x, least));
+    return stretch > 0 && isfinite(stretch) ? 0.9 * stretch : 1;
 }
 
 static bool add_set(Atlas *atlas, Panel *panel, const PointSet *set, Projection projection, bool landmarks) {
     Plot *plot = atlas->plot;
-    size_t count = set->labels->length;
-    int32_t group = levels_add(plot->ctx, atlas->groups, set->name);
-    const double *zeros = arena_array(plot->ctx, plot->arena, double, count);
-    if (group == NO_LEVEL || !zeros)
+    bool directions = set->kind >= SET_OF_ARROWS;
+    bool arrows = (set->kind == SET_OF_EITHER || set->kind == SET_OF_ARROWS) && atlas->view == VIEW_BIPLOT &&
+                  projection.count > 1;
+    const Rows *picked = directions ? longest_directions(plot, set, projection) : NULL;
+    if (directions && !picked)
         return false;
-    bool line = projection.count == 1,
-         arrows = set->kind != SET_OF_POINTS && atlas->view == VIEW_BIPLOT && !line;
+    Cases cases = {picked ? picked->count : set->labels->length,
+                   .labels = column_keep(plot->arena, column_take(plot->ctx, set->labels, picked))};
+    const double *zeros = arrows ? arena_array(plot->ctx, plot->arena, double, cases.count) : NULL;
+    bool keyed = !(arrows && directions);
+    int32_t group = keyed ? levels_add(plot->ctx, atlas->groups, set->name) : NO_GROUP;
+    if (!cases.labels || (arrows && !zeros) || (keyed && group == NO_LEVEL) ||
+        !locate(plot, set, projection, picked, directions ? stretch_for(panel, set, projection, picked) : 1,
+                &cases))
+        return false;
+    landmarks |= directions;
     Marks marks = {arrows ? MARK_ARROWS : MARK_POINTS,
-                   count,
-                   set->axes[projection.dims[0]],
-                   line ? zeros : set->axes[projection.dims[1]],
-                   arrows ? zeros : NULL,
-                   arrows ? zeros : NULL,
+                   cases.count,
+                   cases.x.column->numbers,
+                   cases.y.column->numbers,
+                   zeros,
+                   zeros,
                    .groups = plot_one_group(plot, group),
                    .one_group = true,
-                   .labels = landmarks || count <= MOST_LANDMARKS ? set->labels : NULL,
+                   .labels = landmarks || cases.count <= MOST_LANDMARKS ? cases.labels : NULL,
                    .landmarks = landmarks};
     panel_add(plot->arena, panel, marks);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < cases.count; i++) {
         builder_numbers(atlas->points, marks.x[i], marks.y[i]);
         builder_text(atlas->points, set->name);
-        builder_text(atlas->points, value_label(column_value(set->labels, i), &(NumberText){0}));
+        builder_text(atlas->points, value_label(column_value(cases.labels, i), &(NumberText){0}));
     }
+    return true;
+}
+
+/* Their groups come first in the legend, and so keep their codes. */
+static bool add_rows(Atlas *atlas, Panel *panel, const PointSet *set, Projection projection) {
+    Plot *plot = atlas->plot;
+    Cases *cases = &atlas->drawn_rows;
+    *cases = atlas->rows->cases;
+    Marks marks;
+    if (!locate(plot, set, projection, atlas->rows->picked, 1, cases) || !cases_complete(plot, cases) ||
+        !plot_point_marks(plot, cases, &marks))
+        return false;
+    const Levels *groups = cases->group.column ? cases->group.column->levels : NULL;
+    for (int32_t group = 0; group < (groups ? groups->count : 1); group++)
+        if (levels_add(plot->ctx, atlas->groups, groups ? levels_text(groups, group) : set->name) == NO_LEVEL)
+            return false;
+    marks.landmarks = cases->count <= (plot->label_all ? MOST_LANDMARKS : MOST_ROWS_NAMED_UNASKED);
+    if (marks.landmarks)
+        marks.labels = cases->labels;
+    if (marks.landmarks && !groups) {
+        marks.groups = plot_one_group(plot, 0);
+        marks.one_group = true;
+    }
+    panel_add(plot->arena, panel, marks);
     return true;
 }
 
@@ -57,25 +148,55 @@ static bool draw_map(Atlas *atlas, Panel *panel, const Map *map, Projection proj
     panel->y.hidden = line;
     const double *origin = COORDINATES(plot, 0);
     panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, line ? NULL : origin, origin, .guide = true});
+    if (atlas->rows && !add_rows(atlas, panel, map->sets, projection))
+        return false;
+    const PointSet *first = map->sets + (atlas->rows != NULL), *end = map->sets + map->set_count;
     size_t points = 0;
-    for (const PointSet *set = map->sets; set < map->sets + map->set_count; set++)
-        points += is_shown(set, atlas->view) ? set->labels->length : 0;
-    for (const PointSet *set = map->sets; set < map->sets + map->set_count; set++)
+    for (const PointSet *set = first; set < end; set++)
+        points += is_shown(set, atlas->view) && set->kind < SET_OF_ARROWS ? set->labels->length : 0;
+    for (const PointSet *set = first; set < end; set++)
         if (is_shown(set, atlas->view) && !add_set(atlas, panel, set, projection, points <= MOST_LANDMARKS))
             return false;
     return true;
 }
 
-static bool report_points(const Atlas *atlas) {
-    const Table *table = table_keep(atlas->plot->scratch, builder_finish(atlas->points));
-    return table && plot_report(atlas->plot, &(Cases){table->rows,
-                                                      {"x", table->columns[0]},
-                                                      {"y", table->columns[1]},
-                                                      {"group", table->columns[2]},
-                                                      table->columns[3]});
+/* Puts more cells under a column of the rows, which may be NULL; as texts, unless both are numbers. */
+static bool extend(Plot *plot, size_t rows, const Column **column, Column *more) {
+    Context *ctx = plot->ctx;
+    g_autoptr(Column) own = !*column                    ? column_filled(ctx, value_text(NULL), rows)
+                            : more->type == TYPE_FACTOR ? factor_of(ctx, *column)
+                                                        : column_ref(*column);
+    return own && (*column = column_keep(plot->arena, column_stack(ctx, (Column *[]){own, more}, 2)));
 }
 
-bool plot_maps(Plot *plot, const Map *maps, size_t count, MapView view, Projection projection) {
+static bool report_points(const Atlas *atlas) {
+    Plot *plot = atlas->plot;
+    const Table *table = table_keep(plot->scratch, builder_finish(atlas->points));
+    if (!table)
+        return false;
+    Column *const *others = table->columns;
+    if (!atlas->rows)
+        return plot_report(
+            plot, &(Cases){table->rows, {"x", others[0]}, {"y", others[1]}, {"group", others[2]}, others[3]});
+    Cases all = atlas->drawn_rows;
+    if (table->rows == 0)
+        return plot_report(plot, &all);
+    size_t count = all.count;
+    all.count += table->rows;
+    if (!plot->label_all && count > MOST_LANDMARKS)
+        all.labels = NULL;
+    Rows *rows = arena_own(plot->scratch, rows_new(plot->ctx, all.count), rows_unref);
+    for (size_t i = 0; rows && i < all.count; i++)
+        rows->at[i] = i < count ? all.rows->at[i] : NO_ROW;
+    all.rows = rows;
+    return rows && extend(plot, count, &all.x.column, others[0]) &&
+           extend(plot, count, &all.y.column, others[1]) &&
+           extend(plot, count, &all.group.column, others[2]) && extend(plot, count, &all.labels, others[3]) &&
+           plot_report(plot, &all);
+}
+
+bool plot_maps(Plot *plot, const Map *maps, size_t count, MapView view, Projection projection,
+               const MapRows *rows) {
     size_t needed =
         projection.count == 0 ? 1 : 1 + MAX(projection.dims[0], projection.dims[projection.count - 1]);
     size_t shown = 0, most = 0, planes = 0;
@@ -92,7 +213,7 @@ bool plot_maps(Plot *plot, const Map *maps, size_t count, MapView view, Projecti
         result_note(plot->result, "Maps without dimension %zu are left out.", needed);
     Figure *figure = plot->figure;
     g_autoptr(Builder) points = builder_new(plot->ctx, "x y group:text label:text");
-    Atlas atlas = {plot, view, arena_own(plot->arena, levels_new(), levels_unref), points};
+    Atlas atlas = {plot, view, arena_own(plot->arena, levels_new(), levels_unref), points, rows};
     Panel *panel = figure_set_panels(plot->arena, figure, shown, planes > 1 ? 2 : 1);
     for (const Map *map = maps; map < maps + count; map++) {
         if (map->dims < needed)
@@ -102,7 +223,9 @@ bool plot_maps(Plot *plot, const Map *maps, size_t count, MapView view, Projecti
             return false;
     }
     figure->groups = atlas.groups;
-    figure->legend = atlas.groups->count > 1 ? "" : NULL;
+    figure->legend = rows && rows->cases.group.column ? rows->cases.group.name
+                     : atlas.groups->count > 1        ? ""
+                                                      : NULL;
     figure->caption = maps->captions[view];
     return report_points(&atlas);
 }

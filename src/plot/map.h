@@ -11,5 +11,13 @@ typedef struct {
     size_t dims[2];
 } Projection;
 
-/* A panel for each map that has those dimensions, and the table `points`. */
-bool plot_maps(Plot *plot, const Map *maps, size_t count, MapView view, Projection projection);
+/* Those of a map's rows that are to be drawn. */
+typedef struct {
+    Cases cases;        /* with any groups and labels, but no places yet */
+    const Rows *picked; /* from the first set */
+} MapRows;
+
+/* A panel for each map that has those dimensions, and the table `points`. `rows` is NULL for maps that have
+ * none. */
+bool plot_maps(Plot *plot, const Map *maps, size_t count, MapView view, Projection projection,
+               const MapRows *rows);

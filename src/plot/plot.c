@@ -126,7 +126,7 @@ bool plot_report(Plot *plot, const Cases *all) {
                        ? table_add_numbers(ctx, table, "row")
                        : NULL;
     for (size_t i = 0; rows && cases.rows && i < cases.count; i++)
-        rows[i] = cases.rows->at[i] + 1.0;
+        rows[i] = cases.rows->at[i] == NO_ROW ? NAN : cases.rows->at[i] + 1.0;
     return rows && result_table(plot->result, "points", g_steal_pointer(&table));
 }
 

@@ -33,9 +33,9 @@ static Layout lay_out(const Canvas *window, const Sheet *sheet) {
     Layout layout = {.left = MIN(widest_label, window->width / 4) + (sheet->groups ? 3 : 1)};
     int room = MAX(window->width - layout.left, 1);
     /* Narrow cells leave the last name room to run on. */
-    room -= room / (int)sheet->count < widest_name ? MIN(widest_name - 1, room / 6) : 0;
-    layout.across = MIN(sheet->count, (size_t)room);
-    layout.cell = MIN(room / (int)layout.across, WIDEST_CELL);
+    room -= (size_t)room < (size_t)widest_name * sheet->count ? MIN(widest_name - 1, room / 6) : 0;
+    layout.across = MAX(MIN(sheet->count, (size_t)room), 1);
+    layout.cell = CLAMP(room / (int)layout.across, 1, WIDEST_CELL);
     int spanned = widest_name / layout.cell + 1;
     int spare = MAX(window->height - 1 - (int)samples, window->height / 5);
     layout.name_rows = MIN(MIN(spanned, (int)layout.across), CLAMP(spare, 1, MOST_NAME_ROWS));

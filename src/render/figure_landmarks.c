@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_LABEL = 24, LONGEST_LEADER = 7, MOST_ROUNDS = 24, LEFT_OUT = 1000 };
+enum { LONGEST_LABEL = 24, LONGEST_LEADER = 7, MOST_ROUNDS = 24, LEFT_OUT = 1000, VITAL_WEIGHT = 10 };
 
 static const Symbol NOTHING = {0};
 
@@ -50,6 +50,7 @@ void draw_landmarks(Area *area, const Marks *marks) {
                        (Ink){group_style(group, STYLE_SERIES), LAYER_STRONG});
         canvas_cell(canvas, mark.column, mark.row)->has_point = true;
         mark.group = group;
+        mark.vital = marks->rows || marks->kind == MARK_ARROWS;
         mark.label = arena_text(canvas->arena, value_label(column_value(marks->labels, i), &(NumberText){0}));
         if (mark.label)
             *arena_push(canvas->arena, area->landmarks, area->landmark_count) = mark;
@@ -63,7 +64,7 @@ typedef struct {
     int cost;
 } Placing;
 
-typedef enum { FREE, LINE, LEADER, LABEL, POINT } Use;
+typedef enum { FREE, LINE, CLOUD, LEADER, LABEL, POINT } Use;
 
 typedef struct {
     const Area *area;
@@ -100,7 +101,7 @@ static int clutter(const Plan *plan, Landmark mark, Placing placing) {
         if (is_used(plan, column, row, under ? LEADER : LABEL))
             cost += touching ? LEFT_OUT : is_used(plan, column, row, POINT) ? 6 : 1;
         else if (under)
-            cost += is_used(plan, column, row, LINE);
+            cost += is_used(plan, column, row, LINE) + 3 * is_used(plan, column, row, CLOUD);
         for (int beside = row - 1; under && placing.up != 0 && beside <= row + 1; beside += 2)
             cost +=
                 3 * (is_used(plan, column, beside, POINT) && (column != mark.column || beside != mark.row));
@@ -154,16 +155,19 @@ static int plan_labels(const Plan *plan, const size_t *order, Placing *placings)
     for (int row = 0; row < canvas->height; row++)
         for (int column = 0; column < canvas->width; column++) {
             const Cell *cell = canvas_cell(canvas, column, row);
-            *use_at(plan, column, row) = cell->has_point                 ? POINT
+            *use_at(plan, column, row) = cell->has_point                 ? CLOUD
                                          : cell->ink.layer > LAYER_GUIDE ? LINE
                                                                          : FREE;
         }
+    for (const Landmark *mark = plan->area->landmarks;
+         mark < plan->area->landmarks + plan->area->landmark_count; mark++)
+        *use_at(plan, mark->column, mark->row) = POINT;
     int total = 0;
     for (size_t i = 0; i < plan->area->landmark_count; i++) {
         Landmark mark = plan->area->landmarks[order[i]];
         Placing placing = placings[order[i]] = best_placing(plan, mark);
         reserve(plan, mark, placing);
-        total += placing.cost;
+        total += placing.cost == LEFT_OUT && mark.vital ? VITAL_WEIGHT * LEFT_OUT : placing.cost;
     }
     return total;
 }
@@ -210,7 +214,7 @@ void label_landmarks(Area *area) {
             memcpy(best, placings, count * sizeof *best);
         least = MIN(least, total);
         for (size_t i = 0; i < count; i++)
-            blame[i] += MIN(placings[i].cost, 50);
+            blame[i] += MIN(placings[i].cost, area->landmarks[i].vital ? 50 * VITAL_WEIGHT : 50);
         g_qsort_with_data(order, (int)count, sizeof *order, compare_blame, blame);
     }
     for (size_t i = 0; i < count; i++)

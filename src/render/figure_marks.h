@@ -11,6 +11,7 @@ typedef struct {
     int column, row;
     const char *label;
     int32_t group;
+    bool vital; /* a row or an arrow, whose label is the last to be left out */
 } Landmark;
 
 /* The area inside a panel's axes. */

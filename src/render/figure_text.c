@@ -123,6 +123,17 @@ void figure_text(Page *page, const Figure *figure, size_t width, size_t height) 
     canvas_print(&canvas);
 }
 
+/* A map has one scale, so it needs rows to use its width; the more so if it has many names to fit in. */
+static size_t map_height(const Panel *panel, size_t width, size_t usual) {
+    enum { MANY_NAMES = 28, TRIM = 4, TALLEST = 44 };
+    size_t names = 0;
+    for (size_t i = 0; i < panel->mark_count; i++)
+        names += panel->marks[i].landmarks ? panel->marks[i].count : 0;
+    double most = fmin((double)(names > MANY_NAMES ? width * 3 / 8 : MAX(width / 4, 1) - 1), TALLEST);
+    double shape = extent_part(panel->y.range, 2) / extent_part(panel->x.range, 2);
+    return (size_t)fmax(fmin(shape * (double)width * DOTS_ACROSS / DOTS_UP + TRIM, most), (double)usual);
+}
+
 void figure_text_in_flow(Page *page, const Figure *figure) {
     enum { WIDEST_USUAL = 160 };
     size_t rows = panel_rows(figure);
@@ -130,6 +141,8 @@ void figure_text_in_flow(Page *page, const Figure *figure) {
     size_t height = rows > 1 ? rows * (maps ? SMALL_MAP_HEIGHT : SMALL_PANEL_HEIGHT) + FOOT_ROWS
                              : (size_t)panel_height(figure->panels, USUAL_HEIGHT - 1);
     size_t width = figure->width ? figure->width : MIN(page->width, WIDEST_USUAL);
+    if (figure->panel_count == 1 && figure->panels->equal_scales)
+        height = map_height(figure->panels, width, height);
     if (figure->panels->sheet)
         height = (size_t)sheet_height(figure->panels->sheet, (int)width) - !figure->title;
     height += 1 + (figure->legend != NULL) + (figure->caption != NULL);

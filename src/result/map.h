@@ -9,7 +9,10 @@ typedef enum { VIEW_SCALING, VIEW_BIPLOT, MAP_VIEWS } MapView;
 typedef enum {
     SET_OF_POINTS,
     SET_OF_EITHER, /* points in a scaling, and arrows from the origin in a biplot */
-    SET_OF_ARROWS, /* only in a biplot; its maker stretches them to suit the points */
+    /* The rest are only in a biplot. */
+    SET_OF_EXTRAS, /* points */
+    SET_OF_ARROWS, /* directions: the longest are drawn, stretched to suit the first set */
+    SET_OF_TIPS,   /* the same, with a point for each arrow's head */
 } SetKind;
 
 typedef struct {
@@ -27,6 +30,9 @@ struct Map {
     size_t set_count;
     MapView usual;                   /* what `plot RESULT` draws */
     const char *captions[MAP_VIEWS]; /* how to read each view; may be NULL */
+    /* If the first set are rows of a table, the table and those rows. Such a map is its result's only one. */
+    const Table *source;
+    const Rows *rows;
 };
 
 /* Several maps are drawn side by side. */

@@ -56,6 +56,7 @@ static void figures_keep_within_their_size(void **state) {
         "plot qq x, by=g; plot interaction y ~ x + g; plot binned y ~ x, by=g; plot scatter g ~ factor(x)\n"
         "plot pairs x y, by=g; plot heatmap x y; plot heatmap x, by=g; plot stars x y row(), by=g; plot "
         "faces x y\n"
+        "p = pca x y row(); plot p, by=g; plot scree p; plot biplot p, dims=2; k = ca x y row(); plot k\n"
         "m = lm y ~ x + g; plot m, labels=g; plot qq m; plot influence m; plot fit m x, by=g; plot partial m "
         "g\n"
         "b = glm (y > x) ~ x, family=binomial; plot b; plot roc b; plot partial b, smooth=loess\n";

@@ -29,8 +29,8 @@ static const PlotKind kinds[] = {
     {"mosaic", "a b", NULL, "weights", read_mosaic_columns},
     {"mosaic", "TABLE", &counts_kind, "", read_mosaic_of_table},
     {"mosaic", "MODEL", &model_result_kind, "", read_mosaic_of_model},
-    {"scaling", "RESULT", NULL, "dims", read_scaling},
-    {"biplot", "RESULT", NULL, "dims", read_biplot},
+    {"scaling", "RESULT", NULL, "dims by labels", read_scaling},
+    {"biplot", "RESULT", NULL, "dims by labels", read_biplot},
 };
 
 /* What `plot RESULT` draws. */

@@ -1,4 +1,5 @@
 /* Reads the result whose map a plot shows, and the dimensions to show. */
+#include "command/own_rows.h"
 #include "command/plot/request.h"
 #include "lang/reference.h"
 #include "plot/map.h"
@@ -46,14 +47,40 @@ static bool read_projection(const Call *call, Projection *projection) {
                      "`dims` names two different dimensions, as in `dims=[1, 3]`, or one to draw on a line");
 }
 
+static bool asks_for_rows(const Call *call) {
+    return call->statement->condition || option_given(call, "data") || option_given(call, "by") ||
+           option_given(call, "labels");
+}
+
+/* Wherever their groups and labels are read, the rows keep the numbers that they have in the result. */
+static bool read_rows(Request *request, const Result *result, MapRows *rows) {
+    Call *call = request->call;
+    Plot *plot = &request->plot;
+    const Map *map = result->maps;
+    Scope scope = scope_on(&call->scope, map->source, map->rows);
+    g_autoptr(Table) own = table_on_rows(call->ctx, map->source, map->rows);
+    if (!own ||
+        (asks_for_rows(call) &&
+         !own_rows_scope(call, (OwnRows){map->source, map->rows, result->command}, &scope)) ||
+        !request_cases(request, &scope, &rows->cases))
+        return false;
+    rows->picked =
+        arena_own(plot->scratch, table_match_rows(call->ctx, scope.table, rows->cases.rows, own), rows_unref);
+    if (!rows->picked)
+        return false;
+    plot->figure->table = map->source;
+    rows->cases.rows = arena_own(plot->arena, rows_within(call->ctx, map->rows, rows->picked), rows_unref);
+    if (!plot->label_all)
+        rows->cases.labels =
+            column_keep(plot->arena, column_take(call->ctx, map->sets->labels, rows->picked));
+    return rows->cases.rows && rows->cases.labels;
+}
+
 static bool read_map(Request *request, MapView view) {
     Call *call = request->call;
     Plot *plot = &request->plot;
     if (request_count(request) > 1)
         return request_refuse_usage(request);
-    if (call->statement->condition || option_given(call, "data"))
-        return refuse(call->ctx,
-                      "a map shows its result's own points, so `if` and `data=` have no place; remove them");
     if (option_given(call, "log"))
         return refuse_at(call->ctx, option_span(call, "log"),
                          "a log scale would distort a map's distances; remove `log`");
@@ -62,11 +89,18 @@ static bool read_map(Request *request, MapView view) {
     if (!result || !read_projection(call, &projection))
         return false;
     arena_own(plot->arena, result_ref(result), result_unref);
+    bool of_rows = result->maps->source;
+    if (!of_rows && asks_for_rows(call))
+        return refuse(call->ctx, "this map shows levels, not rows, so `if`, `data=`, `by=` and `labels=` "
+                                 "have no place; remove them");
+    MapRows rows;
+    if (of_rows && !read_rows(request, result, &rows))
+        return false;
     for (const Warning *warning = result->warnings; warning < result->warnings + result->warning_count;
          warning++)
         if (g_strv_contains((const char *[]){"not_converged", "aliased", "high_stress", NULL}, warning->code))
             result_warn(call->result, warning->code, "%s", warning->message);
-    return plot_maps(plot, result->maps, result->map_count, view, projection);
+    return plot_maps(plot, result->maps, result->map_count, view, projection, of_rows ? &rows : NULL);
 }
 
 bool read_scaling(Request *request) {
