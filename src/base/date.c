@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { JULIAN_1970 = 719163, JULIAN_LAST = 3652059 }; /* GDate counts from 0001-01-01 */
@@ -51,6 +52,48 @@ DateForm date_split(const char *text, size_t length, CivilDate *civil) {
     }
     *civil = (CivilDate){parts[2], parts[1], parts[0]};
     return digits[0] <= 2 && digits[2] == 4 ? DATE_YEAR_LAST : DATE_NONE;
+}
+
+/* From 1, for an English name or its first three or more letters; otherwise 0. */
+static int month_named(const char *word, size_t length) {
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
+    for (int month = 0; length >= 3 && month < 12; month++)
+        if (g_ascii_strncasecmp(word, names[month], length) == 0)
+            return month + 1;
+    return 0;
+}
+
+/* A day and a month's name in either order, then a year of four digits. */
+static bool split_named_month(const char *text, const char *end, CivilDate *civil) {
+    static const char gaps[] = " -/.,";
+    *civil = (CivilDate){0};
+    for (int part = 0; part < 3 && text < end; part++, text += strspn(text, gaps)) {
+        size_t length = MIN(strcspn(text, gaps), (size_t)(end - text));
+        bool digits = strspn(text, "0123456789") >= length;
+        if (digits && (part == 2 ? length == 4 : length <= 2))
+            *(part == 2 ? &civil->year : &civil->day) = (int)strtol(text, NULL, 10);
+        else if (part < 2)
+            civil->month = month_named(text, length);
+        text += length;
+    }
+    return text >= end && civil->year && civil->month && civil->day;
+}
+
+/* Where the date ends, if a time such as ` 9:30` or `T09:30:00Z` follows it. */
+static const char *before_time(const char *text) {
+    const char *hour = strchr(text, ':');
+    while (hour && hour > text && g_ascii_isdigit(hour[-1]))
+        hour--;
+    bool timed = hour && hour > text && *hour != ':' && (hour[-1] == ' ' || hour[-1] == 'T');
+    return timed ? hour - 1 : text + strlen(text);
+}
+
+DateForm date_split_loosely(const char *text, CivilDate *civil) {
+    const char *end = before_time(text);
+    DateForm form = date_split(text, (size_t)(end - text), civil);
+    return form == DATE_NONE && split_named_month(text, end, civil) ? DATE_YEAR_FIRST : form;
 }
 
 double date_parse(const char *text) {

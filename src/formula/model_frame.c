@@ -183,7 +183,7 @@ static bool start_modelled(const Scope *scope, Arena *arena, const Node *node, c
            refuse_at(scope->ctx, node->span,
                      "`%s` is mostly numbers, but has stray text; write number(%s) to make that missing, or "
                      "factor(%s) to fit its levels",
-                     name, name, name);
+                     name, node_code(arena, node), node_code(arena, node));
 }
 
 static bool start_variables(const Scope *scope, Arena *arena, FrameRequest request, ModelFrame *frame) {

@@ -87,7 +87,7 @@ static bool refuse_varying(const Scope *scope, const Node *node) {
     return refuse_at(
         scope->ctx, node->span,
         "`%s` has a value for each of %zu rows, but one value is needed; summarise it, as in mean(%s)", text,
-        scope_rows(scope), text);
+        scope_rows(scope), node_code(scope->arena, node));
 }
 
 /* Works in an arena of its own, so that the columns made on the way are freed at once. */

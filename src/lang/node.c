@@ -163,12 +163,18 @@ static void write_node(Writer *out, const Node *node) {
     }
 }
 
-const char *node_text(Arena *arena, const Node *node) {
-    if (node->kind == NODE_NAME)
-        return arena_text(arena, node->name);
+const char *node_code(Arena *arena, const Node *node) {
     Writer out = {.arena = arena};
     write_node(&out, node);
     return out.text;
+}
+
+const char *name_code(Arena *arena, const char *name) {
+    return node_code(arena, &(Node){.kind = NODE_NAME, .name = name});
+}
+
+const char *node_text(Arena *arena, const Node *node) {
+    return node->kind == NODE_NAME ? arena_text(arena, node->name) : node_code(arena, node);
 }
 
 void node_each_name(const Node *node, void (*visit)(const Node *name, void *data), void *data) {

@@ -55,5 +55,9 @@ const char *node_word(const Node *node);
 /* The expression, spaced in one standard way. A lone name is given without its backticks. */
 const char *node_text(Arena *arena, const Node *node);
 
+/* As they must be typed, with backticks where a name needs them: for code that a message suggests. */
+const char *node_code(Arena *arena, const Node *node);
+const char *name_code(Arena *arena, const char *name);
+
 /* Calls `visit` for each name that could be a column. */
 void node_each_name(const Node *node, void (*visit)(const Node *name, void *data), void *data);

@@ -193,5 +193,6 @@ Operand *operand_require_number(const Scope *scope, Operand *operand, const char
                               user, text);
     return refuse_null_at(scope->ctx, operand->node->span,
                           "`%s` needs numbers, but `%s` is %s; number(%s) reads its text as numbers", user,
-                          text, operand->shape == SHAPE_SINGLE ? "text" : "a factor", text);
+                          text, operand->shape == SHAPE_SINGLE ? "text" : "a factor",
+                          node_code(scope->arena, operand->node));
 }

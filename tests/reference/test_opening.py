@@ -44,6 +44,10 @@ class Opening(unittest.TestCase):
                 time.sleep(0.002)
         self.assertIn(reader.returncode, (0, 1))
 
+    def test_a_file_of_nothing_but_separators_is_empty(self):
+        for separator in b",;\t":
+            self.assertIn("empty", self.refusal("blank.csv", b"\n" + (bytes([separator]) * 2 + b"\n") * 2))
+
     def workbook(self, rows, properties="", formats=()):
         def links(*pairs):
             items = "".join(f'<Relationship Id="{kind}" Type="x/{kind}" Target="{part}"/>' for kind, part in pairs)

@@ -19,11 +19,12 @@ static bool add_key(Sides *sides, const char *left_name, const char *right_name,
         return context_place(ctx, span);
     key.right = (size_t)code;
     Column *pair[] = {sides->left->columns[key.left], sides->right->columns[key.right]};
+    const char *code_name = name_code(sides->call->arena, left_name);
     if (column_misfit(pair, 2, &(size_t){0}) < 2)
         return refuse_at(
             ctx, span, "`%s` is a %s here, but a %s in `%s`; make them alike, as with `let %s = %s(%s)`",
-            left_name, type_name(pair[0]->type), type_name(pair[1]->type), sides->right_name, left_name,
-            pair[1]->type == TYPE_FACTOR ? "text" : type_name(pair[1]->type), left_name);
+            left_name, type_name(pair[0]->type), type_name(pair[1]->type), sides->right_name, code_name,
+            pair[1]->type == TYPE_FACTOR ? "text" : type_name(pair[1]->type), code_name);
     *arena_push(sides->call->arena, sides->keys, sides->count) = key;
     return true;
 }

@@ -60,6 +60,8 @@ static char guess_separator(Reading *reading, const Text *text, const char *star
     for (size_t i = 0; i < G_N_ELEMENTS(candidates) - !spaces && best_share < 1; i++) {
         if (!take_sample(reading->ctx, text, start, candidates[i].separator, fields))
             return 0;
+        if (fields->row_count == 0) /* nothing but this separator */
+            return candidates[i].separator;
         Shape shape = usual_shape(fields);
         double share = (double)shape.rows / (double)MAX(fields->row_count, 1);
         if (2 * shape.split >= fields->row_count && share > best_share) {

@@ -47,7 +47,7 @@ static Operand *read_dates(const FunctionCall *call, const Operand *x) {
     for (int32_t code = 0; days && code < x->column->levels->count; code++) {
         const char *text = levels_text(x->column->levels, code);
         CivilDate civil;
-        DateForm form = date_split(text, strlen(text), &civil);
+        DateForm form = date_split_loosely(text, &civil);
         if (form == DATE_YEAR_LAST && !day_first && !month_first)
             return refuse_null(
                 scope->ctx,
