@@ -96,9 +96,12 @@ static bool run_handler(Call *call) {
     size_t grouped = 0;
     for (size_t group = 0; group < groups->by.count; group++)
         grouped += groups->sizes[group];
-    if (grouped < groups->by.rows)
-        result_note(call->result, "%zu row%s had no group, as `%s` is missing.", groups->by.rows - grouped,
-                    text_plural(groups->by.rows - grouped), node_text(call->arena, by));
+    size_t ungrouped = groups->by.rows - grouped;
+    if (ungrouped) {
+        result_number(call->result, "dropped", (double)ungrouped);
+        result_note(call->result, "%zu row%s had no group, as `%s` is missing.", ungrouped,
+                    text_plural(ungrouped), node_text(call->arena, by));
+    }
     if (command->traits & EACH_GROUP)
         return run_each_group(call, groups);
     call->scope.groups = groups;

@@ -1,6 +1,7 @@
 #include "command/session.h"
 
 #include "command/runner.h"
+#include "io/cells/numeral.h"
 #include "numeric/linalg.h"
 
 #include <gsl/gsl_errno.h>
@@ -105,8 +106,11 @@ bool session_run(Session *session, const Source *source, const Sink *sink) {
 
 void session_set_scalar(Session *session, const char *name, const char *text) {
     double number;
-    names_set_scalar(&session->workspace.names, name,
-                     number_parse(text, &number) ? value_number(number) : value_text(text), false);
+    bool is_number =
+        number_parse(text, &number) &&
+        numeral_read((Cell){.text = text, .length = (uint32_t)strlen(text)}, '.').kind != NUMERAL_IDENTIFIER;
+    names_set_scalar(&session->workspace.names, name, is_number ? value_number(number) : value_text(text),
+                     false);
 }
 
 bool session_has_quit(const Session *session) {

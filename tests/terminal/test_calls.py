@@ -50,6 +50,14 @@ class Calls(unittest.TestCase):
         (self.folder / "lab" / "a.qd").write_bytes(b'\xef\xbb\xbfrun "inner.qd"\r\nscalar k = sum(x)\r\n')
         self.assertEqual(self.records("lab/a.qd", "--set", "by=2.5", "-e", "print k * by")[-1]["values"], {"value": 10})
 
+    def test_a_set_value_keeps_its_leading_zeros(self):
+        (self.folder / "007.csv").write_text("x\n4\n5\n")
+        self.assertEqual(self.records("--set", "site=007", "-e", 'use "{site}.csv"')[0]["values"]["rows"], 2)
+
+    def test_rows_with_no_group_are_counted(self):
+        summary = self.records("-e", "use airquality; let sunny = Solar.R > 200; summary Wind, by=sunny")[-1]
+        self.assertEqual(summary["values"]["dropped"], 7)
+
     def test_an_error_in_an_inner_script_names_that_script(self):
         (self.folder / "inner.qd").write_text("scalar k = 1\n\nprint 1 +* 2\n")
         failed, after = self.records("--keep-going", "-e", 'run "inner.qd"; print exists("k")')
