@@ -169,10 +169,12 @@ static bool check_form(const Checker *checker) {
         check.statistic = share * model->pearson_squares;
         check.p = chisq_upper(check.statistic, df);
     }
-    check.advice = model_is_normal(model) ? "The residuals bend against the fit. Look at `plot residuals`, "
-                                            "and try a transformation, a square or an interaction."
-                                          : "The residuals bend against the fit. Try another link, or a "
-                                            "square, a log or an interaction among the predictors.";
+    check.advice = model->settings.cells ? "The residuals follow a pattern that the model leaves out. Look "
+                                           "at `plot`, and try a further association."
+                   : model_is_normal(model) ? "The residuals bend against the fit. Look at `plot residuals`, "
+                                              "and try a transformation, a square or an interaction."
+                                            : "The residuals bend against the fit. Try another link, or a "
+                                              "square, a log or an interaction among the predictors.";
     add_check(checker, check, share < SLIGHT_SHARE / 2, false);
     return true;
 }
