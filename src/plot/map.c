@@ -226,6 +226,6 @@ bool plot_maps(Plot *plot, const Map *maps, size_t count, MapView view, Projecti
     figure->legend = rows && rows->cases.group.column ? rows->cases.group.name
                      : atlas.groups->count > 1        ? ""
                                                       : NULL;
-    figure->caption = maps->captions[view];
+    figure->caption = rows && planes == 0 ? NULL : maps->captions[view]; /* a line has no arrows */
     return report_points(&atlas);
 }
