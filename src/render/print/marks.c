@@ -1,5 +1,8 @@
 #include "render/print/field.h"
 
+/* How far a label may stand from its point, without a leader and with one. */
+enum { NEAR_LABEL = 4, FAR_LABEL = 64 };
+
 static Colour colour_of(const Marks *marks, size_t index, Colour plain) {
     return marks->guide ? FAINT_INK : group_colour(marks_group(marks, index), plain);
 }
@@ -101,7 +104,7 @@ static void draw_band(Field *field, const Marks *marks) {
 }
 
 static void draw_segments(Field *field, const Marks *marks) {
-    enum { HEAD = 5 };
+    enum { HEAD = 5, SHAFT_STEPS = 64 }; /* labels keep off an arrow's shaft */
     for (size_t i = 0; i < marks->count; i++) {
         double x = field_x(field, marks->x[i]), y = field_y(field, marks->y[i]);
         double x2 = field_x(field, marks->x2[i]), y2 = field_y(field, marks->y2[i]);
@@ -112,8 +115,10 @@ static void draw_segments(Field *field, const Marks *marks) {
             double angle = atan2(y2 - y, x2 - x) + 0.4 * side;
             pen_line(field->cairo, x, y, x + HEAD * cos(angle), y + HEAD * sin(angle));
         }
-        pen_colour(field->cairo, colour_of(marks, i, marks->kind == MARK_ARROWS ? group_colour(1, INK) : INK),
-                   1);
+        for (int step = 0; marks->kind == MARK_ARROWS && step < SHAFT_STEPS; step++)
+            claim(field, (Frame){x + (x2 - x) * step / SHAFT_STEPS, y + (y2 - y) * step / SHAFT_STEPS, 0, 0},
+                  true);
+        pen_colour(field->cairo, colour_of(marks, i, INK), 1);
         pen_stroke(field->cairo, NO_GROUP, 0.8);
     }
 }
@@ -181,20 +186,26 @@ static void draw_boxes(Field *field, const Marks *marks) {
     }
 }
 
-/* In the first clear place round its point, the nearer ring first. One that finds none is left out. */
-static void place_label(const Field *field, const char *text, double x, double y) {
+/* In the first clear place round its point, the nearer rings first; a far one gets a leader. A label that
+ * finds no place is left out. */
+static void place_label(const Field *field, const char *text, double x, double y, int farthest) {
     static const int sides[][2] = {{1, 0}, {-1, 0}, {0, -1}, {0, 1}, {1, -1}, {-1, -1}, {1, 1}, {-1, 1}};
     Lettering lettering = {LABEL_SIZE, .room = field->frame.width / 2};
     double width = pen_text_width(field->cairo, text, lettering);
-    for (int gap = 4; gap <= 10; gap += 6)
+    for (int gap = 4; gap <= farthest; gap += 6)
         for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
-            Frame box = {x + sides[side][0] * (gap + width / 2) - width / 2,
-                         y + sides[side][1] * (gap + LABEL_SIZE / 2.0) - LABEL_SIZE / 2.0, width, LABEL_SIZE};
-            if (claim(field, box, false)) {
-                claim(field, box, true);
-                pen_text(field->cairo, text, box.left, box.top + LABEL_SIZE / 2.0, lettering);
-                return;
+            int right = sides[side][0], down = sides[side][1];
+            Frame box = {x + right * (gap + width / 2) - width / 2,
+                         y + down * (gap + LABEL_SIZE / 2.0) - LABEL_SIZE / 2.0, width, LABEL_SIZE};
+            if (!claim(field, box, false))
+                continue;
+            claim(field, box, true);
+            pen_text(field->cairo, text, box.left, box.top + LABEL_SIZE / 2.0, lettering);
+            if (gap > NEAR_LABEL) {
+                pen_line(field->cairo, x, y, x + right * (gap - 1), y + down * (gap - 1));
+                pen_stroke(field->cairo, NO_GROUP, 0.3);
             }
+            return;
         }
 }
 
@@ -204,11 +215,10 @@ static void draw_labels(const Field *field, const Marks *marks) {
         NumberText buffer;
         const char *text = value_label(column_value(marks->labels, i), &buffer);
         double x = field_x(field, marks->x[i]), y = field_y(field, marks->y[i]);
-        pen_colour(
-            field->cairo,
-            group_colour(marks_group(marks, i), marks->kind == MARK_ARROWS ? group_colour(1, INK) : INK), 1);
+        pen_colour(field->cairo, group_colour(marks_group(marks, i), INK), 1);
         if (text && !isnan(x + y))
-            place_label(field, text, x, y);
+            place_label(field, text, x, y,
+                        marks->landmarks || marks->kind == MARK_ARROWS ? FAR_LABEL : NEAR_LABEL + 6);
     }
 }
 

@@ -20,6 +20,8 @@ static void fit_field(Field *field, const Panel *panel, Frame frame, Lettering t
     Room up = {MAX((int)frame.height, 2), .margin = 6, .spacing = 20, .widest_slot = INT_MAX,
                .upright = true};
     field->y = ruler_fit(field->arena, &panel->y, up);
+    if (panel->y.hidden)
+        field->y.ticks.count = 0;
     double labels = 0;
     for (size_t i = 0; i < field->y.ticks.count; i++)
         labels = fmax(labels, pen_text_width(field->cairo, field->y.ticks.at[i].label, ticks));
@@ -30,7 +32,7 @@ static void fit_field(Field *field, const Panel *panel, Frame frame, Lettering t
     if (panel->equal_scales) {
         double unit = MAX(field->x.unit, field->y.unit);
         field->x = ruler_with_unit(field->arena, &panel->x, across, unit);
-        field->y = ruler_with_unit(field->arena, &panel->y, up, unit);
+        field->y = panel->y.hidden ? field->y : ruler_with_unit(field->arena, &panel->y, up, unit);
     }
     field->frame =
         (Frame){frame.left + left, frame.top + up.length - field->y.length, field->x.length, field->y.length};
@@ -41,7 +43,7 @@ static void draw_axes(const Field *field, Lettering ticks, bool x_labels) {
     Frame frame = field->frame;
     double bottom = frame.top + frame.height, right = frame.left + frame.width, last = INFINITY;
     pen_colour(cairo, INK, 1);
-    pen_line(cairo, frame.left, frame.top, frame.left, bottom);
+    pen_line(cairo, frame.left, field->y.axis->hidden ? bottom : frame.top, frame.left, bottom);
     cairo_line_to(cairo, right, bottom);
     pen_stroke(cairo, NO_GROUP, 0.6);
     ticks.anchor = 1;

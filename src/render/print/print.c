@@ -7,6 +7,7 @@
 
 /* In points. The usual figure is six inches wide, as a page's text is. */
 enum { USUAL_WIDTH = 432, USUAL_HEIGHT = 300, CELL_WIDTH = 6, CELL_HEIGHT = 12, LARGEST_SIDE = 2400 };
+enum { LINE_HEIGHT = 170 }; /* of a map with one dimension */
 enum { MARGIN = 10, KEY_ROW = TEXT_SIZE + 4, PANEL_GAP = 10, SMALL_PANEL = 100, MOST_KEYS = 36 };
 
 static const double PIXELS_TO_A_POINT = 300.0 / 72;
@@ -20,7 +21,7 @@ static Frame page_of(const Figure *figure) {
     double categories = upright->scale == SCALE_CATEGORY ? MIN(upright->categories->count, 60) : 0;
     double height =
         MAX(MAX(USUAL_HEIGHT, (double)panel_rows(figure) * SMALL_PANEL), 80 + categories * KEY_ROW);
-    height = figure->panels->sheet ? USUAL_WIDTH : height;
+    height = figure->panels->sheet ? USUAL_WIDTH : upright->hidden ? LINE_HEIGHT : height;
     double width = figure->width ? (double)figure->width * CELL_WIDTH : USUAL_WIDTH;
     height = figure->height ? (double)figure->height * CELL_HEIGHT : height;
     return (Frame){0, 0, CLAMP(width, SMALL_PANEL, LARGEST_SIDE), CLAMP(height, SMALL_PANEL, LARGEST_SIDE)};
@@ -33,7 +34,7 @@ static double flow_legend(cairo_t *cairo, const Figure *figure, Frame frame, boo
     Lettering lettering = {TEXT_SIZE - 1, .room = frame.width / 2};
     int32_t count = figure->groups->count;
     double x = 0, y = KEY_ROW / 2.0;
-    for (int32_t group = -1; group < MIN(count, MOST_KEYS + 1); group++) {
+    for (int32_t group = *figure->legend ? -1 : 0; group < MIN(count, MOST_KEYS + 1); group++) {
         bool key = group >= 0 && group < MOST_KEYS;
         g_autofree char *words = key         ? NULL
                                  : group < 0 ? g_strconcat(figure->legend, ":", NULL)
