@@ -54,11 +54,6 @@ bool measure_is_euclidean(Measure measure) {
     return recipes[measure].sum == root_of_squares;
 }
 
-const char *row_mention(Arena *arena, const Column *names, size_t row) {
-    Value name = column_value(names, row);
-    return arena_printf(arena, name.text ? "row `%s`" : "row %s", value_label(name, &(NumberText){0}));
-}
-
 typedef struct {
     Arena *arena;
     const Table *data;
@@ -83,7 +78,7 @@ static bool total_amounts(Context *ctx, Job *job) {
                 return refuse(ctx,
                               "`%s` is %s in %s, and %s need amounts that are not negative; correct it, or "
                               "use method=euclidean or gower",
-                              table_name(data, column), NUMBER(x), row_mention(job->arena, job->names, row),
+                              table_name(data, column), NUMBER(x), row_called(job->arena, job->names, row),
                               job->recipe->title);
             job->totals[row] += job->recipe->preparation == AS_PRESENCE ? x > 0 : x;
         }
@@ -98,7 +93,7 @@ static bool check_empty_rows(Context *ctx, const Job *job) {
     for (size_t row = 0; row < job->data->rows; row++) {
         if (job->totals[row] > 0)
             continue;
-        const char *mention = row_mention(job->arena, job->names, row);
+        const char *mention = row_called(job->arena, job->names, row);
         if (earlier || job->recipe->most_empty == 0)
             return refuse(ctx,
                           "%s %s all zeros, which makes %s 0/0; leave such rows out with `if rowsum(COLUMNS) "

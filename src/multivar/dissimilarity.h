@@ -1,7 +1,7 @@
 /* Dissimilarities between the rows of a table. */
 #pragma once
 
-#include "frame/table.h"
+#include "multivar/row_names.h"
 #include "numeric/triangle.h"
 
 #define MEASURE_WORDS "euclidean|manhattan|minkowski|canberra|bray|kulczynski|chisq|jaccard|sorensen|gower"
@@ -32,6 +32,3 @@ bool dissimilarities_compute(Context *ctx, const Table *data, const Column *name
 
 /* The same from columns that already are a square matrix, whole or as one of its triangles. */
 bool dissimilarities_read(Context *ctx, const Table *data, const Column *names, Triangle triangle);
-
-/* For a message: "row 3" or "row `quarry`". */
-const char *row_mention(Arena *arena, const Column *names, size_t row);

@@ -6,26 +6,12 @@
 
 const ResultKind distances_kind = {"distance matrix", "make one with `d = dist COLUMNS`"};
 
-/* A row whose label is missing goes by its number. */
-static Column *name_rows(Context *ctx, const Table *source, const Rows *rows) {
-    const Column *labels = source->labels;
-    g_autoptr(Column) names = column_new(ctx, labels ? TYPE_FACTOR : TYPE_NUMBER, rows->count);
-    for (size_t i = 0; names && i < rows->count; i++) {
-        Row row = rows->at[i];
-        Value name =
-            labels && !column_missing(labels, row) ? column_value(labels, row) : value_number(row + 1.0);
-        if (!column_set(ctx, names, i, labels ? value_text(value_label(name, &(NumberText){0})) : name))
-            return NULL;
-    }
-    return g_steal_pointer(&names);
-}
-
 Distances *distances_new(Context *ctx, Arena *arena, const Table *source, const Rows *rows) {
     Distances *distances = arena_make(arena, Distances, 1);
     distances->source = table_keep(arena, table_ref(source));
     distances->rows = arena_own(arena, rows_ref(rows), rows_unref);
     bool ok = triangle_new(ctx, arena, rows->count, &distances->triangle) &&
-              (distances->names = column_keep(arena, name_rows(ctx, source, rows)));
+              (distances->names = column_keep(arena, row_names(ctx, source, rows)));
     return ok ? distances : NULL;
 }
 
@@ -39,8 +25,8 @@ static bool refuse_undefined(Context *ctx, const Distances *distances) {
         if (++j == i)
             i++, j = 0;
     g_autoptr(Arena) arena = arena_new();
-    const char *first = row_mention(arena, distances->names, j);
-    const char *second = row_mention(arena, distances->names, i);
+    const char *first = row_called(arena, distances->names, j);
+    const char *second = row_called(arena, distances->names, i);
     if (isnan(triangle_at(distances->triangle, i, j)) && !distances->euclidean)
         return refuse(ctx,
                       "%s and %s have no column in which both have a value; leave one out with `if`, or add "
@@ -118,7 +104,7 @@ const Distances *distances_align(Context *ctx, Arena *arena, const Distances *di
                 ctx,
                 "`%s` and `%s` are on different rows: %s of `%s` is not in `%s`; make both from "
                 "the same rows%s",
-                name, other_name, row_mention(arena, larger->names, row), smaller ? other_name : name,
+                name, other_name, row_called(arena, larger->names, row), smaller ? other_name : name,
                 smaller ? name : other_name,
                 distances->source->origin == other->source->origin ? "" : ", with the same labels");
     return matched ? distances_take(ctx, arena, other, matched) : NULL;

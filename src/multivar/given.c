@@ -30,7 +30,7 @@ static double cell_at(const Square *square, size_t i, size_t j) {
 static const char *cell_mention(const Square *square, size_t i, size_t j) {
     double cell = cell_at(square, i, j);
     return arena_printf(square->arena, "`%s` is %s in %s", table_name(square->data, square->columns[j]),
-                        isnan(cell) ? "missing" : NUMBER(cell), row_mention(square->arena, square->names, i));
+                        isnan(cell) ? "missing" : NUMBER(cell), row_called(square->arena, square->names, i));
 }
 
 static bool read_pair(Context *ctx, const Square *square, size_t i, size_t j, double *value) {

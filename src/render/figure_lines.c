@@ -97,6 +97,10 @@ static void put_upright(Pen pen, int column, double from, double to) {
 }
 
 void draw_segments(Area *area, const Marks *marks) {
+    if (marks->joined) {
+        draw_joined(area, marks);
+        return;
+    }
     for (size_t i = 0; i < marks->count; i++) {
         Pen pen = pen_for(area, marks, i);
         pen.ink.style = marks->groups || marks->guide ? pen.ink.style : STYLE_SERIES;

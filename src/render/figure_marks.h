@@ -39,6 +39,7 @@ void draw_points(Area *area, const Marks *marks);
 void draw_line(Area *area, const Marks *marks);
 void draw_band(Area *area, const Marks *marks);
 void draw_segments(Area *area, const Marks *marks);
+void draw_joined(Area *area, const Marks *marks);
 void draw_rules(Area *area, const Marks *marks);
 
 void draw_rectangles(Area *area, const Marks *marks);

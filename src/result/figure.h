@@ -59,6 +59,7 @@ typedef struct {
     bool guide;            /* for reference: drawn faintly, and given no room of its own */
     bool strong;           /* stands out from other marks, and its labels are placed first */
     bool landmarks; /* of a map: none may hide another, and a label may stand off on a leader to find room */
+    bool joined;    /* segments that are level or upright, and meet, as in a tree */
 } Marks;
 
 typedef struct {

@@ -2,6 +2,7 @@
  * command's declaration. */
 #include "command/plot/request.h"
 #include "model/model.h"
+#include "multivar/clustering.h"
 #include "multivar/ordination.h"
 #include "plot/columns.h"
 #include "result/map.h"
@@ -26,6 +27,8 @@ static const PlotKind kinds[] = {
     {"roc", "MODEL", &model_result_kind, "", read_roc},
     {"fit", "MODEL x", &model_result_kind, "by labels interval level bins", read_fit},
     {"partial", "MODEL x", &model_result_kind, "by labels smooth", read_partial},
+    {"shepard", "SCALING", NULL, "", read_shepard},
+    {"dendrogram", "CLUSTERING", &clustering_kind, "by labels", read_dendrogram},
     {"mosaic", "a b", NULL, "weights", read_mosaic_columns},
     {"mosaic", "TABLE", &counts_kind, "", read_mosaic_of_table},
     {"mosaic", "MODEL", &model_result_kind, "", read_mosaic_of_model},
@@ -37,7 +40,9 @@ static const PlotKind kinds[] = {
 static const struct {
     const ResultKind *subject;
     const char *(*kind_for)(const Result *result);
-} usual_views[] = {{&model_result_kind, usual_view_of_model}, {&counts_kind, usual_view_of_table}};
+} usual_views[] = {{&clustering_kind, usual_view_of_clustering},
+                   {&model_result_kind, usual_view_of_model},
+                   {&counts_kind, usual_view_of_table}};
 
 static const PlotKind *const kinds_end = kinds + G_N_ELEMENTS(kinds);
 

@@ -85,7 +85,7 @@ const Command plot_command = {
     .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
     .words = "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|mosaic|scaling|"
-             "biplot|scree|pairs|heatmap|stars|faces",
+             "biplot|shepard|dendrogram|scree|pairs|heatmap|stars|faces",
     .options = options,
     .run = run,
 };

@@ -73,6 +73,11 @@ bool read_faces(Request *request);
 
 bool read_scree(Request *request);
 
+/* The readers of what is made from dissimilarities. */
+bool read_shepard(Request *request);
+bool read_dendrogram(Request *request);
+const char *usual_view_of_clustering(const Result *result);
+
 /* The readers of models, and the kind that `plot m` draws. */
 bool read_residuals(Request *request);
 bool read_residual_quantiles(Request *request);

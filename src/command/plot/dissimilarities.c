@@ -1,0 +1,47 @@
+/* Reads the clustering or the scaling that a plot shows. */
+#include "plot/dissimilarities.h"
+#include "command/plot/request.h"
+
+static const Result *read_subject(Request *request, bool (*suits)(const Result *), const ResultKind *kind) {
+    Call *call = request->call;
+    if (request_count(request) > 1) {
+        request_refuse_usage(request);
+        return NULL;
+    }
+    if (call->statement->condition || option_given(call, "data"))
+        return refuse_null(call->ctx,
+                           "a %s is plotted at its own rows, so `if` and `data=` have no place; "
+                           "give them to `dist`",
+                           kind->noun);
+    const Result *result = call_result_that(call, request->first, suits, kind, NULL);
+    return arena_own(request->plot.arena, result_ref(result), result_unref);
+}
+
+static bool is_clustering(const Result *result) {
+    return result->kind == &clustering_kind;
+}
+
+static bool is_scaling(const Result *result) {
+    return scaling_of(result);
+}
+
+bool read_dendrogram(Request *request) {
+    const Result *result = read_subject(request, is_clustering, &clustering_kind);
+    if (!result)
+        return false;
+    const Clustering *tree = result->object;
+    Scope scope = scope_on(&request->call->scope, tree->source, tree->rows);
+    Cases cases;
+    return request_cases(request, &scope, &cases) && plot_dendrogram(&request->plot, tree, cases);
+}
+
+bool read_shepard(Request *request) {
+    static const ResultKind scaling_kind = {"scaling of dissimilarities", "make one with `mds`"};
+    const Result *result = read_subject(request, is_scaling, &scaling_kind);
+    return result && plot_shepard(&request->plot, scaling_of(result));
+}
+
+const char *usual_view_of_clustering(const Result *result) {
+    (void)result;
+    return "dendrogram";
+}
