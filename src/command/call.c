@@ -1,6 +1,16 @@
 #include "command/call.h"
 
 #include "lang/reference.h"
+#include "model/model.h"
+
+Call call_apart(const Call *call, Context *ctx, Arena *arena, Random *random) {
+    Call apart = *call;
+    apart.ctx = apart.scope.ctx = ctx;
+    apart.arena = apart.scope.arena = arena;
+    apart.scope.random = random;
+    apart.result = result_new(call->statement->command->name);
+    return apart;
+}
 
 Table *call_columns(const Call *call, unsigned suits) {
     return choice_table(&call->scope, call->arguments, call->argument_count, suits,
@@ -41,6 +51,18 @@ const Result *call_result(const Call *call, size_t argument, const ResultKind *k
     return call_result_that(call, argument, NULL, kind, name);
 }
 
+static const Result *unless_pooled(const Call *call, const Result *result) {
+    const Command *command = call->statement->command;
+    if (!result || result->kind != &model_result_kind || !((const Model *)result->object)->pool ||
+        command->traits & ON_POOLED)
+        return result;
+    return refuse_null(call->ctx,
+                       "`%s` needs the rows, residuals or likelihood of one fit, and a pooled model has only "
+                       "estimates and their "
+                       "covariance; test its terms with `anova` or `test`, or fit it without the imputations",
+                       command->name);
+}
+
 const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(const Result *result),
                                const ResultKind *kind, const char **name) {
     const char *command = call->statement->command->name;
@@ -51,7 +73,7 @@ const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(
                                kind->way_out);
         if (name)
             *name = latest->name ? latest->name : latest->result->command;
-        return latest->result;
+        return unless_pooled(call, latest->result);
     }
     const Node *node = node_bare(call->arguments[argument]);
     const Result *result = reference_result(&call->scope, node);
@@ -65,7 +87,7 @@ const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(
                               kind->way_out);
     if (name)
         *name = node_word(node);
-    return result;
+    return unless_pooled(call, result);
 }
 
 const char *call_path(const Call *call, const char *path) {

@@ -16,9 +16,13 @@ struct Call {
     size_t argument_count;
     Scope scope;
     Result *result;
-    const char *table_name; /* a command that opens a table says here what to call it */
-    Value *option_values;   /* beside the statement's options */
+    const char *table_name;                /* a command that opens a table says here what to call it */
+    const struct Imputations *imputations; /* that `data=` names: see imputed.h */
+    Value *option_values;                  /* beside the statement's options */
 };
+
+/* The same call for one of several parallel runs, with a new result for the caller to release. */
+Call call_apart(const Call *call, Context *ctx, Arena *arena, Random *random);
 
 /* Checks and evaluates the options that were given, so that reading one cannot fail. */
 bool options_evaluate(Call *call);

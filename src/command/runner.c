@@ -1,6 +1,6 @@
 #include "command/runner.h"
 
-#include "command/call.h"
+#include "command/imputed.h"
 #include "lang/reference.h"
 #include "lang/template.h"
 #include "result/stack.h"
@@ -14,9 +14,11 @@ static bool choose_rows(Call *call) {
         return true;
     const Node *data = option_node(call, "data");
     const Binding *named = data && data->kind == NODE_NAME ? names_find(call->scope.names, data->name) : NULL;
+    if (!imputed_choose(call))
+        return false;
     if (traits & ANY_DATA && named && named->result && !named->result->data)
         call->scope.table = NULL;
-    else if (data && !(call->scope.table = reference_table(&call->scope, data)))
+    else if (data && !call->imputations && !(call->scope.table = reference_table(&call->scope, data)))
         return false;
     if ((statement->condition || !(traits & (TABLE_OPTIONAL | ANY_DATA))) &&
         !scope_require_table(&call->scope, NO_SPAN))
@@ -50,16 +52,13 @@ static bool run_one_group(Context *ctx, void *data, size_t group) {
     g_autoptr(Rows) rows = rows_new(ctx, runs->groups->sizes[group]);
     if (!rows)
         return false;
-    Call call = *runs->call;
+    Random random = random_stream(runs->random_key, group);
+    Call call = call_apart(runs->call, ctx, arena, &random);
+    runs->parts[group] = call.result;
     for (size_t i = 0; i < rows->count; i++)
         rows->at[i] = rows_at(call.scope.rows, runs->order->at[runs->starts[group] + i]);
-    Random random = random_stream(runs->random_key, group);
-    call.ctx = call.scope.ctx = ctx;
-    call.arena = call.scope.arena = arena;
     call.scope.rows = rows;
-    call.scope.random = &random;
-    call.result = runs->parts[group] = result_new(call.statement->command->name);
-    if (call.statement->command->run(&call))
+    if (imputed_run(&call))
         return true;
     g_autofree char *name = group_description(runs->groups->keys, group);
     return context_prefix(ctx, "for %s: ", name);
@@ -89,7 +88,7 @@ static bool run_handler(Call *call) {
     const Command *command = call->statement->command;
     const Node *by = command->traits & (GROUPED | EACH_GROUP) ? option_node(call, "by") : NULL;
     if (!by)
-        return command->run(call);
+        return imputed_run(call);
     const Groups *groups = form_groups(call, by);
     if (!groups)
         return false;

@@ -28,6 +28,7 @@ typedef enum {
     WEIGHTED = 1 << 6,       /* takes `weights=` */
     INTERVALS = 1 << 7,      /* takes `level=` */
     ANY_DATA = 1 << 8,       /* `data=` may name a result that is no table; the scope then has none */
+    ON_POOLED = 1 << 9,      /* works on a model that is pooled over imputations */
 } Trait;
 
 /* What its arguments may name, for completion. */

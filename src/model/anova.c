@@ -1,6 +1,7 @@
 #include "model/anova.h"
 
 #include "frame/builder.h"
+#include "model/combination.h"
 #include "model/distance/distance.h"
 #include "model/explain/explain.h"
 #include "model/report.h"
@@ -43,15 +44,31 @@ static const Submodel *submodel(Submodels *known, const char *dropped_terms) {
     return fit;
 }
 
+bool anova_leaves_out(const Formula *formula, AnovaType type, size_t term, size_t other) {
+    return other > term &&
+           (type == ANOVA_SEQUENTIAL ||
+            (type == ANOVA_MARGINAL && term_contains(formula->terms[other], formula->terms[term])));
+}
+
+const char *anova_meaning(AnovaType type) {
+    static const char *const meanings[] = {"each term after those above it",
+                                           "each term after all that do not contain it",
+                                           "each term after all the others, with effects that sum to zero"};
+    return meanings[type - 1];
+}
+
+bool anova_refuse_partial(Context *ctx) {
+    return refuse(
+        ctx, "type 3 tests have no one meaning in a model with an empty cell or an aliased term; use type=2");
+}
+
 static const Model *coded_to_sum(Context *ctx, Arena *arena, const Model *model) {
-    const Formula *formula = &model->frame->formula;
-    bool crossed = formula->term_count > 0 && formula->terms[formula->term_count - 1].count > 1;
-    if (!crossed || model->settings.sum_to_zero)
+    if (!formula_is_crossed(&model->frame->formula) || model->settings.sum_to_zero)
         return model;
-    if (model->rank < model->count)
-        return refuse_null(
-            ctx,
-            "type 3 tests have no one meaning in a model with an empty cell or an aliased term; use type=2");
+    if (model->rank < model->count) {
+        anova_refuse_partial(ctx);
+        return NULL;
+    }
     ModelSettings settings = model->settings;
     settings.sum_to_zero = true;
     return model_fit(ctx, arena, model->kind, model->frame, settings);
@@ -68,11 +85,8 @@ TermTest *anova_tests(Context *ctx, Arena *arena, const Model *model, AnovaType 
     char *dropped = arena_make(scratch, char, formula->term_count + 1);
     TermTest *tests = arena_make(arena, TermTest, formula->term_count);
     for (size_t t = 0; t < formula->term_count; t++) {
-        for (size_t other = 0; other < formula->term_count; other++) {
-            bool later = type == ANOVA_SEQUENTIAL ||
-                         (type == ANOVA_MARGINAL && term_contains(formula->terms[other], formula->terms[t]));
-            dropped[other] = other > t && later ? '1' : '0';
-        }
+        for (size_t other = 0; other < formula->term_count; other++)
+            dropped[other] = anova_leaves_out(formula, type, t, other) ? '1' : '0';
         const Submodel *with = submodel(&known, dropped);
         dropped[t] = '1';
         const Submodel *without = with ? submodel(&known, dropped) : NULL;
@@ -114,17 +128,60 @@ static bool show_tests(Context *ctx, const Model *model, AnovaType type, Table *
     return distance_show_tests(ctx, model, result, "anova", tests, simulated, style) && ok;
 }
 
+static bool test_pooled_term(Context *ctx, const Model *model, AnovaType type, size_t term, JointTest *test) {
+    g_autoptr(Arena) arena = arena_new();
+    double *weights = arena_array(ctx, arena, double, model->count * model->count);
+    size_t p = model->count, count = 0, given = 0;
+    for (int tested = 0; weights && tested < 2; tested++) {
+        given = count;
+        for (size_t j = 0; j < p; j++)
+            if (!model->aliased[j] && model->term_of[j] != NO_TERM &&
+                (tested ? model->term_of[j] == term
+                        : anova_leaves_out(&model->frame->formula, type, term, model->term_of[j])))
+                weights[count++ * p + j] = 1;
+    }
+    Combiner combiner = {ctx, arena, model};
+    Combination *each = weights ? combinations_of(&combiner, weights, count) : NULL;
+    return each && combinations_test_given(&combiner, each, given, count, test);
+}
+
+static bool report_pooled(Context *ctx, const Model *model, AnovaType type, Result *result) {
+    const Formula *formula = &model->frame->formula;
+    if (!model_require_terms(ctx, model, "anova"))
+        return false;
+    for (size_t v = 0; type == ANOVA_PARTIAL && formula_is_crossed(formula) && v < formula->variable_count;
+         v++)
+        if (model->design->contrasted[v] && !model->settings.sum_to_zero &&
+            model->frame->variables[v].columns[0]->coding != CODING_SUM)
+            return refuse(ctx,
+                          "a pooled model cannot be fitted again with effects that sum to zero; use type=2, "
+                          "or run `factor %s, coding=sum` before `impute`",
+                          formula->names[v]);
+    g_autoptr(Builder) rows = builder_new(ctx, "term:text df df2 f p");
+    for (size_t t = 0; t < formula->term_count; t++) {
+        JointTest test;
+        if (!test_pooled_term(ctx, model, type, t, &test))
+            return false;
+        builder_text(rows, term_name(result->arena, formula, formula->terms[t]));
+        builder_numbers(rows, test.df, test.df2, test.statistic, test.p);
+    }
+    result_heading(result, "Pooled Wald tests: %s", model->frame->text);
+    result_say(result, "Type %d: %s.", type, anova_meaning(type));
+    report_doubts(model, result);
+    return result_show_table(result, "anova", builder_finish(rows),
+                             (TableStyle){.headings = "f=F", .show_missing = true});
+}
+
 bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *result) {
-    static const char *const meanings[] = {"each term after those above it",
-                                           "each term after all that do not contain it",
-                                           "each term after all the others, with effects that sum to zero"};
+    if (model->pool)
+        return report_pooled(ctx, model, type, result);
     const Formula *formula = &model->frame->formula;
     const TermTest *tests = anova_tests(ctx, result->arena, model, type);
     if (!tests)
         return false;
     if (model_needs_wald(model)) {
         result_heading(result, "Wald tests: %s", model->frame->text);
-        result_say(result, "Type %d: %s.", type, meanings[type - 1]);
+        result_say(result, "Type %d: %s.", type, anova_meaning(type));
         report_doubts(model, result);
         return show_tests(ctx, model, type, wald_table(ctx, result->arena, model, tests),
                           (TableStyle){.headings = "statistic=χ²,f=F", .show_missing = true}, result);
@@ -156,7 +213,7 @@ bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *resu
         builder_numbers(rows, model->df_residual, model->deviance, dispersion);
     }
     result_heading(result, "Analysis of %s: %s", squares ? "variance" : "deviance", model->frame->text);
-    result_say(result, "Type %d: %s.", type, meanings[type - 1]);
+    result_say(result, "Type %d: %s.", type, anova_meaning(type));
     if (!model->separated) /* which leaves differences in deviance sound */
         report_doubts(model, result);
     explainable_anova(result, model, type);

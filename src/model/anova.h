@@ -13,6 +13,23 @@ typedef struct {
     bool converged;
 } TermTest;
 
+/* Whether `other` is out of the model when `term` is tested. */
+bool anova_leaves_out(const Formula *formula, AnovaType type, size_t term, size_t other);
+
+/* "each term after those above it", and so on. */
+const char *anova_meaning(AnovaType type);
+
+/* Whether type 3 tests depend on how the factors are coded. */
+static inline bool formula_is_crossed(const Formula *formula) {
+    for (size_t t = 0; t < formula->term_count; t++)
+        if (formula->terms[t].count > 1)
+            return true;
+    return false;
+}
+
+/* For type 3 tests of such a formula, where a coefficient is aliased. */
+bool anova_refuse_partial(Context *ctx);
+
 /* One for each term, in the arena. */
 TermTest *anova_tests(Context *ctx, Arena *arena, const Model *model, AnovaType type);
 

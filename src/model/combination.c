@@ -1,6 +1,7 @@
 #include "model/combination.h"
 
 #include "base/random.h"
+#include "model/pool.h"
 #include "numeric/distributions.h"
 #include "numeric/linalg.h"
 
@@ -73,21 +74,48 @@ Estimate combination_estimate(const Model *model, const Combination *combination
     if (!combination_estimable(combination))
         return wald_estimate(NAN, NAN, model->df_tests, 0);
     double se = is_unbounded(combination) ? INFINITY : linalg_norm(combination->root, model->count, 1);
-    return wald_estimate(combination->value, se, model->df_tests, level);
+    return wald_estimate(combination->value, se, model_df_of(model, combination->root), level);
 }
 
 Estimate coefficient_estimate(const Model *model, size_t coefficient, double level) {
-    return wald_estimate(model_estimate(model, coefficient), model_se(model, coefficient), model->df_tests,
-                         level);
+    return wald_estimate(model_estimate(model, coefficient), model_se(model, coefficient),
+                         model_coefficient_df(model, coefficient), level);
+}
+
+static bool test_orthonormal(const Combiner *combiner, const Combination *combinations, size_t count,
+                             JointTest *test) {
+    const Model *model = combiner->model;
+    const double **roots = arena_make(combiner->arena, const double *, count);
+    double *values = arena_make(combiner->arena, double, count), squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        roots[i] = combinations[i].root;
+        values[i] = combinations[i].value;
+        squares += values[i] * values[i];
+    }
+    bool chi_squared = isinf(model->df_tests) && !model->pool;
+    test->df = (double)count;
+    test->df2 = model->df_tests;
+    test->statistic = count == 0 ? NAN : chi_squared ? squares : squares / test->df;
+    if (model->pool && count > 0 &&
+        !pool_test(combiner->ctx, model, roots, values, count, &test->statistic, &test->df2))
+        return false;
+    test->p =
+        chi_squared ? chisq_upper(test->statistic, test->df) : f_upper(test->statistic, test->df, test->df2);
+    return true;
+}
+
+bool combinations_test(const Combiner *combiner, Combination *combinations, size_t count, JointTest *test) {
+    return combinations_test_given(combiner, combinations, 0, count, test);
 }
 
 /* Modified Gram-Schmidt on the roots turns the combinations into independent standard normal ones, without
  * forming their covariance, which would square its condition. */
-bool combinations_test(const Combiner *combiner, Combination *combinations, size_t count, JointTest *test) {
+bool combinations_test_given(const Combiner *combiner, Combination *combinations, size_t given, size_t count,
+                             JointTest *test) {
     const Model *model = combiner->model;
-    size_t p = model->count, rank = 0;
+    size_t p = model->count, rank = 0, given_rank = 0;
     /* A sandwich's root comes from sums of squares, so only half of its digits can show a dependence. */
-    double squares = 0, dependent_within = model->settings.errors == ERRORS_USUAL ? 1e-11 : 1e-6;
+    double dependent_within = model->settings.errors == ERRORS_USUAL ? 1e-11 : 1e-6;
     *test = (JointTest){0};
     for (size_t i = 0; i < count; i++) {
         Combination next = combinations[i];
@@ -107,13 +135,9 @@ bool combinations_test(const Combiner *combiner, Combination *combinations, size
         for (size_t j = 0; j < p; j++)
             next.root[j] /= left;
         combinations[rank++] = (Combination){next.value / left, .root = next.root};
-        squares += pow(next.value / left, 2);
+        given_rank += i < given;
         if (!context_progress(combiner->ctx, i, count))
             return false;
     }
-    test->df = (double)rank;
-    test->statistic = rank == 0 ? NAN : isinf(model->df_tests) ? squares : squares / test->df;
-    test->p = isinf(model->df_tests) ? chisq_upper(test->statistic, test->df)
-                                     : f_upper(test->statistic, test->df, model->df_tests);
-    return true;
+    return test_orthonormal(combiner, combinations + given_rank, rank - given_rank, test);
 }

@@ -46,10 +46,14 @@ Estimate coefficient_estimate(const Model *model, size_t coefficient, double lev
 
 typedef struct {
     double statistic; /* F, or χ² where the scale is fixed */
-    double df, p;
+    double df, df2, p;
     bool contradictory; /* one follows from the others, but with another value */
 } JointTest;
 
 /* Tests that all are zero, passing over any that is not estimable or follows from the others. Overwrites
  * them. */
 bool combinations_test(const Combiner *combiner, Combination *combinations, size_t count, JointTest *test);
+
+/* The same for all but the first `given`, which are taken to be zero. */
+bool combinations_test_given(const Combiner *combiner, Combination *combinations, size_t given, size_t count,
+                             JointTest *test);

@@ -2,6 +2,7 @@
 
 #include "frame/builder.h"
 #include "frame/groups.h"
+#include "model/combination.h"
 #include "model/report.h"
 #include "model/sandwich.h"
 #include "numeric/draws.h"
@@ -215,6 +216,9 @@ static bool bootstrap(Context *ctx, Intervals *intervals, Result *result) {
 
 static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
     const Model *model = intervals->model;
+    if (intervals->request.method == INTERVAL_BOOTSTRAP && model->pool)
+        return refuse(
+            ctx, "a bootstrap of a pooled model would have to impute every sample again; use method=wald");
     if (intervals->request.method == INTERVAL_BOOTSTRAP)
         return bootstrap(ctx, intervals, result);
     if (intervals->request.method == INTERVAL_PROFILE && model->kind->profile && !model_needs_wald(model)) {
@@ -222,10 +226,14 @@ static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
         return parallel_for(ctx, 2 * model_reported(model), 6 * (double)model->count * model_fit_work(model),
                             profile_end, intervals);
     }
-    double reach = t_critical(intervals->request.level, model->df_tests);
-    for (size_t i = 0; i < 2 * model->count; i++)
-        intervals->ends[i] = model_estimate(model, i / 2) + (i % 2 ? reach : -reach) * model_se(model, i / 2);
-    if (isinf(model->df_tests))
+    for (size_t j = 0; j < model->count; j++) {
+        Estimate each = coefficient_estimate(model, j, intervals->request.level);
+        intervals->ends[2 * j] = each.lower;
+        intervals->ends[2 * j + 1] = each.upper;
+    }
+    if (model->pool)
+        result_say(result, "By Rubin's rules, from the t distribution on each coefficient's own df.");
+    else if (isinf(model->df_tests))
         result_say(result, "Wald intervals, from the normal distribution.");
     else
         result_say(result, "From the t distribution on %s df.", NUMBER(model->df_tests));

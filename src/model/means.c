@@ -79,9 +79,9 @@ static void start_row(const Marginals *means, Builder *rows, size_t family) {
 }
 
 static TableStyle table_style(const Marginals *means, const char *caption, size_t keys) {
-    const char *headings =
-        arena_printf(means->arena, "statistic=%s,%s", isinf(means->model->df_tests) ? "z" : "t",
-                     interval_headings(means->arena, means->request.level));
+    const char *headings = arena_printf(means->arena, "statistic=%s,%s",
+                                        isinf(means->model->df_tests) && !means->model->pool ? "z" : "t",
+                                        interval_headings(means->arena, means->request.level));
     return (TableStyle){caption, headings, .keys = keys + (means->by.predictor != NULL),
                         .show_missing = true};
 }

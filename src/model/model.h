@@ -8,6 +8,7 @@
 #include "result/result.h"
 
 typedef struct Model Model;
+typedef struct Pool Pool;
 
 #define NO_TERM SIZE_MAX
 
@@ -116,6 +117,7 @@ struct Model {
     const LeastSquares *solution;      /* of a linear model, whose submodels need no more than this */
     const void *state;                 /* the kind's own */
     const struct Distances *distances; /* set if the formula has distance terms */
+    const Pool *pool;                  /* if it is pooled over imputations: see pool.h */
 };
 
 extern const ModelKind lm_kind, glm_kind, nls_kind, multinom_kind, ordinal_kind;
@@ -153,7 +155,7 @@ static inline double model_loglik(const Model *model) {
 
 /* Whether differences in deviance are no basis for its tests, which must then come from its covariance. */
 static inline bool model_needs_wald(const Model *model) {
-    return model->settings.errors != ERRORS_USUAL || model->settings.firth;
+    return model->settings.errors != ERRORS_USUAL || model->settings.firth || model->pool;
 }
 
 /* The response itself where there is no offset, and otherwise a copy in the arena. */

@@ -1,14 +1,16 @@
 #include "model/predict.h"
 
+#include "model/pool.h"
 #include "model/span.h"
 #include "numeric/distributions.h"
+#include "numeric/linalg.h"
 
 typedef struct {
     const Model *model;
     PredictOptions options;
     Linearised at;
-    const Rows *rows;           /* where the frame's rows go in the output */
-    const double *root, *blind; /* expanded */
+    const Rows *rows;                     /* where the frame's rows go in the output */
+    const double *root, *between, *blind; /* expanded */
     double reach;
     Predictions *out;
     atomic_size_t unestimable;
@@ -23,9 +25,9 @@ static double mean_at_end(const Link *link, Mean centre, double linear, double e
     return rising ? INFINITY : isnan(mean) ? 0 : -INFINITY;
 }
 
-static void predict_row(const Predictor *predictor, size_t row, double linear, double se) {
+static void predict_row(const Predictor *predictor, size_t row, double linear, double se, double critical) {
     const Model *model = predictor->model;
-    double fit = linear, reach = predictor->reach * se;
+    double fit = linear, reach = critical * se;
     double ends[] = {linear - reach, linear + reach};
     if (!predictor->options.on_link_scale) {
         Mean centre = model->settings.link->invert(linear);
@@ -35,8 +37,8 @@ static void predict_row(const Predictor *predictor, size_t row, double linear, d
             ends[i] = mean_at_end(model->settings.link, centre, linear, ends[i]);
     }
     if (predictor->options.for_new_row) {
-        ends[0] = fit - predictor->reach * hypot(se, model->scale);
-        ends[1] = fit + predictor->reach * hypot(se, model->scale);
+        ends[0] = fit - critical * hypot(se, model->scale);
+        ends[1] = fit + critical * hypot(se, model->scale);
     }
     predictor->out->fit->numbers[row] = fit;
     predictor->out->se->numbers[row] = se;
@@ -44,17 +46,29 @@ static void predict_row(const Predictor *predictor, size_t row, double linear, d
     predictor->out->upper->numbers[row] = ends[!(ends[0] > ends[1])];
 }
 
+/* A pooled model's df depend on how much of the variance lies between its imputations. */
+static double pooled_reach(const Predictor *predictor, double variance, double between) {
+    const Model *model = predictor->model;
+    double total = variance + (predictor->options.for_new_row ? model->scale * model->scale : 0);
+    return t_critical(predictor->options.level, pool_df(model->pool, total > 0 ? between / total : 0));
+}
+
 static void predict_block(void *data, size_t stripe, const TallBlock *block) {
     (void)stripe;
     Predictor *predictor = data;
-    double *variances = block->scratch, *spare = variances + block->stride;
+    double *variances = block->scratch, *spare = variances + block->stride, *between = spare + block->stride;
     tall_row_squares(predictor->at.gradient, block, predictor->root, predictor->model->count, variances);
+    if (predictor->between)
+        tall_row_squares(predictor->at.gradient, block, predictor->between, predictor->model->pool->count,
+                         between);
     if (predictor->blind)
         tall_multiply(predictor->at.gradient, block, predictor->blind, NULL, spare);
     for (size_t i = 0; i < block->count; i++) {
         size_t row = rows_at(predictor->rows, block->start + i);
         if (!predictor->blind || fabs(spare[i]) <= BLIND_BEYOND)
-            predict_row(predictor, row, predictor->at.linear[block->start + i], sqrt(variances[i]));
+            predict_row(predictor, row, predictor->at.linear[block->start + i], sqrt(variances[i]),
+                        predictor->between ? pooled_reach(predictor, variances[i], between[i])
+                                           : predictor->reach);
         else if (predictor->model->blind)
             predictor->out->fit->numbers[row] = predictor->options.on_link_scale ? -INFINITY : 0;
         else
@@ -81,10 +95,17 @@ static bool predict_by_gradient(Context *ctx, Arena *arena, Predictor *predictor
     const TallMatrix *gradient = predictor->at.gradient;
     predictor->blind = blind ? arena_own(arena, tall_expand_all(ctx, gradient, blind, 1), mem_free) : NULL;
     predictor->root = arena_own(arena, tall_expand_all(ctx, gradient, model->root, model->count), mem_free);
+    double *between = model->pool ? arena_array(ctx, arena, double, model->count * model->pool->count) : NULL;
+    if (between) {
+        linalg_multiply(model->root, PLAIN, model->pool->between, PLAIN, model->count, model->count,
+                        model->pool->count, between);
+        predictor->between =
+            arena_own(arena, tall_expand_all(ctx, gradient, between, model->pool->count), mem_free);
+    }
     double work = 20 + (double)model->count * (double)(gradient->dense_count + 8 * gradient->slot_count) / 16;
     return !ctx->error.message &&
            tall_pass(ctx, gradient,
-                     (TallPass){stripes_for_writing(frame->count, work), 2, work, predict_block, predictor});
+                     (TallPass){stripes_for_writing(frame->count, work), 3, work, predict_block, predictor});
 }
 
 typedef struct {
@@ -103,7 +124,8 @@ static void predict_level_rows(void *data, Range range) {
         else
             for (size_t k = 0; k < per_row; k++)
                 predict_row(predictor, rows_at(predictor->rows, row) * per_row + k,
-                            rows->logits[row * per_row + k], rows->errors[row * per_row + k]);
+                            rows->logits[row * per_row + k], rows->errors[row * per_row + k],
+                            predictor->reach);
 }
 
 static bool predict_by_level(Context *ctx, Arena *arena, Predictor *predictor, const ModelFrame *frame,
@@ -143,6 +165,11 @@ bool model_predict(const Scope *scope, const Model *model, PredictOptions option
                       "a prediction interval needs normal errors on the response's scale, which this %s "
                       "model does not give; use interval=confidence",
                       model->settings.family->name);
+    if (model->pool && model->levels)
+        return refuse(ctx, "the chances of several levels are not pooled over imputations; fit one level "
+                           "against the others with `glm`, or fit without the imputations");
+    if (!pool_require_fixed_terms(ctx, model, "predict"))
+        return false;
     g_autoptr(Arena) arena = arena_new();
     Predictor predictor = {
         .model = model, .options = options, .reach = t_critical(options.level, model->df_tests), .out = out};

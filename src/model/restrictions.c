@@ -191,8 +191,9 @@ bool restrictions_report(const Scope *scope, const Model *model, const Node *equ
         return false;
     result_number(result, "statistic", test.statistic);
     result_number(result, "df", test.df);
-    if (isfinite(model->df_tests))
-        result_number(result, "df2", model->df_tests);
+    bool by_f = isfinite(model->df_tests) || model->pool;
+    if (by_f)
+        result_number(result, "df2", test.df2);
     result_number(result, "p", test.p);
     result_heading(result, "Wald test in %s", model->frame->text);
     TableStyle style = {.headings = arena_printf(scope->arena, "estimate=left - right,%s",
@@ -201,13 +202,14 @@ bool restrictions_report(const Scope *scope, const Model *model, const Node *equ
                         .show_missing = true};
     if (!result_show_table(result, "restrictions", departure_table(&all, level), style))
         return false;
-    result_show_values(result, isinf(model->df_tests) ? "χ²({df}) = {statistic}, p {=p}"
-                                                      : "F({df}, {df2}) = {statistic}, p {=p}");
+    result_show_values(result,
+                       !by_f ? "χ²({df}) = {statistic}, p {=p}" : "F({df}, {df2}) = {statistic}, p {=p}");
     size_t idle = all.count - (size_t)test.df;
     if (idle && !model->separated)
         result_note(result, "%zu of the equations follow%s from the others, and add%s no df.", idle,
                     idle == 1 ? "s" : "", idle == 1 ? "s" : "");
     report_doubts(model, result);
-    explainable_restrictions(result, level);
+    if (!model->pool)
+        explainable_restrictions(result, level);
     return true;
 }

@@ -14,6 +14,15 @@ typedef struct {
 } NormalFit;
 
 /* The fit's arrays are put in `arena`. Refuses data whose likelihood has no maximum, as where a column is
- * constant. Unless `filled` is NULL, each missing cell of those columns gets its expected value given the
- * rest of its row. */
-bool em_normal(Context *ctx, Arena *arena, Variables x, NormalFit *fit, double *const *filled);
+ * constant, by the `names` of the columns. Unless `filled` is NULL, each missing cell of those columns gets
+ * its expected value given the rest of its row. */
+bool em_normal(Context *ctx, Arena *arena, Variables x, const char *const *names, NormalFit *fit,
+               double *const *filled);
+
+/* Little's (1988) test that values are missing completely at random. */
+typedef struct {
+    double statistic, df;
+    bool converged;
+} LittleTest;
+
+bool em_little(Context *ctx, Variables x, const char *const *names, LittleTest *test);

@@ -33,6 +33,8 @@ struct Map {
     /* If the first set are rows of a table, the table and those rows. Such a map is its result's only one. */
     const Table *source;
     const Rows *rows;
+    const Column *groups; /* a factor that marks those rows unless `by=` is given; may be NULL */
+    const char *groups_name;
 };
 
 /* Several maps are drawn side by side. */

@@ -1,6 +1,7 @@
 #include "stats/association.h"
 
 #include "base/parallel.h"
+#include "frame/variables.h"
 #include "numeric/distributions.h"
 #include "numeric/em.h"
 #include "numeric/linalg.h"
@@ -9,26 +10,12 @@
 
 #include <lapack.h>
 
-/* EM learns nothing about two columns that are never seen together, and nothing from a constant one. */
-static bool check_for_em(Context *ctx, const Association *association) {
-    const Table *data = association->data;
-    for (size_t j = 0; j < data->count; j++)
-        if (isnan(association->matrix->numbers[j * data->count + j]))
-            return refuse(ctx, "`%s` does not have two different values, so EM cannot use it; leave it out",
-                          table_name(data, j));
-    for (size_t at = 0; at < data->count * data->count; at++)
-        if (association->counts[at] == 0)
-            return refuse(ctx, "no row has both `%s` and `%s`, so EM cannot relate them; leave one out",
-                          table_name(data, at / data->count), table_name(data, at % data->count));
-    return true;
-}
-
 static bool estimate_by_em(Context *ctx, Association *association, Variables x) {
     g_autoptr(Arena) arena = arena_new();
     double *out = association->matrix->numbers;
     NormalFit fit;
-    if (!comoments_pairwise(ctx, x, COMOMENT_CORRELATION, out, association->counts) ||
-        !check_for_em(ctx, association) || !em_normal(ctx, arena, x, &fit, NULL))
+    if (!em_normal(ctx, arena, x, table_names(arena, association->data), &fit, NULL) ||
+        !comoments_pairwise(ctx, x, COMOMENT_CORRELATION, out, association->counts))
         return false;
     association->rows = fit.rows;
     association->unconverged = !fit.converged;

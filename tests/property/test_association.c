@@ -85,7 +85,7 @@ static void em_matches_the_closed_form(void **state) {
     const double x[] = {1, 2, 3, 4, 10, NAN}, y[] = {2, 1, 4, 3, NAN, NAN};
     double filled_x[6] = {0}, filled_y[6] = {0};
     NormalFit fit;
-    assert_true(em_normal(&ctx, arena, (Variables){(const double *[]){x, y}, 2, 6}, &fit,
+    assert_true(em_normal(&ctx, arena, (Variables){(const double *[]){x, y}, 2, 6}, NULL, &fit,
                           (double *[]){filled_x, filled_y}));
     assert_true(fit.converged);
     assert_int_equal(fit.rows, 5);
@@ -107,7 +107,7 @@ static void threads_change_nothing(void **state) {
     for (int k = 0; k < 2; k++) {
         Context ctx = test_context();
         ctx.threads = 1 + 2 * k;
-        assert_true(em_normal(&ctx, arena, x, &fits[k], NULL));
+        assert_true(em_normal(&ctx, arena, x, NULL, &fits[k], NULL));
         assert_true(comoments_pairwise(&ctx, x, COMOMENT_COVARIANCE, r[k], counts));
     }
     assert_memory_equal(fits[0].correlation, fits[1].correlation, sizeof r[0]);

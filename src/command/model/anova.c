@@ -18,6 +18,7 @@ const Command anova_command = {
     .summary = "test each term of a model",
     .syntax = SYNTAX_EXPRESSIONS,
     .most = 1,
+    .traits = ON_POOLED,
     .takes = TAKES_RESULTS,
     .options = options,
     .run = run,

@@ -1,5 +1,6 @@
 #include "model/means.h"
 #include "command/model/models.h"
+#include "model/pool.h"
 
 static bool run(Call *call) {
     size_t last = call->argument_count - 1;
@@ -12,7 +13,8 @@ static bool run(Call *call) {
     MeansRequest request = {node_bare(call->arguments[last]), items ? node_bare(items[0]) : NULL,
                             model && contrast ? eval_number_list(&call->scope, contrast, "contrast") : NULL,
                             (PairAdjustment)option_choice(call, "adjust"), option_number(call, "level")};
-    return model && (!contrast || request.contrast) && means_report(call->ctx, model, request, call->result);
+    return model && pool_require_fixed_terms(call->ctx, model, "means") && (!contrast || request.contrast) &&
+           means_report(call->ctx, model, request, call->result);
 }
 
 static const Option options[] = {
@@ -30,7 +32,7 @@ const Command means_command = {
     .syntax = SYNTAX_EXPRESSIONS,
     .fewest = 1,
     .most = 2,
-    .traits = INTERVALS,
+    .traits = INTERVALS | ON_POOLED,
     .takes = TAKES_RESULTS | TAKES_COLUMNS,
     .options = options,
     .run = run,

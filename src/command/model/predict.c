@@ -1,6 +1,7 @@
 #include "model/predict.h"
 #include "command/model/models.h"
 #include "model/report.h"
+#include "multivar/lda.h"
 
 /* The grid of `at=`; `*given` is how many of its columns were asked for. */
 static const Table *read_grid(const Call *call, const Model *model, size_t *given) {
@@ -93,10 +94,11 @@ static bool show(Call *call, const Model *model, const Scope *scope, size_t give
                                  ? rows_by_level(call->ctx, scope, given, predictions)
                                  : with_given_columns(call->ctx, scope->table, scope->rows, given);
     size_t keys = table ? table->count : 0;
-    if (!table || !table_add(call->ctx, table, "fit", column_ref(predictions->fit)) ||
-        !table_add(call->ctx, table, "se", column_ref(predictions->se)) ||
-        !table_add(call->ctx, table, "lower", column_ref(predictions->lower)) ||
-        !table_add(call->ctx, table, "upper", column_ref(predictions->upper)))
+    if (!table || !table_add(call->ctx, table, "fit", column_ref(predictions->fit)))
+        return false;
+    if (model->root && (!table_add(call->ctx, table, "se", column_ref(predictions->se)) ||
+                        !table_add(call->ctx, table, "lower", column_ref(predictions->lower)) ||
+                        !table_add(call->ctx, table, "upper", column_ref(predictions->upper))))
         return false;
     Result *result = call->result;
     const char *response = model->frame->response.name;
@@ -108,7 +110,9 @@ static bool show(Call *call, const Model *model, const Scope *scope, size_t give
         result_heading(result, "Predictions of %s, on the %s scale", response, model->settings.link->name);
     else
         result_heading(result, "Predictions of %s", response);
-    result_say(result, "The interval is for %s.", options.for_new_row ? "one new observation" : "the mean");
+    if (model->root)
+        result_say(result, "The interval is for %s.",
+                   options.for_new_row ? "one new observation" : "the mean");
     TableStyle style = {.headings = interval_headings(call->arena, options.level),
                         .keys = keys,
                         .show_missing = true,
@@ -116,10 +120,19 @@ static bool show(Call *call, const Model *model, const Scope *scope, size_t give
     return result_show_table(result, "predictions", g_steal_pointer(&table), style);
 }
 
+static bool can_predict(const Result *result) {
+    return result->kind == &model_result_kind || lda_classifier(result);
+}
+
 static bool run(Call *call) {
-    const Model *model = call_model(call, 0);
-    if (!model)
+    const Result *fit = call_result_that(call, 0, can_predict, &model_result_kind, NULL);
+    if (!fit)
         return false;
+    const Model *model = fit->kind == &model_result_kind ? fit->object : lda_classifier(fit);
+    if (fit->kind != &model_result_kind &&
+        (option_given(call, "interval") || option_choice(call, "scale") == 1))
+        return refuse(call->ctx, "`lda` gives only each level's chance, with no interval or link; remove the "
+                                 "option, or fit `multinom`");
     Scope scope = call->scope;
     size_t given = 0;
     if (option_given(call, "at") ? !(scope.table = read_grid(call, model, &given))
@@ -156,7 +169,7 @@ const Command predict_command = {
     .summary = "predict from a model, with intervals",
     .syntax = SYNTAX_EXPRESSIONS,
     .most = 1,
-    .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
+    .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS | ON_POOLED,
     .takes = TAKES_RESULTS,
     .options = options,
     .run = run,

@@ -56,7 +56,7 @@ const Command test_command = {
     .syntax = SYNTAX_EXPRESSIONS,
     .fewest = 1,
     .most = MANY,
-    .traits = INTERVALS,
+    .traits = INTERVALS | ON_POOLED,
     .takes = TAKES_RESULTS | TAKES_COLUMNS,
     .run = run,
 };

@@ -68,6 +68,12 @@ static bool read_rows(Request *request, const Result *result, MapRows *rows) {
         arena_own(plot->scratch, table_match_rows(call->ctx, scope.table, rows->cases.rows, own), rows_unref);
     if (!rows->picked)
         return false;
+    if (map->groups && !option_given(call, "by")) {
+        rows->cases.group = (Variate){
+            map->groups_name, column_keep(plot->arena, column_take(call->ctx, map->groups, rows->picked))};
+        if (!rows->cases.group.column)
+            return false;
+    }
     plot->figure->table = map->source;
     rows->cases.rows = arena_own(plot->arena, rows_within(call->ctx, map->rows, rows->picked), rows_unref);
     if (!plot->label_all)

@@ -1,0 +1,282 @@
+#include "model/pool.h"
+
+#include "frame/builder.h"
+#include "model/combination.h"
+#include "model/report.h"
+#include "numeric/comoments.h"
+#include "numeric/decompose.h"
+#include "numeric/linalg.h"
+
+/* Beyond this, t is the normal distribution for any purpose. */
+static const double MOST_DF = 1e7;
+
+static double small_sample_df(const Pool *pool, double share, double large_sample_df) {
+    double complete = pool->df_complete;
+    double observed = isinf(complete) ? INFINITY : (complete + 1) / (complete + 3) * complete * (1 - share);
+    double df = 1 / (1 / large_sample_df + 1 / observed);
+    return df > MOST_DF && isinf(complete) ? INFINITY : df;
+}
+
+double pool_df(const Pool *pool, double share) {
+    return small_sample_df(pool, share, (double)(pool->count - 1) / (share * share));
+}
+
+static double share_missing(const Model *model, const double *v, size_t stride) {
+    double length = linalg_norm(v, model->count, stride), share = 0;
+    for (size_t k = 0; k < model->pool->count; k++) {
+        double part = 0;
+        for (size_t j = 0; j < model->count; j++)
+            part += v[j * stride] / length * model->pool->between[k * model->count + j];
+        share += part * part;
+    }
+    return share < 1e-20 ? 0 : share;
+}
+
+double model_df_of(const Model *model, const double *v) {
+    return model->pool ? pool_df(model->pool, share_missing(model, v, 1)) : model->df_tests;
+}
+
+double model_coefficient_df(const Model *model, size_t coefficient) {
+    return model->pool ? pool_df(model->pool, share_missing(model, model->root + coefficient, model->count))
+                       : model->df_tests;
+}
+
+/* In these coordinates the total covariance is the identity, so that within imputations is I less that
+ * between. */
+bool pool_test(Context *ctx, const Model *model, const double *const *vs, const double *values, size_t count,
+               double *f, double *df2) {
+    const Pool *pool = model->pool;
+    size_t m = pool->count;
+    mem_auto double *parts = mem_new(ctx, double, count *(m + count));
+    if (!parts)
+        return false;
+    double *within = parts + count * m, k = (double)count, form = 0, increase = -1;
+    for (size_t at = 0; at < count * m; at++)
+        parts[at] = shifted_dot(vs[at % count], 0, pool->between + at / count * model->count, model->count);
+    linalg_multiply(parts, PLAIN, parts, TRANSPOSED, count, m, count, within);
+    for (size_t at = 0; at < count * count; at++)
+        within[at] = (at % (count + 1) == 0) - within[at];
+    *f = *df2 = NAN;
+    if (!linalg_invert_positive(within, count, NULL))
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        increase += within[i * (count + 1)] / k;
+        form += values[i] * shifted_dot(within + i * count, 0, values, count);
+    }
+    increase = increase < 1e-14 ? 0 : increase;
+    double t = k * (double)(m - 1);
+    double large = count > 1 && t > 4 ? 4 + (t - 4) * pow(1 + (1 - 2 / t) / increase, 2)
+                                      : t * (1 + 1 / k) * pow(1 + 1 / increase, 2) / 2;
+    *f = form / (k * (1 + increase));
+    *df2 = small_sample_df(pool, increase / (1 + increase), large);
+    return true;
+}
+
+bool pool_require_fixed_terms(Context *ctx, const Model *model, const char *user) {
+    return !model->pool || !model->pool->moving_terms ||
+           refuse(ctx,
+                  "`%s` needs terms that mean the same in every imputation, and poly(), scale() or a summary "
+                  "of an imputed "
+                  "column does not; write the constants out, as in I(x - 40)",
+                  user);
+}
+
+static double sum_of_constants(const Node *node) {
+    double sum = node->kind == NODE_VALUE && isfinite(node->value.number) ? node->value.number : 0;
+    for (size_t i = 0; i < node->count; i++)
+        sum += (double)(i + 1) * sum_of_constants(node->children[i]);
+    return sum;
+}
+
+/* Changes with the constants that a frame's terms took from their rows. */
+static double signature(const ModelFrame *frame) {
+    double sum = 0;
+    for (size_t v = 0; v < frame->formula.variable_count; v++) {
+        const Variable *variable = &frame->variables[v];
+        sum += variable->polynomial && !variable->polynomial->raw ? variable->polynomial->mean : 0;
+        for (size_t i = 0; i < variable->part_count; i++)
+            sum += sum_of_constants(variable->parts[i]);
+    }
+    return sum;
+}
+
+static bool require_alike(Context *ctx, const Model *first, const Model *fit, size_t index) {
+    if (fit->n != first->n)
+        return refuse(
+            ctx,
+            "the model has %zu rows in imputation 1 and %zu in imputation %zu, so its fits cannot be pooled; "
+            "look for a term or a weight that some imputed values make missing",
+            first->n, fit->n, index + 1);
+    for (size_t j = 0; j < MAX(first->count, fit->count); j++)
+        if (j >= MIN(first->count, fit->count) || !text_equal(fit->names[j], first->names[j]) ||
+            fit->aliased[j] != first->aliased[j])
+            return refuse(ctx,
+                          "`%s` has an estimate in only some of the imputations, so the fits cannot be "
+                          "pooled; merge rare levels, or drop the term",
+                          (j < first->count ? first : fit)->names[j]);
+    return all_finite(fit->root, fit->count * fit->count) ||
+           refuse(ctx, "the model has no standard errors, so its fits cannot be pooled; use fewer terms");
+}
+
+/* The fits' roots, and then their scaled departures from the mean, lie side by side in a wide root of the
+ * total covariance. Its singular vectors make that square, and tell which part of it lies between the fits.
+ */
+static bool pool_covariance(Context *ctx, Result *const *fits, Pool *pool, Model *pooled) {
+    size_t p = pooled->count, m = pool->count, width = m * (p + 1);
+    double *mean = arena_array(ctx, pooled->arena, double, p *(1 + p + m) + 1);
+    mem_auto double *wide = mean ? mem_new(ctx, double, 2 * p * (width + 1) + 1) : NULL;
+    if (!wide)
+        return false;
+    double *root = mean + p, *between = root + p * p, *right = wide + p * width, *values = right + p * width,
+           *units = values + p;
+    for (size_t j = 0; j < p; j++) {
+        for (size_t k = 0; k < m; k++)
+            mean[j] +=
+                (((const Model *)fits[k]->object)->coefficients[j] - pooled->coefficients[j]) / (double)m;
+        mean[j] += pooled->coefficients[j];
+    }
+    for (size_t k = 0; k < m; k++) {
+        const Model *fit = fits[k]->object;
+        for (size_t at = 0; at < p * p; at++)
+            wide[k * p * p + at] = fit->root[at] / sqrt((double)m);
+        for (size_t j = 0; j < p; j++)
+            wide[(m * p + k) * p + j] =
+                (fit->coefficients[j] - mean[j]) * sqrt((1 + 1.0 / (double)m) / (double)(m - 1));
+    }
+    for (size_t j = 0; j < p; j++) {
+        units[j] = linalg_norm(wide + j, width, p);
+        for (size_t k = 0; units[j] > 0 && k < width; k++)
+            wide[k * p + j] /= units[j];
+    }
+    if (p > 0 && !decompose_singular(ctx, wide, p, width, values, root, right))
+        return false;
+    for (size_t at = 0; at < p * p; at++)
+        root[at] *= units[at % p] * values[at / p];
+    for (size_t at = 0; at < p * m; at++)
+        between[at] = right[at % p * width + m * p + at / p];
+    pooled->coefficients = mean;
+    pooled->root = pooled->unscaled_root = root;
+    pool->between = between;
+    return true;
+}
+
+static Model *pool_models(Context *ctx, Arena *arena, Result *const *fits, size_t count) {
+    const Model *first = fits[0]->object;
+    Model *pooled = arena_make(arena, Model, 1);
+    Pool *pool = arena_make(arena, Pool, 1);
+    bool *diverging = arena_make(arena, bool, first->count);
+    *pooled = *first;
+    *pool = (Pool){count, first->df_tests};
+    pooled->scale = 0;
+    for (size_t k = 0; k < count; k++) {
+        const Model *fit = fits[k]->object;
+        if (!require_alike(ctx, first, fit, k))
+            return NULL;
+        pool->moving_terms |= signature(fit->frame) != signature(first->frame);
+        pooled->scale = hypot(pooled->scale, fit->scale / sqrt((double)count));
+        pooled->converged &= fit->converged;
+        pooled->separated |= fit->separated;
+        for (size_t j = 0; fit->separated && j < fit->count; j++)
+            diverging[j] |= fit->diverging[j];
+    }
+    pooled->arena = arena;
+    pooled->pool = pool;
+    pooled->diverging = diverging;
+    pooled->loglik = pooled->deviance = NAN;
+    pooled->solution = NULL;
+    return pool_covariance(ctx, fits, pool, pooled) ? pooled : NULL;
+}
+
+static Table *coefficient_table(Context *ctx, const Model *model) {
+    g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate se statistic df p lower upper fmi");
+    for (size_t j = 0; j < model->count; j++) {
+        Estimate each = coefficient_estimate(model, j, model->settings.level);
+        double share = share_missing(model, model->root + j, model->count);
+        builder_text(rows, model->names[j]);
+        builder_numbers(rows, each.value, each.se, each.statistic, each.df, each.p, each.lower, each.upper,
+                        share + (1 - share) * 2 / (each.df + 3));
+    }
+    return builder_finish(rows);
+}
+
+/* For a table of further parameters, whose columns are term, estimate and se. */
+static Table *pool_parameters(Context *ctx, Result *const *fits, size_t count, const char *name) {
+    const Table *first = result_find_table(fits[0], name);
+    g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate se");
+    double m = (double)count;
+    for (size_t row = 0; row < first->rows; row++) {
+        double mean = 0, variance = 0;
+        for (size_t k = 0; k < count; k++)
+            mean += table_column(result_find_table(fits[k], name), "estimate")->numbers[row] / m;
+        for (size_t k = 0; k < count; k++) {
+            const Table *table = result_find_table(fits[k], name);
+            variance += pow(table_column(table, "se")->numbers[row], 2) / m +
+                        pow(table_column(table, "estimate")->numbers[row] - mean, 2) * (1 + 1 / m) / (m - 1);
+        }
+        builder_value(rows, column_value(first->columns[0], row));
+        builder_numbers(rows, mean, sqrt(variance));
+    }
+    return builder_finish(rows);
+}
+
+static bool has_warning(const Result *result, const char *code) {
+    for (size_t i = 0; i < result->warning_count; i++)
+        if (text_equal(result->warnings[i].code, code))
+            return true;
+    return false;
+}
+
+/* All that the first fit says before its first table is about the model, and not about its estimates. */
+static void introduce(Result *const *fits, size_t count, Result *result) {
+    result_take_remarks(result, fits[0]);
+    for (size_t k = 1; k < count; k++)
+        for (const Warning *warning = fits[k]->warnings; warning < fits[k]->warnings + fits[k]->warning_count;
+             warning++)
+            if (!has_warning(result, warning->code))
+                result_warn(result, arena_text(result->arena, warning->code), "In imputation %zu: %s", k + 1,
+                            warning->message);
+    for (size_t i = 0; i < fits[0]->block_count && fits[0]->blocks[i].kind <= BLOCK_TEXT; i++)
+        result_add_block(result, fits[0]->blocks[i]);
+    result_say(result, "Pooled over %zu imputations by Rubin's rules.", count);
+}
+
+/* R² is averaged as Fisher's z of its root (Harel 2009). */
+static void report_values(const Model *model, Result *const *fits, size_t count, Result *result) {
+    result_number(result, "n", (double)model->n);
+    result_number(result, "dropped", (double)model->frame->dropped);
+    result_number(result, "df_residual", model->df_residual);
+    result_number(result, "imputations", (double)count);
+    bool has_sigma = result_find_value(fits[0], "sigma"), has_r2 = result_find_value(fits[0], "r2");
+    double z = 0;
+    for (size_t k = 0; has_r2 && k < count; k++)
+        z += atanh(sqrt(result_find_value(fits[k], "r2")->number)) / (double)count;
+    if (has_sigma)
+        result_number(result, "sigma", model->scale);
+    if (has_r2)
+        result_number(result, "r2", pow(tanh(z), 2));
+    result_show_values(result, has_sigma && has_r2 ? "n = {n}; residual SD {sigma}; R² {r2}"
+                               : has_sigma         ? "n = {n}; residual SD {sigma}"
+                                                   : "n = {n}");
+    result_say(result, "fmi is the fraction of the information that is missing.");
+}
+
+bool pool_report(Context *ctx, Result *const *fits, size_t count, Result *result) {
+    const Model *model = pool_models(ctx, result->arena, fits, count);
+    if (!model)
+        return false;
+    result->kind = &model_result_kind;
+    result->object = model;
+    introduce(fits, count, result);
+    TableStyle style = {.headings = interval_headings(result->arena, model->settings.level),
+                        .hidden = "statistic",
+                        .own_units = true,
+                        .show_missing = true};
+    if (!result_show_table(result, "coefficients", coefficient_table(ctx, model), style))
+        return false;
+    if (result_find_table(fits[0], "thresholds") &&
+        !result_show_table(result, "thresholds", pool_parameters(ctx, fits, count, "thresholds"),
+                           (TableStyle){"Thresholds"}))
+        return false;
+    report_values(model, fits, count, result);
+    return true;
+}
