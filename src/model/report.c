@@ -71,6 +71,17 @@ static Table *coefficient_table(Context *ctx, const Model *model) {
     return builder_finish(rows);
 }
 
+/* One empty margin leaves most of a table's sum-to-zero coefficients undetermined, a screenful of NA. */
+static bool show_determined(Context *ctx, Table *coefficients, TableStyle style, Result *result) {
+    if (!result_table(result, "coefficients", coefficients))
+        return false;
+    g_autoptr(Rows) rows = rows_where(ctx, table_column(coefficients, "se")->numbers, coefficients->rows);
+    const Table *shown = rows ? table_keep(result->arena, table_take(ctx, coefficients, rows)) : NULL;
+    if (shown)
+        result_add_block(result, (Block){BLOCK_TABLE, "coefficients", shown, style});
+    return shown;
+}
+
 bool report_coefficients(Context *ctx, const Model *model, const char *title, Result *result) {
     const ModelFrame *frame = model->frame;
     if (frame->weights.width)
@@ -86,7 +97,10 @@ bool report_coefficients(Context *ctx, const Model *model, const char *title, Re
     TableStyle style = {.headings = headings, .own_units = true, .show_missing = true};
     if (!model->converged)
         style.caption = "The fit did not converge: these are only its last values.";
-    return result_show_table(result, "coefficients", coefficient_table(ctx, model), style);
+    Table *table = coefficient_table(ctx, model);
+    if (table && model->blind)
+        return show_determined(ctx, table, style, result);
+    return result_show_table(result, "coefficients", table, style);
 }
 
 /* Why standard errors or tests are missing, or mean nothing. */

@@ -161,47 +161,81 @@ static Stretch spanning(const Stretch *pieces, size_t run) {
     return (Stretch){pieces->start, pieces[run - 1].start + pieces[run - 1].length - pieces->start};
 }
 
-/* Each label is centred over its tiles, as far as its neighbours allow. If all cannot fit, the longest are
- * cut. */
-static void label_across(const Layout *layout, const Stretch *tiles, size_t factor, int row) {
+/* The labels of one factor across the top. They take turns on their lines. */
+typedef struct {
+    Stretch *labels;
+    size_t count, lines;
+} Heading;
+
+/* Moves each label right until it is clear of the last on its line, and plainly after the one before it.
+ * Returns where they end. */
+static int spread_labels(Heading heading) {
+    Stretch *labels = heading.labels;
+    int end = 0;
+    for (size_t i = 0; i < heading.count; i++) {
+        labels[i].start = MAX(labels[i].start, i ? labels[i - 1].start + 2 : 0);
+        if (i >= heading.lines) {
+            Stretch last = labels[i - heading.lines];
+            labels[i].start = MAX(labels[i].start, last.start + last.length + 1);
+        }
+        end = MAX(end, labels[i].start + labels[i].length);
+    }
+    return end;
+}
+
+/* Sets the labels' lengths, none over `longest`, and says whether they fit. */
+static bool labels_fit(const Layout *layout, size_t factor, Heading heading, int longest) {
+    MosaicSide side = layout->mosaic->across;
+    for (size_t i = 0; i < heading.count; i++) {
+        int length = canvas_measure(&layout->area, mosaic_level(side, factor, i * mosaic_run(side, factor)));
+        heading.labels[i] = (Stretch){0, MIN(length, longest)};
+    }
+    return spread_labels(heading) <= layout->area.width;
+}
+
+/* Each label is centred over its tiles, as far as its neighbours allow. If all cannot fit, they also take the
+ * line above if it is `spare`, and then the longest are cut. Returns whether that line is still spare. */
+static bool label_across(const Layout *layout, const Stretch *tiles, size_t factor, bool spare) {
     const Canvas *area = &layout->area;
     MosaicSide side = layout->mosaic->across;
     size_t run = mosaic_run(side, factor), count = side.pieces / run;
     Stretch *labels = arena_make(area->arena, Stretch, count);
-    for (int longest = area->width, needed = INT_MAX; needed > area->width + 1; longest--) {
-        if (longest == 0)
-            return;
-        needed = 0;
-        for (size_t i = 0; i < count; i++) {
-            int length = canvas_measure(area, mosaic_level(side, factor, i * run));
-            labels[i].length = MIN(length, longest);
-            needed += labels[i].length + 1;
-        }
-    }
+    Heading heading = {labels, count, 1};
+    if (spare && count > 1 && !labels_fit(layout, factor, heading, area->width))
+        heading.lines = 2;
+    for (int longest = area->width; !labels_fit(layout, factor, heading, longest); longest--)
+        if (longest <= 1)
+            return spare;
     for (size_t i = 0; i < count; i++) {
         Stretch over = spanning(tiles + i * run, run);
-        int first = i ? labels[i - 1].start + labels[i - 1].length + 1 : 0;
-        labels[i].start = MAX(over.start + (over.length - labels[i].length) / 2, first);
+        labels[i].start = over.start + (over.length - labels[i].length) / 2;
     }
+    spread_labels(heading);
+    int row = area->height + (int)(side.factor_count - 1 - factor);
     for (size_t i = count; i-- > 0;) {
-        int end = i + 1 < count ? labels[i + 1].start - 1 : area->width;
+        int end = i + heading.lines < count ? labels[i + heading.lines].start - 1 : area->width;
         labels[i].start = MIN(labels[i].start, end - labels[i].length);
-        canvas_text(area, labels[i].start, row, mosaic_level(side, factor, i * run), STYLE_PLAIN,
-                    labels[i].length);
+        if (i + 1 < count)
+            labels[i].start = MIN(labels[i].start, labels[i + 1].start - 2);
+        canvas_text(area, labels[i].start, row + (int)((i + 1) % heading.lines),
+                    mosaic_level(side, factor, i * run), STYLE_PLAIN, labels[i].length);
     }
+    return spare && heading.lines == 1;
 }
 
-/* The labels go with the first band that has any cases. */
+/* The labels go with the first band that has any cases. The factors' names give way to crowded labels. */
 static void label_top(const Layout *layout, const double *totals, bool named) {
     const Canvas *area = &layout->area;
     MosaicSide side = layout->mosaic->across;
     size_t band = 0;
     while (totals[band] == 0)
         band++;
+    const Stretch *tiles = tiles_of(layout, band);
     const char *names = side.factors[0].name;
-    for (size_t f = 0; f < side.factor_count; f++) {
-        label_across(layout, tiles_of(layout, band), f, area->height + (int)(side.factor_count - 1 - f));
-        names = f ? arena_printf(area->arena, "%s, then %s", names, side.factors[f].name) : names;
+    named = label_across(layout, tiles, 0, named);
+    for (size_t f = 1; f < side.factor_count; f++) {
+        label_across(layout, tiles, f, false);
+        names = arena_printf(area->arena, "%s, then %s", names, side.factors[f].name);
     }
     int spare = area->width - canvas_measure(area, names);
     if (named)

@@ -126,6 +126,11 @@ static const PlotKind *usual_view(const Call *call, const Result *result) {
         if (usual_views[i].subject == result->kind)
             return plot_kind(usual_views[i].kind_for(result), result->kind);
     const char *name = plain_name(call, 0);
+    if (result_find_table(result, "by") && !is_column(call, name))
+        return refuse_null_at(call->ctx, call->arguments[0]->span,
+                              "`%s` is a stack of results by group, which has no plot; run `%s` on one group "
+                              "with `if`, or plot columns of one of its tables with `data=`",
+                              name, result->command);
     return refuse_null_at(call->ctx, call->arguments[0]->span,
                           "`%s` is a result of `%s`, which has no plot; %s", name, result->command,
                           is_column(call, name) ? "put it in backticks to mean the column"

@@ -89,6 +89,19 @@ static bool is_at_maximum(const Model *model, const Distances *distances) {
            fabs(deviance - model->deviance) <= 1e-6 * best->unit + 1e-9 * deviance + best->rounding;
 }
 
+/* Under a link such as the identity, finite coordinates can take a mean to the end of its range. */
+static bool has_mean_at_edge(const Model *model) {
+    Support support = model->settings.family->support;
+    if (support != SUPPORT_COUNT && support != SUPPORT_PROPORTION)
+        return false;
+    for (size_t row = 0; row < model->frame->count; row++) {
+        double mean = model->fitted->numbers[row], edge = support == SUPPORT_PROPORTION && mean > 0.5;
+        if (fabs(mean - edge) < 1e-8 && isfinite(model->settings.link->of(edge)))
+            return true;
+    }
+    return false;
+}
+
 /* The tangent's fit would flatter such a model, so each term keeps only its first column: the term itself. */
 static bool fit_where_stopped(Context *ctx, const Model *unfitted, Tangent *tangents, Model *model) {
     size_t count = unfitted->distances->likelihood->term_count;
@@ -98,10 +111,14 @@ static bool fit_where_stopped(Context *ctx, const Model *unfitted, Tangent *tang
         return false;
     model->converged = false;
     model->separated &= !coordinates_diverge(model);
-    model->trouble =
-        "Some coordinates grow without bound, as they do where cells are empty or hold only zeros, or "
-        "where one factor of a triad takes up all the interaction. Use fewer dimensions, merge rare "
-        "levels, or give each pair of factors its own `dist`.";
+    if (model->separated)
+        model->trouble = "The map cannot be trusted either. Merge such levels with others, or leave them out "
+                         "with `if`.";
+    else if (!has_mean_at_edge(model))
+        model->trouble =
+            "Some coordinates grow without bound, as they do where cells are empty or hold only zeros, or "
+            "where one factor of a triad takes up all the interaction. Use fewer dimensions, merge rare "
+            "levels, or give each pair of factors its own `dist`.";
     return true;
 }
 

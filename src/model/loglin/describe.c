@@ -44,12 +44,16 @@ static bool show_cells(Context *ctx, const Model *model, Result *result) {
 }
 
 static void remark_on_small_counts(const Model *model, Result *result) {
+    /* A fit with no finite maximum stops short of the zeros that it tends to. */
+    double vanishing = model->separated || !model->converged ? 1e-6 : 0;
     size_t zeros = 0, small = 0, possible = 0;
     for (size_t cell = 0; cell < model->frame->count; cell++) {
         double expected = model->fitted->numbers[cell];
-        possible += expected > 0;
-        zeros += expected > 0 && model->response.y[cell] == 0;
-        small += expected > 0 && expected < 5 - 1e-9;
+        if (expected <= vanishing)
+            continue;
+        possible++;
+        zeros += model->response.y[cell] == 0;
+        small += expected < 5 - 1e-9;
     }
     if (zeros)
         result_note(result, "%zu cell%s a count of 0, taken to be by chance: the model expects more there.",

@@ -1,5 +1,6 @@
 #include "stats/counts/posthoc.h"
 
+#include "base/text.h"
 #include "frame/builder.h"
 #include "numeric/distributions.h"
 #include "stats/counts/independence.h"
@@ -59,9 +60,9 @@ bool counts_posthoc(Context *ctx, const Counts *counts, Adjustment adjustment, R
     if (doubtful)
         result_warn(
             result, "small_expected",
-            "In %zu of the %zu comparisons, over a fifth of the expected counts are below 5, so p may be "
+            "In %zu comparison%s of %zu, over a fifth of the expected counts are below 5, so p may be "
             "off; test those two rows alone with `table ... if ..., exact`.",
-            doubtful, pairs->rows);
+            doubtful, text_plural(doubtful), pairs->rows);
     TableStyle style = {.keys = 2,
                         .headings = adjustment == ADJUST_HOLM ? "statistic=χ²,p_adjusted=p (Holm)"
                                                               : "statistic=χ²,p_adjusted=p (Bonferroni)"};
