@@ -32,11 +32,17 @@ static int run_in_batch(const Scripts *scripts, const Options *options, Session 
     return all_ran ? EXIT_SUCCESS : EXIT_FAILED_STATEMENT;
 }
 
-static int run_at_prompt(const Scripts *scripts, const Options *options, Session *session) {
+static int run_at_prompt(Scripts *scripts, const Options *options, Session *session) {
     bool panes = !options->plain && !options->json && isatty(STDOUT_FILENO) && terminal_is_capable();
+    JournalFile *journal = journal_file_new();
+    if (!scripts->has_statements)
+        journal_file_offer(journal, scripts);
+    int terminal = dup(STDIN_FILENO);
     signals_start();
-    return (panes ? workbench_run : plain_run)(session, options, scripts) ? EXIT_SUCCESS
-                                                                          : EXIT_FAILED_STATEMENT;
+    bool all_ran = (panes ? workbench_run : plain_run)(session, options, scripts, journal);
+    journal_file_close(journal, isatty(terminal)); /* which it no longer is after a hang-up */
+    close(terminal);
+    return all_ran ? EXIT_SUCCESS : EXIT_FAILED_STATEMENT;
 }
 
 int main(int count, char **arguments) {
@@ -54,5 +60,6 @@ int main(int count, char **arguments) {
     g_autoptr(Session) session = session_new(options.session);
     define_scalars(session, options.settings);
     bool interactive = isatty(STDIN_FILENO) && (options.interactive || !scripts.has_statements);
-    return (interactive ? run_at_prompt : run_in_batch)(&scripts, &options, session);
+    return interactive ? run_at_prompt(&scripts, &options, session)
+                       : run_in_batch(&scripts, &options, session);
 }

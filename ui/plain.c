@@ -146,7 +146,7 @@ static void take_turn(void) {
     show_progress();
 }
 
-bool plain_run(Session *session, const Options *options, const Scripts *scripts) {
+bool plain_run(Session *session, const Options *options, const Scripts *scripts, JournalFile *journal) {
     /* Where results are redirected, the prompt stays out of them. */
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
     plain.options = options;
@@ -162,7 +162,7 @@ bool plain_run(Session *session, const Options *options, const Scripts *scripts)
         page_gap(page);
         printer_print(options, page, rl_outstream);
     }
-    g_autoptr(Worker) worker = plain.worker = worker_new(session, options, scripts);
+    g_autoptr(Worker) worker = plain.worker = worker_new(session, options, scripts, journal);
     while (!plain.ended && !worker_has_quit(worker))
         take_turn();
     stop_editing();

@@ -31,6 +31,9 @@ static bool add_file(Context *ctx, Scripts *scripts, const char *path) {
         const char *text = keep(scripts, source_read(ctx, path));
         add_source(scripts, (Source){name, keep(scripts, g_path_get_dirname(path)), text});
         scripts->has_statements = true;
+        if (text && journal_version(text) > JOURNAL_VERSION)
+            return refuse(ctx, "`%s` was written by a later quadrat, in format %ld; run it with that one",
+                          name, journal_version(text));
         return text;
     }
     char quote = strchr(path, '"') ? '\'' : '"';
@@ -66,6 +69,14 @@ bool scripts_gather(Scripts *scripts, const Options *options) {
         printer_error(options, &ctx.error);
     error_clear(&ctx.error);
     return ok;
+}
+
+void scripts_resume(Scripts *scripts, const char *path, const char *text, int64_t first_run) {
+    scripts->sources = NULL;
+    scripts->count = 0;
+    scripts->has_statements = true;
+    add_source(scripts,
+               (Source){arena_text(scripts->arena, path), ".", arena_text(scripts->arena, text), first_run});
 }
 
 void scripts_clear(Scripts *scripts) {

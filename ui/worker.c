@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-enum { STACK_BYTES = 8 << 20, MOST_UNDELIVERED = 1000, AMPLE_MEMORY = 256 << 20, BAR_CELLS = 20 };
+enum { STACK_BYTES = 8 << 20, MOST_UNDELIVERED = 1000, AMPLE_MEMORY = 256 << 20, BAR_CELLS = 12 };
 
 static const double QUIET_SECONDS = 0.5;
 
@@ -15,10 +15,18 @@ typedef struct {
     Snapshot snapshot; /* if a top-level statement has finished */
 } Message;
 
+/* Where the loop that is reporting progress stood when it was first seen. */
+typedef struct {
+    size_t total, first_done, last_done;
+    gint64 seen_at;
+} Pace;
+
 struct Worker {
     Session *session;
     const Options *options;
     const Scripts *scripts;
+    JournalFile *journal;
+    Result *resumed; /* the thread's, while it replays a journal: what to say at the end */
     pthread_t thread;
 
     /* Shared, under the lock. */
@@ -32,6 +40,7 @@ struct Worker {
     GQueue waiting; /* of texts */
     bool busy, quit;
     gint64 started_at;
+    Pace pace;
     Snapshot snapshot;
     Names names;
 };
@@ -122,9 +131,30 @@ static bool prints_nothing(const Outcome *outcome) {
     return outcome->quiet || only_status;
 }
 
+/* NULL if all is well. */
+static Report *update_journal(Worker *worker) {
+    Context ctx = {0};
+    bool kept = journal_file_update(&ctx, worker->journal, session_journal(worker->session));
+    Report *failure = kept ? NULL : report_new(&(Outcome){.error = &ctx.error}, true);
+    error_clear(&ctx.error);
+    return failure;
+}
+
+/* These would scroll away in a long replay. */
+static void note_changed_files(const Worker *worker, const Result *result) {
+    for (size_t i = 0; worker->resumed && result && i < result->warning_count; i++)
+        if (text_equal(result->warnings[i].code, CHANGED_FILE))
+            result_warn(worker->resumed, CHANGED_FILE, "%s", result->warnings[i].message);
+}
+
+/* What the user has seen succeed is already in the journal. */
 static void post_finish(void *worker, const Outcome *outcome) {
+    note_changed_files(worker, outcome->result);
+    Report *failure = outcome->depth == 0 ? update_journal(worker) : NULL;
     if (!prints_nothing(outcome))
         post(worker, report_new(outcome, true));
+    if (failure)
+        post(worker, failure);
 }
 
 /* Says that the last job is done, and waits for another; NULL when it is time to stop. */
@@ -146,19 +176,39 @@ static void run_text(Worker *worker, const char *text, const Sink *sink) {
     error_clear(&ctx.error);
 }
 
+static void run_scripts(Worker *worker, const Sink *sink) {
+    bool resuming = worker->scripts->count > 0 && worker->scripts->sources[0].first_run;
+    worker->resumed = resuming ? result_new("resume") : NULL;
+    worker->scripts_failed = !scripts_run(worker->scripts, worker->options, worker->session, sink);
+    journal_file_settle(worker->journal, !worker->scripts_failed);
+    g_autoptr(Result) closing = g_steal_pointer(&worker->resumed);
+    if (closing) {
+        result_say(closing, worker->scripts_failed
+                                ? "The run is resumed only as far as this. Its journal will be offered again."
+                                : "The run is resumed.");
+        post(worker,
+             report_new(&(Outcome){.result = closing, .digits = session_workspace(worker->session)->digits},
+                        true));
+    }
+    Report *failure = update_journal(worker);
+    if (failure)
+        post(worker, failure);
+}
+
 static void *work(void *data) {
     Worker *worker = data;
     void *rescue_stack = signals_prepare_worker();
     Sink sink = {post_start, post_finish, worker};
-    worker->scripts_failed = !scripts_run(worker->scripts, worker->options, worker->session, &sink);
+    run_scripts(worker, &sink);
     for (char *text; (text = next_job(worker)); g_free(text))
         run_text(worker, text, &sink);
     return rescue_stack;
 }
 
-Worker *worker_new(Session *session, const Options *options, const Scripts *scripts) {
+Worker *worker_new(Session *session, const Options *options, const Scripts *scripts, JournalFile *journal) {
     Worker *worker = g_new(Worker, 1);
-    *worker = (Worker){session, options, scripts, .busy = true, .started_at = g_get_monotonic_time()};
+    *worker =
+        (Worker){session, options, scripts, journal, .busy = true, .started_at = g_get_monotonic_time()};
     g_mutex_init(&worker->lock);
     g_cond_init(&worker->changed);
     pthread_attr_t attributes;
@@ -194,6 +244,7 @@ static void start_next(Worker *worker) {
     Monitor *monitor = session_monitor(worker->session);
     monitor->cancelled = false;
     monitor->total = 0;
+    worker->pace = (Pace){0};
     worker->busy = true;
     worker->started_at = g_get_monotonic_time();
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&worker->lock);
@@ -221,7 +272,16 @@ static void become_idle(Worker *worker) {
     start_next(worker);
 }
 
+static void follow_pace(Worker *worker) {
+    const Monitor *monitor = session_monitor(worker->session);
+    size_t total = monitor->total, done = monitor->done;
+    if (total != worker->pace.total || done < worker->pace.last_done)
+        worker->pace = (Pace){total, done, done, g_get_monotonic_time()};
+    worker->pace.last_done = done;
+}
+
 void worker_deliver(Worker *worker, Receiver receive, void *data) {
+    follow_pace(worker);
     g_mutex_lock(&worker->lock);
     GQueue messages = worker->messages;
     bool job_done = worker->job_done;
@@ -266,6 +326,20 @@ bool worker_memory_is_tight(const Worker *worker) {
     return budget->used > MIN(budget->limit / 8, AMPLE_MEMORY);
 }
 
+static void put_time_left(Page *page, Pace pace) {
+    enum { MINUTE = 60, HOUR = 3600 };
+    double watched = 1e-6 * (double)(g_get_monotonic_time() - pace.seen_at);
+    if (pace.last_done <= pace.first_done || pace.last_done >= pace.total || watched < QUIET_SECONDS / 2)
+        return;
+    double left =
+        watched * (double)(pace.total - pace.last_done) / (double)(pace.last_done - pace.first_done);
+    int unit = left > 2 * HOUR ? HOUR : left > 2 * MINUTE ? MINUTE : 1;
+    page_printf(page, STYLE_PLAIN, ", %.0f %s left", ceil(left / unit),
+                unit == HOUR     ? "h"
+                : unit == MINUTE ? "min"
+                                 : "s");
+}
+
 bool worker_put_progress(const Worker *worker, Page *page) {
     double seconds = 1e-6 * (double)(g_get_monotonic_time() - worker->started_at);
     if (!worker->busy || seconds < QUIET_SECONDS)
@@ -280,8 +354,10 @@ bool worker_put_progress(const Worker *worker, Page *page) {
         page_repeat(page, STYLE_CODE, page->ascii ? "#" : "█", filled);
         page_repeat(page, STYLE_FAINT, page->ascii ? "." : "░", BAR_CELLS - filled);
         page_printf(page, STYLE_PLAIN, " %zu%%", done * 100 / total);
+        put_time_left(page, worker->pace);
     }
-    page_put(page, STYLE_FAINT, monitor->cancelled ? "  as soon as this step ends" : "  Ctrl-C cancels");
+    page_put(page, STYLE_FAINT,
+             monitor->cancelled ? "  waiting for a step that cannot be interrupted" : "  Ctrl-C cancels");
     if (worker->waiting.length)
         page_printf(page, STYLE_FAINT, "; %u more to run", worker->waiting.length);
     return true;

@@ -2,8 +2,8 @@
  * nothing else reads the session; the main thread works from the references in these reports. */
 #pragma once
 
+#include "journal_file.h"
 #include "render/page.h"
-#include "script.h"
 
 /* The workspace as a top-level statement left it. */
 typedef struct {
@@ -26,7 +26,7 @@ void report_unref(Report *report);
 typedef struct Worker Worker;
 
 /* Starts at once on the command line's scripts, which must outlive it. */
-Worker *worker_new(Session *session, const Options *options, const Scripts *scripts);
+Worker *worker_new(Session *session, const Options *options, const Scripts *scripts, JournalFile *journal);
 /* Cancels what is running, and waits for it. */
 void worker_free(Worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worker, worker_free)

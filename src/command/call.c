@@ -1,5 +1,6 @@
 #include "command/call.h"
 
+#include "io/write_file.h"
 #include "lang/reference.h"
 #include "model/model.h"
 
@@ -11,6 +12,8 @@ Call call_apart(const Call *call, Context *ctx, Arena *arena, Random *random) {
     apart.result = result_new(call->statement->command->name);
     return apart;
 }
+
+#include <sys/stat.h>
 
 Table *call_columns(const Call *call, unsigned suits) {
     return choice_table(&call->scope, call->arguments, call->argument_count, suits,
@@ -90,13 +93,26 @@ const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(
     return unless_pooled(call, result);
 }
 
-const char *call_path(const Call *call, const char *path) {
-    const char *folder = call->runner->source->folder;
+const char *call_resolve(const Call *call, const char *path) {
+    const char *folder =
+        call->workspace->script.folder ? call->workspace->script.folder : call->runner->source->folder;
     if (g_str_has_prefix(path, "~/"))
         return arena_own(call->arena, g_build_filename(g_get_home_dir(), path + 2, NULL), g_free);
     if (!folder || text_equal(folder, ".") || g_path_is_absolute(path))
         return path;
     return arena_own(call->arena, g_build_filename(folder, path, NULL), g_free);
+}
+
+const char *call_path(const Call *call, const char *path) {
+    const char *resolved = call_resolve(call, path);
+    int64_t first_run = call->runner->source->first_run;
+    struct stat file;
+    if (first_run && call->result->warning_count == 0 && stat(resolved, &file) == 0 &&
+        file.st_mtime > first_run)
+        result_warn(call->result, CHANGED_FILE,
+                    "`%s` was written after the resumed run began, so it may not hold what was read then.",
+                    path);
+    return resolved;
 }
 
 const char *call_output_path(const Call *call, const char *path) {
@@ -105,10 +121,15 @@ const char *call_output_path(const Call *call, const char *path) {
                            "a pass of `repeat` leaves only what it collects, so it cannot write `%s`; write "
                            "it after the block, or use `for`",
                            path);
+    call->workspace->writes = true;
+    if (call->workspace->script.writes_nothing) {
+        result_note(call->result, "`%s` was not written, as `set write=false` is in force.", path);
+        return OUTPUT_NOWHERE;
+    }
     if (session_is_read_only(call->runner->session))
         return refuse_null(call->ctx,
                            "`%s` was not written, as quadrat was started with --read-only; start it without "
                            "that to write files",
                            path);
-    return call_path(call, path);
+    return call_resolve(call, path);
 }

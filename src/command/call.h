@@ -58,8 +58,11 @@ const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(
                                const ResultKind *kind, const char **name);
 
 /* A path as the script means it: relative to the script, with ~ for the home folder. */
+const char *call_resolve(const Call *call, const char *path);
+/* The same for a file to be read. Warns if it has changed under a journal that is being resumed. */
 const char *call_path(const Call *call, const char *path);
-/* The same for a file to be written, which --read-only refuses. */
+/* The same for a file to be written, which --read-only refuses. After `set write=false` it is OUTPUT_NOWHERE.
+ */
 const char *call_output_path(const Call *call, const char *path);
 
 /* As call_result, for a name that stands elsewhere: in a formula, or an option. */

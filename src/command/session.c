@@ -13,7 +13,9 @@ struct Session {
     Workspace workspace;
     Workspace *running; /* the layer of the statement under way */
     GMutex reclaiming;
-    GPtrArray *history;
+    Journal journal;
+    GStringChunk *folders;
+    const char *source_folder; /* of the script under way */
     atomic_bool quit;
 };
 
@@ -42,7 +44,8 @@ Session *session_new(SessionOptions options) {
     session->budget.owner = session;
     g_mutex_init(&session->reclaiming);
     workspace_init(&session->workspace);
-    session->history = g_ptr_array_new_with_free_func(g_free);
+    journal_init(&session->journal);
+    session->folders = g_string_chunk_new(256);
     return session;
 }
 
@@ -50,7 +53,8 @@ void session_free(Session *session) {
     if (!session)
         return;
     workspace_clear(&session->workspace);
-    g_ptr_array_unref(session->history);
+    journal_clear(&session->journal);
+    g_string_chunk_free(session->folders);
     g_mutex_clear(&session->reclaiming);
     g_free(session);
 }
@@ -60,8 +64,15 @@ Context session_context(Session *session) {
         .budget = &session->budget, .monitor = &session->monitor, .threads = session->options.threads};
 }
 
+/* The journal writes its own lines for the settings of a script, and a replay must not leave. */
+static bool is_recorded(const Result *result) {
+    return text_equal(result->command, "set") ? result_find_value(result, "digits") != NULL
+                                              : !text_equal(result->command, "quit");
+}
+
 static Result *run_in_layer(Runner runner, const Statement *statement, Outcome *outcome, Arena *arena) {
     Session *session = runner.session;
+    const char *folder = session->source_folder;
     g_auto(Workspace) layer = workspace_layer(&session->workspace);
     runner.workspace = &layer;
     set_running(session, &layer);
@@ -69,7 +80,10 @@ static Result *run_in_layer(Runner runner, const Statement *statement, Outcome *
     set_running(session, NULL);
     if (result) {
         workspace_commit(&layer, outcome->text, strlen(outcome->text));
-        g_ptr_array_add(session->history, g_strdup(outcome->text));
+        if (is_recorded(result))
+            journal_add(&session->journal,
+                        (JournalEntry){outcome->text, layer.script.folder ? layer.script.folder : folder,
+                                       layer.writes, .typed = true});
     }
     return result;
 }
@@ -93,6 +107,11 @@ bool session_run(Session *session, const Source *source, const Sink *sink) {
     Context ctx = session_context(session);
     Runner runner = {.ctx = &ctx, .session = session, .source = source, .sink = sink};
     Reader reader = {.commands = all_commands, .text = source->text};
+    ScriptSettings outer = session->workspace.script;
+    session->source_folder = session_folder(session, source->folder);
+    if (source->folder)
+        session->workspace.script =
+            (ScriptSettings){.writes_nothing = outer.writes_nothing || source->first_run};
     bool all_ran = true;
     while (!session->quit && (all_ran || (session->options.keep_going && !session->monitor.cancelled))) {
         g_autoptr(Arena) arena = arena_new();
@@ -101,6 +120,8 @@ bool session_run(Session *session, const Source *source, const Sink *sink) {
             break;
         all_ran &= run_top_level(&runner, statement, arena);
     }
+    if (source->folder)
+        session->workspace.script = outer;
     return all_ran;
 }
 
@@ -109,8 +130,9 @@ void session_set_scalar(Session *session, const char *name, const char *text) {
     bool is_number =
         number_parse(text, &number) &&
         numeral_read((Cell){.text = text, .length = (uint32_t)strlen(text)}, '.').kind != NUMERAL_IDENTIFIER;
-    names_set_scalar(&session->workspace.names, name, is_number ? value_number(number) : value_text(text),
-                     false);
+    Value value = is_number ? value_number(number) : value_text(text);
+    names_set_scalar(&session->workspace.names, name, value, false);
+    journal_add_scalar(&session->journal, name, value);
 }
 
 bool session_has_quit(const Session *session) {
@@ -133,6 +155,11 @@ const Workspace *session_workspace(const Session *session) {
     return &session->workspace;
 }
 
-const GPtrArray *session_history(const Session *session) {
-    return session->history;
+const Journal *session_journal(const Session *session) {
+    return &session->journal;
+}
+
+const char *session_folder(Session *session, const char *path) {
+    g_autofree char *absolute = g_canonicalize_filename(path ? path : ".", NULL);
+    return g_string_chunk_insert_const(session->folders, absolute);
 }

@@ -2,6 +2,7 @@
  * read a session; any thread may use its monitor. */
 #pragma once
 
+#include "command/journal.h"
 #include "command/workspace.h"
 #include "lang/command.h"
 #include "lang/source.h"
@@ -59,7 +60,10 @@ const Workspace *session_workspace(const Session *session);
 Context session_context(Session *session);
 
 /* The top-level statements that succeeded, in order. */
-const GPtrArray *session_history(const Session *session);
+const Journal *session_journal(const Session *session);
+
+/* A folder's absolute name, which lasts as long as the session. NULL is the working directory. */
+const char *session_folder(Session *session, const char *path);
 
 /* Made at build time from every `const Command NAME_command` under src/command. */
 extern const Command *const all_commands[];

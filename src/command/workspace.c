@@ -1,6 +1,6 @@
 #include "command/workspace.h"
 
-enum { DEFAULT_SEED = 1, DEFAULT_DIGITS = 4 };
+enum { DEFAULT_DIGITS = 4 };
 
 void workspace_init(Workspace *workspace) {
     *workspace = (Workspace){.digits = DEFAULT_DIGITS, .keeps_undo = true};
@@ -18,6 +18,7 @@ Workspace workspace_layer(Workspace *under) {
                        .table_name = g_strdup(under->table_name),
                        .random = under->random,
                        .digits = under->digits,
+                       .script = under->script,
                        .keeps_undo = under->keeps_undo};
 }
 
@@ -121,6 +122,7 @@ void workspace_commit(Workspace *layer, const char *statement, size_t length) {
         workspace_remember(under, layer->recent[i].result, layer->recent[i].name);
     under->random = layer->random;
     under->digits = layer->digits;
+    under->script = layer->script;
 }
 
 void workspace_remember(Workspace *workspace, const Result *result, const char *name) {

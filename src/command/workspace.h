@@ -5,7 +5,13 @@
 #include "base/random.h"
 #include "lang/names.h"
 
-enum { MOST_UNDO_STEPS = 50 };
+enum { MOST_UNDO_STEPS = 50, DEFAULT_SEED = 1 };
+
+/* What `set` can change until the end of the script that it stands in. */
+typedef struct {
+    const char *folder; /* that paths start from, if not the script's own: see session_folder */
+    bool writes_nothing;
+} ScriptSettings;
 
 typedef struct {
     Table *table; /* as it was before the step; NULL if none was open */
@@ -25,6 +31,8 @@ typedef struct Workspace {
     char *table_name;
     Random random;
     int digits;
+    ScriptSettings script;
+    bool writes; /* a statement in this layer has written a file, or would have */
     bool keeps_undo;
     GArray *steps;       /* of UndoStep, oldest first */
     size_t undone_under; /* steps of the layer below that this one has taken back */

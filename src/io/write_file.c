@@ -7,8 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+const char OUTPUT_NOWHERE[] = "/dev/null";
+
 struct OutputFile {
-    char *path;      /* as the user gave it */
+    char *path;      /* as the user gave it; NULL for nowhere */
     char *target;    /* after links */
     char *temporary; /* NULL unless it exists */
     int descriptor;
@@ -53,6 +55,8 @@ static bool open_temporary(Context *ctx, OutputFile *file, const struct stat *ol
 }
 
 OutputFile *output_open(Context *ctx, const char *path, bool replace) {
+    if (path == OUTPUT_NOWHERE)
+        return g_memdup2(&(OutputFile){.descriptor = -1}, sizeof(OutputFile));
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !may_replace(ctx, path, &old, replace))
@@ -65,7 +69,7 @@ OutputFile *output_open(Context *ctx, const char *path, bool replace) {
 }
 
 bool output_write(Context *ctx, OutputFile *file, const void *bytes, size_t length) {
-    for (size_t done = 0; done < length;) {
+    for (size_t done = 0; file->path && done < length;) {
         ssize_t written = write(file->descriptor, (const char *)bytes + done, length - done);
         if (written < 0 && errno != EINTR)
             return refuse_writing(ctx, file->path, errno);
@@ -75,6 +79,8 @@ bool output_write(Context *ctx, OutputFile *file, const void *bytes, size_t leng
 }
 
 bool output_commit(Context *ctx, OutputFile *file) {
+    if (!file->path)
+        return true;
     /* The new bytes reach the disk before the old ones are given up. */
     if ((file->replacing && fsync(file->descriptor) != 0) || close(g_steal_fd(&file->descriptor)) != 0)
         return refuse_writing(ctx, file->path, errno);

@@ -6,6 +6,9 @@
 
 typedef struct OutputFile OutputFile;
 
+/* As a path, this very pointer has the bytes thrown away. */
+extern const char OUTPUT_NOWHERE[];
+
 /* Refuses a file that exists, unless `replace`. A link is followed, and an old file's permissions are kept.
  */
 OutputFile *output_open(Context *ctx, const char *path, bool replace);

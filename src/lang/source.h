@@ -7,6 +7,7 @@ typedef struct {
     const char *name;   /* for messages; NULL at a prompt */
     const char *folder; /* that its paths are relative to; NULL for the working directory */
     const char *text;
+    int64_t first_run; /* of a journal that is resumed: when its run began, in Unix time; or else 0 */
 } Source;
 
 /* Reads a script file as UTF-8, without its byte order mark. For g_free. */

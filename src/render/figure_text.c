@@ -83,7 +83,26 @@ static size_t panel_rows(const Figure *figure) {
     return (figure->panel_count + figure->panel_columns - 1) / figure->panel_columns;
 }
 
-static void draw_panels(const Canvas *canvas, const Figure *figure) {
+/* Rows that are empty are not printed. */
+static int lines_above(const Canvas *canvas, int row) {
+    int lines = 0;
+    for (; row < canvas->grid_height; row++) {
+        const Cell *cells = &canvas->cells[(ptrdiff_t)row * canvas->grid_width];
+        int column = 0;
+        while (column < canvas->grid_width && cells[column].ink.layer == LAYER_EMPTY)
+            column++;
+        lines += column < canvas->grid_width;
+    }
+    return lines;
+}
+
+static PanelPlace place_of(Area area) {
+    area.x.ticks = area.y.ticks = (Ticks){0};
+    return (PanelPlace){lines_above(&area.canvas, area.canvas.bottom + area.canvas.height), area.canvas.left,
+                        area.x, area.y};
+}
+
+static void draw_panels(const Canvas *canvas, const Figure *figure, PanelPlace *places) {
     int columns = (int)figure->panel_columns;
     int width = (canvas->width + KEY_GAP) / columns - KEY_GAP;
     int height = (canvas->height - (figure->shared_axes ? FOOT_ROWS : 0)) / (int)panel_rows(figure);
@@ -98,10 +117,16 @@ static void draw_panels(const Canvas *canvas, const Figure *figure) {
         Foot foot = !figure->shared_axes ? FOOT_INSIDE : lowest ? FOOT_BELOW : FOOT_NONE;
         Area area = draw_panel(&window, &figure->panels[i], foot);
         put_remark(&window, &area);
+        if (places)
+            places[i] = place_of(area);
     }
 }
 
 void figure_text(Page *page, const Figure *figure, size_t width, size_t height) {
+    figure_text_placed(page, figure, width, height, NULL);
+}
+
+void figure_text_placed(Page *page, const Figure *figure, size_t width, size_t height, PanelPlace *places) {
     if (width == 0 || height == 0)
         return;
     g_autoptr(Arena) arena = arena_new();
@@ -119,7 +144,7 @@ void figure_text(Page *page, const Figure *figure, size_t width, size_t height) 
     flow_legend(flow, figure);
     int below = caption + legend;
     Canvas panels = canvas_window(&canvas, 0, below, canvas.width, canvas.height - title - below);
-    draw_panels(&panels, figure);
+    draw_panels(&panels, figure, places);
     canvas_print(&canvas);
 }
 

@@ -120,7 +120,7 @@ class Save(unittest.TestCase):
 
     def test_script_has_what_succeeded(self):
         self.run_script('use cars\nlet y = nothing\nlet y = 2 * speed\nsave "a.qd"', "--keep-going")
-        self.assertEqual((self.folder / "a.qd").read_text(), "use cars\nlet y = 2 * speed\n")
+        self.assertEqual((self.folder / "a.qd").read_text(), "# quadrat 1\nseed 1\nuse cars\nlet y = 2 * speed\n")
 
     def test_what_a_format_cannot_hold(self):
         names = "input\nbody mass,body_mass,Body_Mass,2nd,in,with\n1,2,3,4,5,6\nend\n"

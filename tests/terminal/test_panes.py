@@ -19,9 +19,10 @@ class Panes(TerminalTest):
         self.see("^> m = lm dist ~ speed$", r"^  lm y ~ ")
         self.press("Enter")
         shown = self.see(r"\[Model\]", r"min -29\.07 +q1 -9\.525 +median -2\.272 +q3 9\.215 +max 43\.20?$", r"0\.6511")
-        for pane in shown.split("Console"):
-            self.assertRegex(pane, r"\(Intercept\) +-17\.579\d* +6\.758\d* +-2\.60")
-            self.assertRegex(pane, r"speed +3\.932\d* +0\.41[56]\d* +9\.46")
+        model, console = shown.split("Console")
+        self.assertRegex(model, r"speed +3\.932 +3\.097 +4\.768")
+        self.assertRegex(console, r"\(Intercept\) +-17\.579\d* +6\.758\d* +-2\.60")
+        self.assertRegex(console, r"speed +3\.932\d* +0\.41[56]\d* +9\.46")
 
     def read_residual_plot(self, point):
         """The residuals run from -29 to 43, and the largest is at a fitted value of 73, in a range of -2 to 81."""
@@ -54,10 +55,10 @@ class Panes(TerminalTest):
         self.start()
         self.enter('use "wid\t, labels=place')
         self.see(r"^place +column1 +column2", r"^site1 +101 +102", r"rows 1–\d+ of 500, columns 1–\d+ of 30")
-        self.press("F2", "End", "Right", "Right")
-        self.see(r"^place +column3 ", r"^site500 +50003 ", r"–500 of 500, columns 3–", "Esc prompt")
+        self.press("F2", "End", *["Right"] * 9)
+        self.see(r"^place +column[2-9] .*column10$", r"^site500 .* 50010$", r"row 500 of 500, columns \d–10", "Esc prompt")
         self.press("F6", "Home")
-        self.see(r"^site18 +1801 ", without="Console")
+        self.see(r"^site16 .* 1610$", without="Console")
         self.enter("print 6 * 7")
         self.see("Console", "^42$")
         self.leave()
@@ -75,7 +76,7 @@ class Panes(TerminalTest):
         self.start("-i", "-e", "use cars; plot dist ~ speed, title='Older'; plot speed ~ dist, title='Newer'")
         shown = self.see("2/2", "^ *Newer$", BRAILLE)
         self.assertEqual(shown.count("└"), 1)
-        self.press("F4", "Left")
+        self.press("F4", "PPage")
         self.see("1/2", "^ *Older$")
         self.press("F4", "PPage")
         self.see("^> use cars$", without=BRAILLE)

@@ -63,7 +63,7 @@ class Prompt(TerminalTest):
 
     def test_editing_keys_and_wide_characters(self):
         self.start()
-        self.type("rint '日本語x'\033[15~\033[1;2P\033[99;9z")
+        self.type("rint '日本語x'\033[20~\033[1;2P\033[99;9z")
         self.press("Home", "p", "End", "Left", "Left", "DC")
         self.see("^> print '日本語'$")
         self.wait(lambda: self.ask("cursor_x") == "15", "the cursor after three wide characters")
@@ -98,7 +98,7 @@ class Prompt(TerminalTest):
         self.start()
         self.type("factor g")
         self.press("F1")
-        self.see("^> help factor$", "Makes columns factors", "^> factor g$")
+        self.see(r"\[Help\]", "Makes columns factors", "^> factor g$")
         self.press("C-c")
         self.type("help workb\t")
         self.see("^> help workbench$")

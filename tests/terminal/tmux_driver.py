@@ -84,6 +84,11 @@ class TerminalTest(unittest.TestCase):
         (self.home / "pasted").write_text(text, encoding="utf-8")
         self.tmux("load-buffer", str(self.home / "pasted"), ";", "paste-buffer", "-p")
 
+    def click(self, line: int, column: int, button: int = 0) -> None:
+        """As a terminal of the type `screen` reports it. Buttons 64 and 65 are the wheel, and have no release."""
+        for code in (button, 3) if button < 64 else (button,):
+            self.tmux("send-keys", "-H", "1b", "5b", "4d", *(f"{32 + value:x}" for value in (code, column + 1, line + 1)))
+
     def resize(self, width: int, height: int) -> None:
         self.tmux("resize-window", "-x", str(width), "-y", str(height))
 
@@ -116,6 +121,7 @@ class TerminalTest(unittest.TestCase):
 
     def assert_restored(self) -> None:
         self.assertEqual(self.modes(), self.shell_modes)
-        self.assertEqual([self.ask(flag) for flag in ("alternate_on", "cursor_flag", "keypad_cursor_flag")], ["0", "1", "0"])
+        flags = ("alternate_on", "cursor_flag", "keypad_cursor_flag", "mouse_any_flag")
+        self.assertEqual([self.ask(flag) for flag in flags], ["0", "1", "0", "0"])
         self.paste("echo pasted$((6 * 7))\n")  # which would come wrapped in marks, if those were left on
         self.see("pasted42$", without=r"200~")

@@ -1,12 +1,13 @@
 /* The Console: statements and what they gave. It keeps results, not text, and lays out only those in view, so
  * a new width fits them anew. */
 #include "../printer.h"
+#include "../screen/syntax.h"
 #include "../welcome.h"
 #include "pane.h"
 
 #include "render/text.h"
 
-enum { MOST_ENTRIES = 5000, LEAST_LINES = 3, USUAL_WIDTH = 80 };
+enum { MOST_ENTRIES = 5000, LEAST_LINES = 3, USUAL_WIDTH = 80, UNFOLDED_WIDTH = 2000 };
 
 typedef struct {
     Report *report; /* NULL for the welcome, and once only the page is kept */
@@ -24,6 +25,10 @@ typedef struct {
     bool looking_back; /* the user has scrolled up, and wants all the room */
     bool ends_in_warning;
     bool has_data;
+    size_t sideways; /* 0 while wide tables are folded; from 1 they run on, and each step more scrolls them */
+    bool more_to_right;
+    char *sought;
+    size_t found; /* the line of the match, counted from 1 at the end */
 } Console;
 
 static void entry_free(void *data) {
@@ -45,9 +50,25 @@ static void put_result(Page *page, const Options *options, Outcome outcome) {
     printer_put_result(page, options, &outcome);
 }
 
+static void put_statement(Page *page, const char *text) {
+    g_autofree guint8 *styles = syntax_styles(text);
+    page_put(page, STYLE_FAINT, "> ");
+    syntax_put(page, text, styles, 0, strlen(text));
+    page_end_line(page);
+}
+
+static bool has_table(const Entry *entry) {
+    const Result *result = entry->report ? entry->report->outcome.result : NULL;
+    for (size_t i = 0; result && i < result->block_count; i++)
+        if (result->blocks[i].kind == BLOCK_TABLE)
+            return true;
+    return false;
+}
+
 static size_t lay_out(const Console *console, Entry *entry, size_t width) {
     const Options *options = console->pane.options;
     width = options->width ? MIN(width, (size_t)options->width) : width;
+    width = console->sideways && has_table(entry) ? UNFOLDED_WIDTH : width;
     if (entry->page && (entry->page->width == width || !(entry->report || entry->welcome)))
         return entry->lines;
     g_autoptr(Page) page = page_new(width, options->ascii);
@@ -56,7 +77,7 @@ static size_t lay_out(const Console *console, Entry *entry, size_t width) {
     if (!entry->report)
         welcome_put(page, console->has_data);
     else if (!entry->report->finished)
-        text_statement(page, entry->report->outcome.text);
+        put_statement(page, entry->report->outcome.text);
     else if (entry->report->outcome.error)
         text_error(page, entry->report->outcome.error);
     else
@@ -106,10 +127,11 @@ static bool receive(Pane *pane, const Report *report) {
     const Outcome *outcome = &report->outcome;
     bool opens_data_file = console->has_data && console->entries.length == 1; /* the welcome stays in view */
     if (!report->finished && outcome->depth == 0 && !opens_data_file) {
-        console->latest = console->below = 0;
+        console->latest = console->below = console->sideways = 0;
         console->looking_back = false;
     }
     bool stands_apart = !report->finished || (outcome->in_loop && outcome->result->block_count > 1);
+    g_clear_pointer(&console->sought, g_free);
     add_entry(console,
               (Entry){report_ref(report), .gap_before = stands_apart && console->entries.length > 0});
     if (console->below > 0)
@@ -136,7 +158,9 @@ static Need need(Pane *pane, Rect space) {
 
 static void put_caption(const Console *console, Page *caption) {
     const Snapshot *snapshot = worker_snapshot(console->pane.worker);
-    if (console->below > 0)
+    if (console->sideways)
+        page_put(caption, STYLE_WARNING, "unfolded; Shift-Left goes back");
+    else if (console->below > 0)
         page_printf(caption, STYLE_WARNING, "%zu more line%s%s: PgDn", console->below,
                     text_plural(console->below), console->ends_in_warning ? ", with a warning" : "");
     else if (snapshot->table)
@@ -154,31 +178,70 @@ static void draw(Pane *pane, Rect area, Page *caption) {
     console->below = MIN(console->below, lines - MIN(lines, area.height));
     size_t skip = console->below;
     size_t room = area.height;
+    size_t left = console->sideways ? (console->sideways - 1) * (area.width / 2) : 0;
+    console->more_to_right = false;
     for (GList *link = console->entries.head; link && room > 0; link = link->next) {
         const Entry *entry = link->data;
         size_t skipped = MIN(skip, entry->lines);
         size_t shown = MIN(entry->lines - skipped, room);
         skip -= skipped;
         room -= shown;
-        draw_page((Rect){area.top + room, area.left, shown, area.width}, entry->page,
-                  entry->lines - skipped - shown);
+        Rect part = {area.top + room, area.left, shown, area.width};
+        size_t first = entry->lines - skipped - shown;
+        size_t shift = entry->page->width == UNFOLDED_WIDTH ? left : 0;
+        console->more_to_right |= draw_page_from(part, entry->page, first, shift);
+        if (console->sought)
+            draw_matches(part, entry->page, first, shift, console->sought);
     }
     put_caption(console, caption);
 }
 
 /* The console counts from its end, so each motion is its opposite. */
-static void go(Pane *pane, Motion motion) {
-    static const Motion opposites[] = {
-        [GO_UP] = GO_DOWN,           [GO_DOWN] = GO_UP,           [GO_LEFT] = GO_LEFT,  [GO_RIGHT] = GO_RIGHT,
-        [GO_PAGE_UP] = GO_PAGE_DOWN, [GO_PAGE_DOWN] = GO_PAGE_UP, [GO_FIRST] = GO_LAST, [GO_LAST] = GO_FIRST};
+static void obey(Pane *pane, Order order) {
     Console *console = (Console *)pane;
+    if (order == PAN_LEFT || order == PAN_RIGHT) {
+        console->sideways += order == PAN_RIGHT && (!console->sideways || console->more_to_right);
+        console->sideways -= order == PAN_LEFT && console->sideways;
+        return;
+    }
+    Order opposite = order == GO_PAGE_UP     ? GO_PAGE_DOWN
+                     : order == GO_PAGE_DOWN ? GO_PAGE_UP
+                     : order == WHEEL_UP     ? WHEEL_DOWN
+                                             : WHEEL_UP;
     console->from_start = false;
-    console->below = pane_scroll(console->below, pane->area.height, opposites[motion]);
+    console->below = pane_scroll(console->below, pane->area.height, opposite);
     console->looking_back = console->below > 0;
+}
+
+/* Searches back from the last match, or from the end. */
+static void answer(Pane *pane, Question question, const char *text) {
+    enum { LINES_UNDER_MATCH = 2 };
+    (void)question;
+    Console *console = (Console *)pane;
+    size_t passed = g_strcmp0(console->sought, text) == 0 ? console->found : 0;
+    g_free(console->sought);
+    console->sought = g_strdup(text);
+    size_t under = 0;
+    for (GList *link = console->entries.head; link; link = link->next) {
+        Entry *entry = link->data;
+        under += lay_out(console, entry, last_width(console));
+        size_t line = under > passed ? page_find(entry->page, text, 0, under - passed, true) : NO_LINE;
+        if (line != NO_LINE) {
+            console->found = under - line;
+            console->below = console->found - MIN(console->found, LINES_UNDER_MATCH + 1);
+            console->from_start = false;
+            console->looking_back = true;
+            return;
+        }
+    }
+    console->found = 0;
+    desk_say(pane->desk, "\"%s\" is not %s.", text, passed ? "further back" : "in the console");
 }
 
 static void clear(Pane *pane) {
     g_queue_clear_full(&((Console *)pane)->entries, entry_free);
+    g_free(((Console *)pane)->sought);
 }
 
-const PaneType console_pane = {"Console", sizeof(Console), receive, need, draw, go, clear};
+const PaneType console_pane = {"Console", sizeof(Console), receive,         need, draw,
+                               obey,      clear,           .answer = answer};

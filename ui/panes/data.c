@@ -1,40 +1,82 @@
-/* The Data pane: a window on the current table, under its column names and beside its row labels. Only the
- * cells in view are formatted, so the table's size does not matter. */
-#include "pane.h"
+/* The Data pane: a window on a table, under its column names and beside its row labels. Only the cells in
+ * view are formatted, so the table's size does not matter. */
+#include "../errand.h"
+#include "data_keys.h"
+#include "fits.h"
+#include "profile.h"
 
 #include "render/cells.h"
 
-enum { GUTTER = 2, WIDEST_TEXT = 24, LEAST_LINES = 4, LINES_FOR_TYPES = 12 };
+enum {
+    GUTTER = 2,
+    WIDEST_TEXT = 24,
+    LEAST_LINES = 4,
+    LINES_FOR_TYPES = 12,
+    PROFILE_LINES = 2,
+    LINES_FOR_PROFILE = 7
+};
 
 typedef struct {
     Pane pane;
     Table *table;
-    size_t top, left; /* the first row and column in view */
-    size_t rows_shown;
-    bool last_column_shown;
+    char *name;          /* if it is not the current table */
+    Table *current;      /* as last heard of */
+    Spot cursor, corner; /* the corner is the first cell in view */
+    size_t rows_shown, columns_shown, heading_lines;
     size_t *widths; /* of the labels, then each column; they only grow, to keep steady while scrolling */
+    unsigned choices_seen;
+    bool on_chosen_row;
+    const Column *profiled;
+    Errand *profile;
+    int digits;
 } Data;
 
-static void clear(Pane *pane) {
-    Data *data = (Data *)pane;
+static void let_table_go(Data *data) {
     table_unref(data->table);
+    g_free(data->name);
     g_free(data->widths);
+    g_clear_pointer(&data->profile, errand_drop);
+}
+
+static void clear(Pane *pane) {
+    let_table_go((Data *)pane);
+    table_unref(((Data *)pane)->current);
+}
+
+/* The cursor keeps to its column while the table is an edit of the last one. */
+void data_show(Pane *pane, const Table *table, const char *name) {
+    Data *data = (Data *)pane;
+    const Table *old = data->table;
+    bool related = table && old && table->origin == old->origin;
+    size_t column = related && data->cursor.column < old->count
+                        ? table_find(table, table_name(old, data->cursor.column))
+                        : NO_COLUMN;
+    if (!related || table->ids != old->ids) {
+        data->corner.row = data->cursor.row = 0;
+        data->on_chosen_row = false;
+    }
+    if (column == NO_COLUMN || table->count < old->count)
+        data->corner.column = 0;
+    data->cursor.column = column == NO_COLUMN ? 0 : column;
+    Table *kept = table_ref(table);
+    let_table_go(data);
+    data->table = kept;
+    data->name = g_strdup(name);
+    data->widths = table ? g_new0(size_t, table->count + 1) : NULL;
 }
 
 static bool receive(Pane *pane, const Report *report) {
-    (void)report;
     Data *data = (Data *)pane;
     const Table *table = worker_snapshot(pane->worker)->table;
-    if (table == data->table)
+    data->digits = report->outcome.digits ? report->outcome.digits : data->digits;
+    const Result *result = report->outcome.result;
+    if (table == data->current && !(data->name && result && result->data && !report->outcome.name))
         return false;
-    bool related = table && data->table && table->origin == data->table->origin;
-    if (!related || table->ids != data->table->ids)
-        data->top = 0;
-    if (!related || table->count < data->table->count)
-        data->left = 0;
-    clear(pane);
-    data->table = table_ref(table);
-    data->widths = table ? g_new0(size_t, table->count + 1) : NULL;
+    table_unref(data->current);
+    data->current = table_ref(table);
+    data_show(pane, table, NULL);
+    if (worker_memory_is_tight(pane->worker))
+        desk_choose(pane->desk, NULL, 0);
     return table;
 }
 
@@ -44,21 +86,17 @@ static Need need(Pane *pane, Rect space) {
     return (Need){MIN(lines, LEAST_LINES), MIN(lines, space.height * 2 / 5)};
 }
 
-/* As many columns as could fit if all were narrow. It has its own budget, as a statement may be running. */
-static Cells cells_in_view(const Data *data, Arena *arena, size_t width) {
-    Budget *budget = arena_make(arena, Budget, 1);
-    budget->limit = SIZE_MAX / 2;
-    Context ctx = {.budget = budget, .monitor = &(Monitor){0}, .threads = 1};
-    size_t count = MIN(data->table->count - data->left, width / (GUTTER + 1) + 1);
+/* The labels, and `count` columns from `first` on. */
+static Cells cells_in_view(const Data *data, Arena *arena, size_t first, size_t count) {
+    Context *ctx = scratch_context(arena);
     size_t *positions = arena_make(arena, size_t, count);
     for (size_t i = 0; i < count; i++)
-        positions[i] = data->left + i;
-    Rows *rows = arena_own(arena, rows_new(&ctx, data->rows_shown), rows_unref);
+        positions[i] = first + i;
+    Rows *rows = arena_own(arena, rows_new(ctx, data->rows_shown), rows_unref);
     for (size_t i = 0; rows && i < rows->count; i++)
-        rows->at[i] = (Row)(data->top + i);
+        rows->at[i] = (Row)(data->corner.row + i);
     const Table *window =
-        rows ? table_keep(arena, table_select(&ctx, data->table, positions, count, rows)) : NULL;
-    error_clear(&ctx.error);
+        rows ? table_keep(arena, table_select(ctx, data->table, positions, count, rows)) : NULL;
     return window
                ? cells_of_table(arena, window, (TableStyle){.data = true, .row_numbers = rows}, 0, SIZE_MAX)
                : (Cells){0};
@@ -84,33 +122,128 @@ static void put_column(Page *page, const CellColumn *column, size_t rows, const 
         put_cell(page, STYLE_FAINT, type, width, column->numeric);
     for (size_t row = 0; row < rows; row++) {
         const char *text = column->cells[row];
-        Style style = (column->key && column->numeric) || text_equal(text, "NA") ? STYLE_FAINT : STYLE_PLAIN;
+        Style style = column->key && column->numeric ? STYLE_FAINT
+                      : text_equal(text, "NA")       ? STYLE_WARNING
+                                                     : STYLE_PLAIN;
         put_cell(page, style, text, width, column->numeric);
     }
 }
 
-static const char *short_type(const Column *column) {
-    return column->type == TYPE_NUMBER ? "num" : type_name(column->type);
+/* These count as `widths` does, with the labels first. */
+static const char *type_at(const Data *data, size_t place) {
+    if (data->heading_lines < 2 || place == 0)
+        return data->heading_lines < 2 ? NULL : "";
+    ColumnType type = data->table->columns[place - 1]->type;
+    return type == TYPE_NUMBER ? "num" : type_name(type);
 }
 
-/* Returns how many of the table's columns fit. The first always does, even if it is cut. */
-static size_t draw_columns(Data *data, Rect area, bool with_types) {
+static size_t width_at(const Data *data, size_t place) {
+    size_t room = data->pane.area.width;
+    size_t labels = MIN(data->widths[0], room / 2);
+    return place == 0 ? labels : MIN(data->widths[place], room - MIN(room, labels + GUTTER));
+}
+
+/* How many columns fit from the corner on. The first always does, even if it is cut. */
+static size_t columns_that_fit(const Data *data, size_t end) {
+    size_t used = width_at(data, 0), column = data->corner.column;
+    while (column < end && ((used += GUTTER + width_at(data, column + 1)) <= data->pane.area.width ||
+                            column == data->corner.column))
+        column++;
+    return column - data->corner.column;
+}
+
+static void draw_columns(Data *data, Rect area) {
     g_autoptr(Arena) arena = arena_new();
-    Cells cells = cells_in_view(data, arena, area.width);
-    size_t used = 0, i = 0;
-    for (; i < cells.column_count && used < area.width; i++) {
-        g_autoptr(Page) page = page_new(area.width, data->pane.options->ascii);
-        const char *type = !with_types ? NULL : i ? short_type(data->table->columns[data->left + i - 1]) : "";
-        size_t *steady = &data->widths[i ? data->left + i : 0];
-        *steady = MAX(*steady, width_of(page, &cells.columns[i], cells.rows, type));
-        if (i > 1 && used + *steady > area.width)
-            break;
-        size_t width = MIN(*steady, i ? area.width - used : area.width / 2);
-        put_column(page, &cells.columns[i], cells.rows, type, width);
-        draw_page((Rect){area.top, area.left + used, area.height, width}, page, 0);
-        used += width + GUTTER;
+    g_autoptr(Page) ruler = page_new(area.width, data->pane.options->ascii);
+    size_t most = area.width / (GUTTER + 1) + 1; /* if all were narrow */
+    size_t first = data->corner.column = pane_follow(data->corner.column, most, data->cursor.column);
+    Cells cells = cells_in_view(data, arena, first, MIN(data->table->count - first, 2 * most));
+    for (size_t i = 0; i < cells.column_count; i++) {
+        size_t place = i ? first + i : 0;
+        size_t width = width_of(ruler, &cells.columns[i], cells.rows, type_at(data, place));
+        data->widths[place] = MAX(data->widths[place], width);
     }
-    return MAX(i, 1) - 1;
+    size_t end = first + MAX(cells.column_count, 1) - 1;
+    while (data->corner.column + (data->columns_shown = columns_that_fit(data, end)) <= data->cursor.column &&
+           data->columns_shown > 0)
+        data->corner.column++;
+    size_t line = data->heading_lines + data->cursor.row - data->corner.row;
+    for (size_t i = 0, used = 0; i <= data->columns_shown && i < cells.column_count && used < area.width;
+         i++) {
+        size_t place = i ? data->corner.column + i : 0;
+        Rect strip = {area.top, area.left + used, area.height, width_at(data, place)};
+        g_autoptr(Page) page = page_new(area.width, ruler->ascii);
+        put_column(page, &cells.columns[i ? place - first : 0], cells.rows, type_at(data, place),
+                   strip.width);
+        draw_page(strip, page, 0);
+        if (data->on_chosen_row && data->rows_shown > 0 &&
+            (i == 0 || (data->pane.has_keys && place == data->cursor.column + 1)))
+            draw_highlight((Rect){area.top + line, strip.left, 1, strip.width});
+        used += strip.width + GUTTER;
+    }
+}
+
+static void draw_profile(Data *data, Rect area) {
+    const Column *column = data->table->columns[data->cursor.column];
+    if (!data->profile || data->profiled != column) {
+        errand_drop(data->profile);
+        data->profiled = column;
+        data->profile = errand_start(profile_column, column_ref(column), (GDestroyNotify)column_unref,
+                                     (double)column->length);
+    }
+    const Profile *profile = errand_answer(data->profile);
+    g_autoptr(Page) page = page_new(SIZE_MAX / 2, data->pane.options->ascii);
+    page_put_cut(page, STYLE_HEADING, table_name(data->table, data->cursor.column), WIDEST_TEXT);
+    page_spaces(page, GUTTER);
+    if (profile && profile->known) {
+        profile_put_histogram(page, profile);
+        profile_put_totals(page, profile, data->digits);
+        page_end_line(page);
+        profile_put_spread(page, profile, data->digits);
+    } else {
+        page_put(page, STYLE_FAINT, profile ? "is too long to summarise here; try `summary`" : "…");
+    }
+    draw_page(area, page, 0);
+}
+
+/* After a jump, the rows on both sides of the cursor should be seen. */
+static void centre_if_unseen(Data *data) {
+    if (data->cursor.row - data->corner.row >= data->rows_shown)
+        data->corner.row = data->cursor.row - MIN(data->cursor.row, data->rows_shown / 2);
+}
+
+/* The cursor goes to a row that was chosen elsewhere, and chooses its own while it has the keys. */
+static void link_cursor(Data *data) {
+    Desk *desk = data->pane.desk;
+    if (data->choices_seen != desk->choices) {
+        size_t row = desk_chosen_in(desk, data->table);
+        data->on_chosen_row = row != NO_ROW;
+        data->cursor.row = data->on_chosen_row ? row : data->cursor.row;
+        centre_if_unseen(data);
+    }
+    data->cursor.row = MIN(data->cursor.row, MAX(data->table->rows, 1) - 1);
+    data->cursor.column = MIN(data->cursor.column, MAX(data->table->count, 1) - 1);
+    if (data->pane.has_keys && data->table->rows > 0) {
+        desk_choose(desk, data->table, data->cursor.row);
+        data->on_chosen_row = true;
+    }
+    data->choices_seen = desk->choices;
+}
+
+static void put_caption(const Data *data, Page *caption) {
+    const Table *table = data->table;
+    if (data->name)
+        page_printf(caption, STYLE_PLAIN, "%s: ", data->name);
+    if (data->rows_shown == 0)
+        page_printf(caption, STYLE_PLAIN, "%zu row%s", table->rows, text_plural(table->rows));
+    else if (data->on_chosen_row)
+        page_printf(caption, STYLE_PLAIN, "row %zu of %zu", data->cursor.row + 1, table->rows);
+    else
+        page_printf(caption, STYLE_PLAIN, "rows %zu–%zu of %zu", data->corner.row + 1,
+                    data->corner.row + data->rows_shown, table->rows);
+    if (data->columns_shown < table->count)
+        page_printf(caption, STYLE_PLAIN, ", columns %zu–%zu of %zu", data->corner.column + 1,
+                    data->corner.column + data->columns_shown, table->count);
 }
 
 static void draw(Pane *pane, Rect area, Page *caption) {
@@ -121,33 +254,77 @@ static void draw(Pane *pane, Rect area, Page *caption) {
                         "No table is open. Type `use` and a space, then Tab, to see what there is.");
         return;
     }
-    bool with_types = area.height >= MIN(LINES_FOR_TYPES, table->rows + 2);
-    data->rows_shown = MIN(table->rows, area.height - MIN(area.height, 1U + with_types));
-    data->top = MIN(data->top, table->rows - data->rows_shown);
-    data->left = MIN(data->left, MAX(table->count, 1) - 1);
-    size_t columns = draw_columns(data, area, with_types);
-    data->last_column_shown = data->left + columns >= table->count;
-    if (data->rows_shown > 0)
-        page_printf(caption, STYLE_PLAIN, "rows %zu–%zu of %zu", data->top + 1, data->top + data->rows_shown,
-                    table->rows);
-    else
-        page_printf(caption, STYLE_PLAIN, "%zu row%s", table->rows, text_plural(table->rows));
-    if (columns < table->count)
-        page_printf(caption, STYLE_PLAIN, ", columns %zu–%zu of %zu", data->left + 1, data->left + columns,
-                    table->count);
+    link_cursor(data);
+    bool with_profile = pane->has_keys && table->count > 0 && area.height >= LINES_FOR_PROFILE;
+    data->heading_lines = 1 + (with_profile || area.height >= MIN(LINES_FOR_TYPES, table->rows + 2));
+    if (with_profile) {
+        area.height -= PROFILE_LINES;
+        draw_profile(data, (Rect){area.top + area.height, area.left, PROFILE_LINES, area.width});
+    }
+    data->rows_shown = MIN(table->rows, area.height - MIN(area.height, data->heading_lines));
+    data->corner.row = MIN(pane_follow(data->corner.row, data->rows_shown, data->cursor.row),
+                           table->rows - data->rows_shown);
+    draw_columns(data, area);
+    put_caption(data, caption);
 }
 
-static void go(Pane *pane, Motion motion) {
+static void edit(Data *data, Order order) {
+    Desk *desk = data->pane.desk;
+    g_autofree char *statement = data_statement(&data->pane, data->table, data->cursor, order);
+    if (statement)
+        *(order == OFFER_FILTER ? &desk->to_offer : &desk->to_run) =
+            data->name ? g_strdup_printf("use %s; %s", data->name, statement) : g_strdup(statement);
+}
+
+static void obey(Pane *pane, Order order) {
     Data *data = (Data *)pane;
-    data->top = pane_scroll(data->top, data->rows_shown + 1, motion);
-    if (motion == GO_LEFT && data->left > 0) {
-        data->left--;
-        data->last_column_shown = false;
-    } else if (motion == GO_RIGHT && !data->last_column_shown) {
-        data->left++;
-    } else if (motion == GO_FIRST) {
-        data->left = 0;
+    if (!data->table)
+        return;
+    size_t columns = order == PAN_LEFT || order == PAN_RIGHT ? MAX(data->columns_shown, 1) : 1;
+    if (order == GO_LEFT || order == PAN_LEFT)
+        data->cursor.column -= MIN(data->cursor.column, columns);
+    else if (order == GO_RIGHT || order == PAN_RIGHT)
+        data->cursor.column += columns;
+    else if (order >= SORT_RISING && order <= OFFER_FILTER)
+        edit(data, order);
+    else if (order == OFFER_REFIT)
+        fits_offer_refit(pane, NULL, NULL);
+    if (order != GO_UP && order != GO_DOWN)
+        data->corner.row = pane_scroll(data->corner.row, data->rows_shown + 1, order);
+    data->cursor.row = pane_scroll(data->cursor.row, data->rows_shown + 1, order);
+    link_cursor(data);
+}
+
+static void click(Pane *pane, size_t line, size_t column) {
+    Data *data = (Data *)pane;
+    if (!data->table)
+        return;
+    if (line >= data->heading_lines && line < data->heading_lines + data->rows_shown)
+        data->cursor.row = data->corner.row + line - data->heading_lines;
+    for (size_t i = 0, used = width_at(data, 0); i < data->columns_shown && column >= used; i++) {
+        data->cursor.column = data->corner.column + i;
+        used += GUTTER + width_at(data, data->cursor.column + 1);
     }
 }
 
-const PaneType data_pane = {"Data", sizeof(Data), receive, need, draw, go, clear};
+static void answer(Pane *pane, Question question, const char *text) {
+    Data *data = (Data *)pane;
+    if (data->table && !(question == ASK_TEXT ? data_find : data_locate)(data->table, text, &data->cursor))
+        desk_say(pane->desk,
+                 question == ASK_TEXT ? "No cell holds \"%s\"." : "No row or column is called \"%s\".", text);
+    centre_if_unseen(data);
+}
+
+static void put_hint(Pane *pane, Page *hint) {
+    const Data *data = (Data *)pane;
+    if (!data->table || data->cursor.row >= data->table->rows || data->cursor.column >= data->table->count)
+        return;
+    NumberText buffer;
+    const char *cell =
+        value_label(column_value(data->table->columns[data->cursor.column], data->cursor.row), &buffer);
+    put_row_name(hint, data->table, data->cursor.row);
+    page_printf(hint, STYLE_PLAIN, ": %s %s%s", table_name(data->table, data->cursor.column),
+                cell ? "= " : "is missing", cell ? cell : "");
+}
+
+const PaneType data_pane = {"Data", sizeof(Data), receive, need, draw, obey, clear, click, answer, put_hint};

@@ -1,107 +1,190 @@
-/* The Model pane: the latest fit's residuals in brief, its coefficients, and its warnings. */
-#include "pane.h"
+/* The Model pane: a fit's residuals in brief, its warnings, its coefficients, and its most influential rows.
+ */
+#include "../errand.h"
+#include "fits.h"
+#include "intervals.h"
+#include "profile.h"
 
-#include "numeric/grouped.h"
+#include "model/influence.h"
 #include "render/text.h"
-#include "render/text_table.h"
 
-enum { QUARTILES = 5, LINES_FOR_TABLE = 5 };
+enum { INFLUENTIAL = 5, LINES_FOR_TABLE = 6, RESIDUAL_LINES = 2, MOST_ROWS_FOR_INFLUENCE = 2000000 };
+
+typedef struct {
+    const Profile *residuals; /* NULL if there are none */
+    const Table *source;
+    size_t count;
+    struct {
+        size_t row; /* in the source */
+        double cook, leverage, studentized;
+    } cases[INFLUENTIAL];
+    const char *instead; /* why no rows are listed; may be NULL */
+} Diagnosis;
 
 typedef struct {
     Pane pane;
     Result *fit;
-    char *statement;
+    Result *latest; /* the workspace's, as last heard of */
+    char *title;
     int digits;
-    bool summarised;
-    double quartiles[QUARTILES]; /* of the residuals; NaN if there are none */
+    Errand *errand;
+    const Diagnosis *diagnosis; /* that the page was laid out with */
     Page *page;
-    size_t top;
+    size_t top, first_case_line;
 } ModelPane;
 
+static void find_influential(Context *ctx, const Model *model, Diagnosis *diagnosis) {
+    if (!model_require_residuals(ctx, model, "diagnose") || !model->gradient || !model->unscaled_root)
+        return;
+    g_autoptr(Table) cases =
+        model->frame->count <= MOST_ROWS_FOR_INFLUENCE ? influence_cases(ctx, model, NULL) : NULL;
+    const double *cook = cases ? table_column(cases, "cook")->numbers : NULL;
+    g_autoptr(Rows) largest = cook ? largest_rows(ctx, cook, cases->rows, INFLUENTIAL) : NULL;
+    if (!largest) {
+        diagnosis->instead = "`diagnose` lists the most influential rows.";
+        return;
+    }
+    diagnosis->source = model->frame->source;
+    diagnosis->count = largest->count;
+    for (size_t i = 0; i < largest->count; i++) {
+        Row row = largest->at[i];
+        diagnosis->cases[i].row = rows_at(model->frame->rows, row);
+        diagnosis->cases[i].cook = cook[row];
+        diagnosis->cases[i].leverage = table_column(cases, "leverage")->numbers[row];
+        diagnosis->cases[i].studentized = table_column(cases, "studentized")->numbers[row];
+    }
+}
+
+static void *diagnose(Context *ctx, Arena *arena, const void *input) {
+    const Result *fit = input;
+    Diagnosis *diagnosis = arena_make(arena, Diagnosis, 1);
+    const Column *residuals = fit->aligned ? table_column(fit->aligned, "residuals") : NULL;
+    diagnosis->residuals = residuals ? profile_column(ctx, arena, residuals) : NULL;
+    if (fit->kind == &model_result_kind)
+        find_influential(ctx, fit->object, diagnosis);
+    else
+        diagnosis->instead = "For influential rows, fit one group at a time, with `if`.";
+    return diagnosis;
+}
+
+static void let_fit_go(ModelPane *model) {
+    g_clear_pointer(&model->errand, errand_drop);
+    g_clear_pointer(&model->page, page_free);
+    g_clear_pointer(&model->fit, result_unref);
+    g_clear_pointer(&model->title, g_free);
+    model->diagnosis = NULL;
+    model->top = 0;
+}
+
 static void clear(Pane *pane) {
+    let_fit_go((ModelPane *)pane);
+    result_unref(((ModelPane *)pane)->latest);
+}
+
+void model_show(Pane *pane, const Result *result, const char *name) {
     ModelPane *model = (ModelPane *)pane;
-    result_unref(model->fit);
-    g_free(model->statement);
-    page_free(model->page);
+    const Fit *fit = fits_entry(pane->desk, result, name);
+    let_fit_go(model);
+    model->fit = result_ref(result);
+    model->title = g_strdup(fit->statement ? fit->statement : fit->name ? fit->name : result->command);
 }
 
 static bool receive(Pane *pane, const Report *report) {
     ModelPane *model = (ModelPane *)pane;
+    const Outcome *outcome = &report->outcome;
     const Snapshot *snapshot = worker_snapshot(pane->worker);
-    if (!snapshot->fit || snapshot->fit == model->fit)
+    if (!outcome->result || outcome->depth > 0)
         return false;
-    clear(pane);
-    /* A fit made inside a block has no statement of its own here. */
-    const char *statement = snapshot->fit == report->outcome.result ? report->outcome.text
-                            : snapshot->fit_name                    ? snapshot->fit_name
-                                                                    : snapshot->fit->command;
-    *model = (ModelPane){*pane, result_ref(snapshot->fit), g_strdup(statement), report->outcome.digits};
-    return true;
+    if (model->digits != outcome->digits)
+        g_clear_pointer(&model->page, page_free);
+    model->digits = outcome->digits;
+    bool in_block = snapshot->fit && snapshot->fit != model->latest;
+    result_unref(model->latest);
+    model->latest = snapshot->fit ? result_ref(snapshot->fit) : NULL;
+    if (result_is_model(outcome->result))
+        model_show(pane, outcome->result, outcome->name);
+    else if (in_block)
+        model_show(pane, snapshot->fit, snapshot->fit_name);
+    return in_block || result_is_model(outcome->result);
 }
 
-static void summarise_residuals(ModelPane *model) {
-    static const double probabilities[QUARTILES] = {0, 0.25, 0.5, 0.75, 1};
-    const Column *residuals = model->fit->aligned ? table_column(model->fit->aligned, "residuals") : NULL;
-    g_autofree double *present = residuals ? g_try_new(double, residuals->length) : NULL;
-    size_t count = 0;
-    for (size_t row = 0; present && row < residuals->length; row++)
-        if (!isnan(residuals->numbers[row]))
-            present[count++] = residuals->numbers[row];
-    model->quartiles[0] = NAN;
-    if (count > 0)
-        quantiles_in_place(present, count, probabilities, QUARTILES, model->quartiles);
-    model->summarised = true;
-}
-
-static void put_residuals(Page *page, const ModelPane *model) {
-    static const char *const names[QUARTILES] = {"min", "q1", "median", "q3", "max"};
-    if (isnan(model->quartiles[0]))
+static void put_residuals(Page *page, const Profile *residuals, int digits) {
+    static const char heading[] = "Residuals";
+    if (!residuals || !residuals->known || residuals->present == 0)
         return;
-    page_put(page, STYLE_HEADING, "Residuals");
-    for (size_t i = 0; i < QUARTILES; i++) {
-        NumberText number;
-        number_rounded(&number, model->quartiles[i], model->digits);
-        if (page->column + 3 + strlen(names[i]) + strlen(number.text) > page->width)
-            page_end_line(page);
-        page_printf(page, STYLE_FAINT, "  %s ", names[i]);
-        page_put(page, STYLE_PLAIN, number.text);
-    }
+    page_put(page, STYLE_HEADING, heading);
+    profile_put_spread(page, residuals, digits);
+    page_end_line(page);
+    page_spaces(page, strlen(heading) + 2);
+    profile_put_histogram(page, residuals);
     page_end_line(page);
 }
 
-/* In the style that the fit gave them. */
-static void put_coefficients(Page *page, const ModelPane *model) {
-    const Table *table = result_find_table(model->fit, "coefficients");
-    TableStyle style = {.own_units = true};
-    for (size_t i = 0; i < model->fit->block_count; i++)
-        if (model->fit->blocks[i].table == table)
-            style = model->fit->blocks[i].style;
-    style.most_rows = 1000;
-    if (table)
-        text_table(page, table, style, model->digits);
+static void put_cases(ModelPane *model, const Diagnosis *diagnosis) {
+    enum { DIGITS = 3 };
+    Page *page = model->page;
+    if (diagnosis->instead) {
+        page_gap(page);
+        page_wrap(page, STYLE_FAINT, diagnosis->instead, 0);
+        page_end_line(page);
+    }
+    if (diagnosis->count == 0)
+        return;
+    page_gap(page);
+    page_put(page, STYLE_COLUMN_NAME, "Cook's D  leverage  studentized  most influential");
+    page_end_line(page);
+    model->first_case_line = page_line_count(page);
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        page_printf(page, STYLE_PLAIN, "%8s  %8s  %11s  ", ROUNDED(diagnosis->cases[i].cook, DIGITS),
+                    ROUNDED(diagnosis->cases[i].leverage, DIGITS),
+                    ROUNDED(diagnosis->cases[i].studentized, DIGITS));
+        put_row_name(page, diagnosis->source, diagnosis->cases[i].row);
+        page_end_line(page);
+    }
 }
 
 static size_t lay_out(ModelPane *model, size_t width) {
-    if (!model->summarised)
-        summarise_residuals(model);
-    if (!model->page || model->page->width != width) {
-        page_free(model->page);
-        model->page = page_new(width, model->pane.options->ascii);
-        put_residuals(model->page, model);
-        page_gap(model->page);
-        put_coefficients(model->page, model);
-        if (model->fit->warning_count)
-            page_gap(model->page);
-        text_result(model->page, model->fit, (TextOptions){.digits = model->digits, .quiet = true});
+    const Result *fit = model->fit;
+    const Table *coefficients = result_find_table(fit, "coefficients");
+    if (!model->errand) {
+        double numbers = (double)(fit->aligned ? fit->aligned->rows : 0) *
+                         (double)(coefficients ? coefficients->rows + 1 : 1);
+        model->errand = errand_start(diagnose, result_ref(fit), (GDestroyNotify)result_unref, numbers);
     }
-    return page_line_count(model->page);
+    const Diagnosis *diagnosis = errand_answer(model->errand);
+    if (model->page && model->page->width == width && model->diagnosis == diagnosis)
+        return page_line_count(model->page);
+    page_free(model->page);
+    Page *page = model->page = page_new(width, model->pane.options->ascii);
+    model->diagnosis = diagnosis;
+    put_residuals(page, diagnosis ? diagnosis->residuals : NULL, model->digits);
+    text_result(page, fit, (TextOptions){.digits = model->digits, .quiet = true});
+    page_gap(page);
+    if (coefficients)
+        intervals_put(page, coefficients, model->digits);
+    if (diagnosis)
+        put_cases(model, diagnosis);
+    return page_line_count(page);
 }
 
 /* One line is worth having: the console has the coefficients of a new fit, but not its residuals. */
 static Need need(Pane *pane, Rect space) {
     ModelPane *model = (ModelPane *)pane;
     size_t lines = model->fit ? lay_out(model, space.width) : 1;
-    return (Need){1, MIN(lines, space.height * 3 / 5)};
+    return (Need){1, pane->has_keys ? lines : MIN(lines, space.height * 3 / 5)};
+}
+
+static size_t case_count(const ModelPane *model) {
+    return model->diagnosis ? model->diagnosis->count : 0;
+}
+
+/* Which of the influential rows is the chosen one; their count if none is. */
+static size_t chosen_case(const ModelPane *model) {
+    size_t row = case_count(model) ? desk_chosen_in(model->pane.desk, model->diagnosis->source) : NO_ROW;
+    size_t index = 0;
+    while (index < case_count(model) && model->diagnosis->cases[index].row != row)
+        index++;
+    return index;
 }
 
 static void draw(Pane *pane, Rect area, Page *caption) {
@@ -112,16 +195,59 @@ static void draw(Pane *pane, Rect area, Page *caption) {
     }
     size_t lines = lay_out(model, area.width);
     model->top = MIN(model->top, lines - MIN(lines, area.height));
-    if (area.height < LINES_FOR_TABLE && model->top == 0) /* headings with no row under them say nothing */
-        area.height = MIN(area.height, 2);
+    if (area.height < LINES_FOR_TABLE && model->top == 0 && !pane->has_keys) /* headings alone say nothing */
+        area.height = MIN(area.height, RESIDUAL_LINES);
     draw_page(area, model->page, model->top);
-    page_printf(caption, STYLE_PLAIN, "%s%s", model->top + area.height < lines ? "(more: F3)  " : "",
-                model->statement);
+    size_t chosen = chosen_case(model);
+    size_t line = model->first_case_line + chosen - model->top;
+    if (chosen < case_count(model) && line < area.height)
+        draw_highlight((Rect){area.top + line, area.left, 1, area.width});
+    page_printf(caption, STYLE_PLAIN, "%s%s",
+                model->top + area.height >= lines ? ""
+                : pane->has_keys                  ? "(more)  "
+                                                  : "(more: F3)  ",
+                model->title);
 }
 
-static void go(Pane *pane, Motion motion) {
+static void choose_case(ModelPane *model, size_t index) {
+    if (index >= case_count(model))
+        return;
+    desk_choose(model->pane.desk, model->diagnosis->source, model->diagnosis->cases[index].row);
+    model->top = pane_follow(model->top, model->pane.area.height, model->first_case_line + index);
+}
+
+static void show_neighbour(ModelPane *model, bool older) {
+    GList *link = g_queue_find(&model->pane.desk->fits, fits_entry(model->pane.desk, model->fit, NULL));
+    do
+        link = older ? link->next : link->prev;
+    while (link && !result_is_model(((Fit *)link->data)->result));
+    if (link)
+        model_show(&model->pane, ((Fit *)link->data)->result, NULL);
+    else
+        desk_say(model->pane.desk, "There is no %s fit.", older ? "earlier" : "later");
+}
+
+static void obey(Pane *pane, Order order) {
     ModelPane *model = (ModelPane *)pane;
-    model->top = pane_scroll(model->top, pane->area.height, motion);
+    size_t chosen = chosen_case(model);
+    if (!model->fit)
+        return;
+    if (order == GO_LEFT || order == GO_RIGHT)
+        show_neighbour(model, order == GO_LEFT);
+    else if (order == GO_NEXT)
+        choose_case(model, chosen + 1 < case_count(model) ? chosen + 1 : 0);
+    else if (order == GO_PREVIOUS)
+        choose_case(model, (chosen ? chosen : case_count(model)) - 1);
+    else if (order == OFFER_REFIT)
+        fits_offer_refit(pane, model->fit, NULL);
+    else
+        model->top = pane_scroll(model->top, pane->area.height, order);
 }
 
-const PaneType model_pane = {"Model", sizeof(ModelPane), receive, need, draw, go, clear};
+static void click(Pane *pane, size_t line, size_t column) {
+    (void)column;
+    ModelPane *model = (ModelPane *)pane;
+    choose_case(model, model->top + line - model->first_case_line);
+}
+
+const PaneType model_pane = {"Model", sizeof(ModelPane), receive, need, draw, obey, clear, click};

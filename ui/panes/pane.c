@@ -6,14 +6,19 @@ void pane_draw_empty(const Pane *pane, Rect area, const char *advice) {
     draw_page(area, page, 0);
 }
 
-size_t pane_scroll(size_t first, size_t page, Motion motion) {
-    size_t step = motion == GO_UP || motion == GO_DOWN ? 1 : MAX(page, 2) - 1;
-    switch (motion) {
+size_t pane_scroll(size_t first, size_t page, Order order) {
+    enum { WHEEL_LINES = 3 };
+    size_t step = order == GO_UP || order == GO_DOWN         ? 1
+                  : order == WHEEL_UP || order == WHEEL_DOWN ? WHEEL_LINES
+                                                             : MAX(page, 2) - 1;
+    switch (order) {
     case GO_UP:
     case GO_PAGE_UP:
+    case WHEEL_UP:
         return first - MIN(first, step);
     case GO_DOWN:
     case GO_PAGE_DOWN:
+    case WHEEL_DOWN:
         return first + step;
     case GO_FIRST:
         return 0;
@@ -22,4 +27,8 @@ size_t pane_scroll(size_t first, size_t page, Motion motion) {
     default:
         return first;
     }
+}
+
+size_t pane_follow(size_t first, size_t shown, size_t cursor) {
+    return cursor < first || shown == 0 ? cursor : MAX(first, cursor + 1 - MIN(cursor + 1, shown));
 }

@@ -5,24 +5,25 @@
 
 enum { OWN_COLOUR = -1 };
 
-/* Only the terminal's own basic colours, on its own background, so that light and dark themes both work. */
+/* The background is the terminal's own, and may be light or dark. Where there are 256 colours, these are of a
+ * middle brightness that reads on both; among the basic eight, no text that matters is yellow. */
 static const struct {
     attr_t attributes;
-    short colour;
+    short basic, middling;
 } looks[STYLE_COUNT] = {
     [STYLE_PLAIN] = {A_NORMAL, OWN_COLOUR},
     [STYLE_HEADING] = {A_BOLD, OWN_COLOUR},
     [STYLE_COLUMN_NAME] = {A_BOLD, OWN_COLOUR},
     [STYLE_FAINT] = {A_DIM, OWN_COLOUR},
-    [STYLE_CODE] = {A_NORMAL, COLOR_CYAN},
-    [STYLE_WARNING] = {A_NORMAL, COLOR_YELLOW},
-    [STYLE_ERROR] = {A_BOLD, COLOR_RED},
-    [STYLE_SERIES] = {A_NORMAL, COLOR_BLUE},
-    {A_NORMAL, COLOR_RED},
-    {A_NORMAL, COLOR_GREEN},
-    {A_NORMAL, COLOR_MAGENTA},
-    {A_NORMAL, COLOR_CYAN},
-    {A_NORMAL, COLOR_YELLOW},
+    [STYLE_CODE] = {A_NORMAL, COLOR_CYAN, 31},
+    [STYLE_WARNING] = {A_NORMAL, COLOR_MAGENTA, 166},
+    [STYLE_ERROR] = {A_BOLD, COLOR_RED, 196},
+    [STYLE_SERIES] = {A_NORMAL, COLOR_BLUE, 32},
+    {A_NORMAL, COLOR_RED, 167},
+    {A_NORMAL, COLOR_GREEN, 28},
+    {A_NORMAL, COLOR_MAGENTA, 133},
+    {A_NORMAL, COLOR_CYAN, 30},
+    {A_NORMAL, COLOR_YELLOW, 136},
     {A_NORMAL, OWN_COLOUR},
 };
 
@@ -32,8 +33,9 @@ void draw_start(bool colour) {
     colour = colour && has_colors() && start_color() == OK && use_default_colors() == OK;
     for (int style = 0; style < STYLE_COUNT; style++) {
         attributes[style] = looks[style].attributes;
-        if (colour && looks[style].colour != OWN_COLOUR &&
-            init_pair((short)style, looks[style].colour, OWN_COLOUR) == OK)
+        if (colour && looks[style].basic != OWN_COLOUR &&
+            init_pair((short)style, (short)(COLORS >= 256 ? looks[style].middling : looks[style].basic),
+                      OWN_COLOUR) == OK)
             attributes[style] |= COLOR_PAIR(style);
     }
 }
@@ -61,6 +63,11 @@ static void draw_character(size_t row, size_t column, gunichar character, int wi
 }
 
 void draw_page(Rect area, const Page *page, size_t first) {
+    draw_page_from(area, page, first, 0);
+}
+
+bool draw_page_from(Rect area, const Page *page, size_t first, size_t shift) {
+    bool cut = false;
     const char *at = page->text->str;
     size_t line = 0, column = 0;
     for (size_t i = 0; i < page->runs->len && line < first + area.height; i++) {
@@ -70,8 +77,10 @@ void draw_page(Rect area, const Page *page, size_t first) {
         for (; line >= first && at < end && *at != '\n'; at = g_utf8_next_char(at)) {
             gunichar character = g_utf8_get_char(at);
             int width = character_width(character);
-            if (column + (size_t)MAX(width, 1) <= area.width)
-                draw_character(area.top + line - first, area.left + column, character, width);
+            if (column + (size_t)MAX(width, 1) > shift + area.width)
+                cut = true;
+            else if (column >= shift)
+                draw_character(area.top + line - first, area.left + column - shift, character, width);
             column += (size_t)width;
         }
         at = end;
@@ -80,6 +89,52 @@ void draw_page(Rect area, const Page *page, size_t first) {
             column = 0;
         }
     }
+    attrset(A_NORMAL);
+    return cut;
+}
+
+/* Goes through the matches in a page's text. It starts as {page, text}. */
+typedef struct {
+    const Page *page;
+    const char *text;
+    const char *at, *line_start;
+    size_t line;
+} Match;
+
+static bool next_match(Match *match) {
+    if (!match->line_start)
+        match->line_start = match->page->text->str;
+    match->at = strcasestr(match->at ? match->at + strlen(match->text) : match->line_start, match->text);
+    for (const char *end; match->at && (end = strchr(match->line_start, '\n')) && end < match->at;
+         match->line++)
+        match->line_start = end + 1;
+    return match->at;
+}
+
+void draw_matches(Rect area, const Page *page, size_t first, size_t shift, const char *text) {
+    for (Match match = {page, text}; next_match(&match) && match.line < first + area.height;) {
+        size_t column = text_slice_width(match.line_start, (size_t)(match.at - match.line_start)) - shift;
+        if (match.line >= first && column < area.width)
+            draw_highlight((Rect){area.top + match.line - first, area.left + column, 1,
+                                  MIN(text_width(text), area.width - column)});
+    }
+}
+
+size_t page_find(const Page *page, const char *text, size_t from, size_t to, bool last) {
+    size_t found = NO_LINE;
+    for (Match match = {page, text}; (last || found == NO_LINE) && next_match(&match) && match.line < to;)
+        found = match.line >= from ? match.line : found;
+    return found;
+}
+
+void draw_link(Rect area) {
+    mvchgat((int)area.top, (int)area.left, (int)area.width, A_UNDERLINE,
+            (short)PAIR_NUMBER(attributes[STYLE_CODE]), NULL);
+}
+
+void draw_marker(size_t line, size_t column, gunichar symbol) {
+    attrset(attributes[STYLE_ERROR] | A_REVERSE);
+    draw_character(line, column, symbol, 1);
     attrset(A_NORMAL);
 }
 

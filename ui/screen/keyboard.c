@@ -31,6 +31,10 @@ static const struct {
     {"\033[C", KEY_RIGHT},
     {"\033[D", KEY_LEFT},
     {"\033[Z", KEY_BTAB},
+    {"\033[1;2A", KEY_SR},
+    {"\033[1;2B", KEY_SF},
+    {"\033[1;2C", KEY_SRIGHT},
+    {"\033[1;2D", KEY_SLEFT},
     {"\033[1;5D", KEY_WORD_LEFT},
     {"\033[1;5C", KEY_WORD_RIGHT},
     {"\033[1;3D", KEY_WORD_LEFT},
@@ -47,19 +51,25 @@ static const struct {
     {KEY_LEFT, PRESS_LEFT, "\033[D"},
     {KEY_HOME, PRESS_HOME, "\033[H"},
     {KEY_END, PRESS_END, "\033[F"},
-    {KEY_DC, PRESS_OTHER, "\033[3~"},
-    {KEY_BACKSPACE, PRESS_OTHER, "\177"},
+    {KEY_DC, PRESS_DELETE, "\033[3~"},
+    {KEY_BACKSPACE, PRESS_BACKSPACE, "\177"},
     {KEY_WORD_LEFT, PRESS_OTHER, "\033b"},
     {KEY_WORD_RIGHT, PRESS_OTHER, "\033f"},
     {KEY_PPAGE, PRESS_PAGE_UP, ""},
     {KEY_NPAGE, PRESS_PAGE_DOWN, ""},
     {KEY_BTAB, PRESS_BACK_TAB, ""},
+    {KEY_SR, PRESS_SHIFT_UP, ""},
+    {KEY_SF, PRESS_SHIFT_DOWN, ""},
+    {KEY_SLEFT, PRESS_SHIFT_LEFT, ""},
+    {KEY_SRIGHT, PRESS_SHIFT_RIGHT, ""},
     {KEY_ENTER, '\r', "\r"},
     {'\n', '\r', "\r"},
 };
 
 void keyboard_start(void) {
     keypad(stdscr, TRUE);
+    mouseinterval(0);
+    mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     set_escdelay(SEQUENCE_MILLISECONDS);
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         define_key(spellings[i].sequence, 0);
@@ -118,6 +128,21 @@ static void read_after_escape(Press *press) {
     }
 }
 
+/* ncurses gives one key for all the events that came together, such as a quick press and its release, and
+ * then gives those latest first. */
+static void read_mouse(Press *press) {
+    for (MEVENT event; getmouse(&event) == OK;) {
+        if (press->key != PRESS_OTHER || event.x < 0 || event.y < 0)
+            continue;
+        press->line = (size_t)event.y;
+        press->column = (size_t)event.x;
+        press->key = event.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
+                     : event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP
+                     : event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN
+                                                      : PRESS_OTHER;
+    }
+}
+
 bool keyboard_read(Press *press) {
     int code = next_code(0);
     if (code == ERR)
@@ -135,6 +160,8 @@ bool keyboard_read(Press *press) {
         read_paste(press->bytes);
     } else if (code >= KEY_F(1) && code <= KEY_F(FUNCTION_KEYS)) {
         press->key = PRESS_F(code - KEY_F0);
+    } else if (code == KEY_MOUSE) {
+        read_mouse(press);
     } else if (code == ESCAPE) {
         read_after_escape(press);
     } else if (is_byte(code)) {

@@ -6,8 +6,9 @@
 
 #define CONTROL(letter) ((letter)&0x1F)
 
-/* Below these, a key is an ASCII character. */
+/* Below PRESS_OTHER, a key is an ASCII character. */
 enum {
+    PRESS_BACKSPACE = 0x7F,
     PRESS_OTHER = 0x100, /* only its bytes say what it is */
     PRESS_PASTE,
     PRESS_ESCAPE,
@@ -20,6 +21,14 @@ enum {
     PRESS_END,
     PRESS_PAGE_UP,
     PRESS_PAGE_DOWN,
+    PRESS_DELETE,
+    PRESS_SHIFT_UP,
+    PRESS_SHIFT_DOWN,
+    PRESS_SHIFT_LEFT,
+    PRESS_SHIFT_RIGHT,
+    PRESS_CLICK,
+    PRESS_WHEEL_UP,
+    PRESS_WHEEL_DOWN,
     PRESS_F1, /* and the rest in order */
 };
 
@@ -27,7 +36,8 @@ enum {
 
 typedef struct {
     int key;
-    GString *bytes; /* as readline knows the key, or the text of a paste; may be empty */
+    GString *bytes;      /* as readline knows the key, or the text of a paste; may be empty */
+    size_t line, column; /* of the mouse */
 } Press;
 
 void keyboard_start(void);

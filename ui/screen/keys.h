@@ -1,4 +1,4 @@
-/* What each key does. One table gives both the bindings and the key bar. */
+/* What each key does. One table gives the bindings, the key bar and the list of keys. */
 #pragma once
 
 #include "keyboard.h"

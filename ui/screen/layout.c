@@ -1,5 +1,7 @@
 #include "layout.h"
 
+#include "../panes/fits.h"
+
 enum {
     CONSOLE_WIDTH = 80, /* that results are designed for */
     WIDEST_CONSOLE = 100,
@@ -10,7 +12,8 @@ enum {
     TITLES_FROM = 3,
 };
 
-static const PaneType *const pane_types[PANE_COUNT] = {&console_pane, &data_pane, &model_pane, &plot_pane};
+static const PaneType *const pane_types[PANE_COUNT] = {&console_pane, &data_pane,    &model_pane,
+                                                       &plot_pane,    &objects_pane, &help_pane};
 
 /* Sets of panes that share a title line, as its tabs. */
 enum {
@@ -22,33 +25,41 @@ enum {
 void layout_init(Layout *layout, const Options *options, const Worker *worker) {
     *layout = (Layout){.front = PANE_DATA, .under_plot = PANE_DATA, .front_is_news = true};
     for (PaneId id = 0; id < PANE_COUNT; id++) {
-        layout->panes[id] = g_malloc0(pane_types[id]->size);
-        *layout->panes[id] = (Pane){pane_types[id], options, worker};
+        layout->desk.panes[id] = g_malloc0(pane_types[id]->size);
+        *layout->desk.panes[id] = (Pane){pane_types[id], options, worker, &layout->desk};
     }
 }
 
 void layout_clear(Layout *layout) {
     for (PaneId id = 0; id < PANE_COUNT; id++) {
-        pane_types[id]->clear(layout->panes[id]);
-        g_free(layout->panes[id]);
+        if (pane_types[id]->clear)
+            pane_types[id]->clear(layout->desk.panes[id]);
+        g_free(layout->desk.panes[id]);
     }
+    desk_clear(&layout->desk);
+}
+
+static void give_keys(Layout *layout, PaneId pane) {
+    layout->desk.panes[layout->focus]->has_keys = false;
+    layout->desk.panes[layout->focus = pane]->has_keys = true;
 }
 
 static void bring_forward(Layout *layout, PaneId pane) {
     layout->front = pane;
-    layout->under_plot = pane == PANE_PLOT ? layout->under_plot : pane;
+    layout->under_plot = pane == PANE_PLOT || pane == PANE_HELP ? layout->under_plot : pane;
     layout->front_is_news = true;
     if (layout->focus != PANE_CONSOLE)
-        layout->focus = pane;
+        give_keys(layout, pane);
 }
 
 void layout_receive(Layout *layout, const Report *report) {
     bool top_level = report->outcome.depth == 0;
     if (top_level && !report->finished)
         layout->front_is_news = false;
+    fits_receive(&layout->desk, layout->desk.panes[PANE_CONSOLE]->worker, report);
     PaneId was_in_front = layout->front;
     for (PaneId id = 0; id < PANE_COUNT; id++)
-        if (pane_types[id]->receive(layout->panes[id], report)) {
+        if (pane_types[id]->receive && pane_types[id]->receive(layout->desk.panes[id], report)) {
             bring_forward(layout, id);
             layout->has_plot |= id == PANE_PLOT;
             layout->hidden &= id != PANE_PLOT; /* which is the only place where a figure is seen */
@@ -62,25 +73,27 @@ void layout_receive(Layout *layout, const Report *report) {
 }
 
 void layout_focus(Layout *layout, PaneId pane) {
-    layout->focus = pane;
+    give_keys(layout, pane);
     if (pane == PANE_CONSOLE)
         return;
     bring_forward(layout, pane);
     layout->hidden = false;
 }
 
-static void draw_title(const Layout *layout, Rect line, unsigned tabs, PaneId shown, const Page *caption) {
+static void draw_title(Layout *layout, Rect line, unsigned tabs, PaneId shown, const Page *caption) {
     g_autoptr(Page) page = page_new(line.width, caption->ascii);
     Rect mark = {0};
     for (PaneId id = 0; id < PANE_COUNT; id++) {
-        if (!(tabs & 1U << id) || (id != shown && line.width < CONSOLE_WIDTH / 2))
+        size_t shown_from = id < PANE_OBJECTS ? CONSOLE_WIDTH / 2 : WIDEST_CONSOLE;
+        if (!(tabs & 1U << id) || (id != shown && line.width < shown_from))
             continue;
         page_put(page, STYLE_FAINT, "─");
         size_t start = page->column;
         page_printf(page, id == shown ? STYLE_HEADING : STYLE_FAINT,
                     id == shown && tabs != 1U << id ? "[%s]" : " %s ", pane_types[id]->title);
+        layout->tabs[id] = (Rect){line.top, line.left + start, 1, page->column - start};
         if (id == shown && id == layout->focus && id != PANE_CONSOLE && page->column <= line.width)
-            mark = (Rect){line.top, line.left + start, 1, page->column - start};
+            mark = layout->tabs[id];
     }
     size_t room = line.width - MIN(line.width, page->column + 4);
     size_t width = MIN(caption->column, room);
@@ -95,24 +108,26 @@ static void draw_title(const Layout *layout, Rect line, unsigned tabs, PaneId sh
 }
 
 /* The area's first line is the title; with no more than that, only the tabs are seen. */
-static void draw_pane(const Layout *layout, PaneId id, Rect area, unsigned tabs) {
-    Pane *pane = layout->panes[id];
+static void draw_pane(Layout *layout, PaneId id, Rect area, unsigned tabs) {
+    Pane *pane = layout->desk.panes[id];
     g_autoptr(Page) caption = page_new(area.width, pane->options->ascii);
     if (area.height > 1) {
         pane->area = (Rect){area.top + 1, area.left, area.height - 1, area.width};
+        pane->seen = true;
         pane->type->draw(pane, pane->area, caption);
     }
     draw_title(layout, (Rect){area.top, area.left, 1, area.width}, tabs, area.height > 1 ? id : PANE_COUNT,
                caption);
 }
 
-static void draw_alone(const Layout *layout, PaneId id, Rect area) {
-    Pane *pane = layout->panes[id];
+static void draw_alone(Layout *layout, PaneId id, Rect area) {
+    Pane *pane = layout->desk.panes[id];
     if (area.height >= TITLES_FROM) {
         draw_pane(layout, id, area, id == PANE_CONSOLE ? TABS_CONSOLE : TABS_SIDE);
     } else if (area.height > 0) {
         g_autoptr(Page) unseen = page_new(area.width, true);
         pane->area = area;
+        pane->seen = true;
         pane->type->draw(pane, area, unseen);
     }
 }
@@ -127,8 +142,8 @@ static Rect take_lines(Rect *area, size_t lines) {
 /* The console has room for the latest statement's output first, and the front pane has what it can use of the
  * rest. It keeps its least if it is news, and has most of the height while it has the keys. */
 static size_t stacked_lines(Layout *layout, Rect area) {
-    Pane *console = layout->panes[PANE_CONSOLE];
-    Pane *front = layout->panes[layout->front];
+    Pane *console = layout->desk.panes[PANE_CONSOLE];
+    Pane *front = layout->desk.panes[layout->front];
     area.height -= 2;
     Need output = console->type->need(console, area);
     Need wanted = front->type->need(front, area);
@@ -154,22 +169,47 @@ static void draw_divider(Rect area, bool ascii) {
     draw_page(area, page, 0);
 }
 
-static size_t draw_side_by_side(const Layout *layout, Rect area) {
+static size_t draw_side_by_side(Layout *layout, Rect area) {
     size_t width = CLAMP(area.width * 9 / 20, CONSOLE_WIDTH, WIDEST_CONSOLE);
     draw_pane(layout, PANE_CONSOLE, (Rect){area.top, area.left, area.height, width}, TABS_CONSOLE);
-    draw_divider((Rect){area.top, area.left + width + 1, area.height, 1}, layout->panes[0]->options->ascii);
+    draw_divider((Rect){area.top, area.left + width + 1, area.height, 1},
+                 layout->desk.panes[0]->options->ascii);
     Rect side = {area.top, area.left + width + DIVIDER_WIDTH, area.height,
                  area.width - width - DIVIDER_WIDTH};
-    if (layout->has_plot && side.height >= TWO_SIDE_PANES_FROM) {
-        draw_pane(layout, PANE_PLOT, take_lines(&side, side.height * 3 / 5), TABS_PLOT);
+    if (layout->has_plot && side.height >= TWO_SIDE_PANES_FROM && layout->front != PANE_HELP) {
+        Rect above = take_lines(&side, side.height * 3 / 5);
         draw_pane(layout, layout->under_plot, side, TABS_SIDE & ~TABS_PLOT);
+        draw_pane(layout, PANE_PLOT, above, TABS_PLOT); /* last, as Data may have just chosen a row */
     } else {
         draw_pane(layout, layout->front, side, TABS_SIDE);
     }
     return width;
 }
 
+static bool holds(Rect area, size_t line, size_t column) {
+    return line - area.top < area.height && column - area.left < area.width;
+}
+
+PaneId layout_pane_at(const Layout *layout, size_t line, size_t column) {
+    PaneId id = 0;
+    while (id < PANE_COUNT &&
+           !(layout->desk.panes[id]->seen && holds(layout->desk.panes[id]->area, line, column)))
+        id++;
+    return id;
+}
+
+PaneId layout_tab_at(const Layout *layout, size_t line, size_t column) {
+    PaneId id = 0;
+    while (id < PANE_COUNT && !holds(layout->tabs[id], line, column))
+        id++;
+    return id;
+}
+
 Rect layout_draw(Layout *layout, Rect area) {
+    for (PaneId id = 0; id < PANE_COUNT; id++) {
+        layout->desk.panes[id]->seen = false;
+        layout->tabs[id] = (Rect){0};
+    }
     Rect over_prompt = area;
     if (layout->zoomed || (area.height < STACKED_FROM && layout->focus != PANE_CONSOLE)) {
         draw_alone(layout, layout->front, area);

@@ -2,6 +2,7 @@
 
 #include "../editor.h"
 #include "../menu.h"
+#include "syntax.h"
 
 #include <stdio.h>
 
@@ -80,6 +81,11 @@ static bool is_searching(void) {
     return RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH);
 }
 
+bool prompt_is_empty(void) {
+    return rl_end == 0 && !is_searching() && !RL_ISSTATE(RL_STATE_MULTIKEY | RL_STATE_NUMERICARG) &&
+           rl_get_keymap() != vi_movement_keymap;
+}
+
 static void end_search(void) {
     if (is_searching())
         feed(ACCEPT);
@@ -125,6 +131,13 @@ void prompt_discard(void) {
     note_line(NULL);
     for (int tries = 0; tries < 2 && !prompt.accepted; tries++) /* Ctrl-V takes the first as text */
         feed(ACCEPT);
+}
+
+void prompt_offer(const char *text) {
+    g_autofree char *typed = g_strdup(rl_line_buffer);
+    prompt_discard();
+    editor_remember(typed);
+    rl_insert_text(text);
 }
 
 char *prompt_enter(void) {
@@ -196,21 +209,14 @@ void prompt_step(const Worker *worker, const Press *press, int step) {
         feed(press->bytes->str);
 }
 
-static void put_lines(Page *page, const char *text, const char *end) {
-    for (const char *stop; (stop = memchr(text, '\n', (size_t)(end - text))); text = stop + 1) {
-        page_put_folded(page, STYLE_PLAIN, text, (size_t)(stop + 1 - text));
-        page_put(page, STYLE_CODE, "+ ");
-    }
-    page_put_folded(page, STYLE_PLAIN, text, (size_t)(end - text));
-}
-
 Rect prompt_draw(Rect *area) {
     g_autoptr(Page) page = page_new(MAX(area->width, 2) - 1, false); /* the last cell is for the cursor */
     page_put_folded(page, STYLE_CODE, rl_display_prompt, strlen(rl_display_prompt));
-    put_lines(page, rl_line_buffer, rl_line_buffer + rl_point);
+    g_autofree guint8 *styles = syntax_styles(rl_line_buffer);
+    syntax_put(page, rl_line_buffer, styles, 0, (size_t)rl_point);
     size_t cursor_line = page_line_count(page);
     size_t cursor_column = MIN(page->column, area->width - 1);
-    put_lines(page, rl_line_buffer + rl_point, rl_line_buffer + rl_end);
+    syntax_put(page, rl_line_buffer, styles, (size_t)rl_point, strlen(rl_line_buffer));
     size_t height = MIN(page_line_count(page) + 1, (area->height + 1) / 2);
     size_t first = cursor_line < height ? 0 : cursor_line + 1 - height;
     area->height -= height;

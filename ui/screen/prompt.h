@@ -12,6 +12,11 @@ void prompt_stop(void);
 
 const char *prompt_text(void);
 size_t prompt_cursor(void);
+/* With no text, and in the middle of no search or sequence of keys. */
+bool prompt_is_empty(void);
+
+/* Puts a statement there for the user to run or change. What was being typed goes into the history. */
+void prompt_offer(const char *text);
 
 /* Any key that has no other use, or a paste. Returns text to run, for g_free, if the user's inputrc makes
  * that key accept the line; or else NULL. */

@@ -12,6 +12,7 @@
 
 #define PASTE_MARKS_ON "\033[?2004h"
 #define PASTE_MARKS_OFF "\033[?2004l"
+#define MOUSE_OFF "\033[?1000l\033[?1006l"
 
 static SCREEN *screen;
 static FILE *keyboard;
@@ -33,7 +34,7 @@ static void send(const char *sequence) {
 
 static GString *reset_sequence(void) {
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
-    GString *sequence = g_string_new(PASTE_MARKS_OFF);
+    GString *sequence = g_string_new(PASTE_MARKS_OFF MOUSE_OFF);
     for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
         const char *text = tigetstr(capabilities[i]);
         if (text)

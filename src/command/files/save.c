@@ -46,10 +46,11 @@ static const Format *format_of(const Call *call, const char *name) {
 static bool save_script(const Call *call, Target target) {
     if (call->statement->condition || option_given(call, "data"))
         return refuse(call->ctx, "a .qd file holds statements, not rows; remove `if` and `data`");
-    const GPtrArray *history = session_history(call->runner->session);
+    const Journal *journal = session_journal(call->runner->session);
+    g_autoptr(GPtrArray) history = journal_statements(journal);
+    g_autofree char *folder = g_path_get_dirname(target.path);
     g_autoptr(GString) script = g_string_new(NULL);
-    for (size_t i = 0; i < history->len; i++)
-        g_string_append_printf(script, "%s\n", (const char *)history->pdata[i]);
+    journal_write(journal, &(JournalMark){session_folder(call->runner->session, folder)}, script);
     result_number(call->result, "statements", history->len);
     result_status(call->result, "Saved %s: %u statement%s", target.name, history->len,
                   text_plural(history->len));
@@ -127,6 +128,8 @@ static bool run(Call *call) {
     if (!target.name || !(target.format = format_of(call, target.name)) ||
         !(target.path = call_output_path(call, target.name)))
         return false;
+    if (target.path == OUTPUT_NOWHERE)
+        return true;
     if (option_given(call, "digits") && !target.format->markup)
         return refuse_at(call->ctx, option_span(call, "digits"),
                          "`digits` is for .md, .html and .tex, as other files keep every digit; remove it");

@@ -30,6 +30,7 @@ bool write_figure(const Call *call, const Figure *figure) {
     if (!bytes || !write_whole_file(call->ctx, path, option_flag(call, "replace"),
                                     g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
         return context_place(call->ctx, option_span(call, "file"));
-    result_status(call->result, "Saved %s", name);
+    if (path != OUTPUT_NOWHERE)
+        result_status(call->result, "Saved %s", name);
     return true;
 }

@@ -1,7 +1,7 @@
 #include "command/call.h"
 
 static bool run(Call *call) {
-    const GPtrArray *history = session_history(call->runner->session);
+    g_autoptr(GPtrArray) history = journal_statements(session_journal(call->runner->session));
     g_autoptr(Table) table = table_new(history->len);
     if (!table_set(call->ctx, table, "statement",
                    column_of_texts(call->ctx, (const char *const *)history->pdata, history->len)))

@@ -15,9 +15,11 @@ static bool run(Call *call) {
         return context_place(call->ctx, call->arguments[0]->span);
     g_autofree char *folder = g_path_get_dirname(path);
     Runner runner = block_runner(call);
-    runner.source = &(Source){path, folder, text};
+    runner.source = &(Source){path, folder, text, call->runner->source->first_run};
     Reader reader = {.commands = all_commands, .text = text};
     g_auto(WarningTally) tally = {0};
+    ScriptSettings outer = call->workspace->script;
+    call->workspace->script.folder = NULL;
     for (size_t index = 0; !session_has_quit(runner.session); index++) {
         g_autoptr(Arena) arena = arena_new();
         const Statement *statement = reader_next(call->ctx, arena, &reader);
@@ -26,6 +28,7 @@ static bool run(Call *call) {
         if (!block_run(&runner, statement, index, &tally))
             return false;
     }
+    call->workspace->script = outer;
     tally_report(&tally, call->result);
     return true;
 }

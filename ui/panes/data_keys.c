@@ -1,0 +1,140 @@
+#include "data_keys.h"
+
+#include "base/date.h"
+#include "lang/quote.h"
+
+enum { ROWS_AT_ONCE = 1 << 16 };
+
+/* What counts as a match in one column. */
+typedef struct {
+    const Column *column;
+    double number;
+    bool *levels; /* by code, after one for a missing cell */
+    bool missing, possible;
+} Target;
+
+static Target target_in(Arena *arena, const Column *column, const char *text) {
+    Target target = {column, NAN, .missing = text_equal(text, "NA")};
+    if (column->type == TYPE_DATE)
+        target.number = date_parse(text);
+    else if (column->type == TYPE_NUMBER && !number_parse(text, &target.number))
+        target.number = NAN;
+    target.possible = target.missing || !isnan(target.number);
+    if (column->type != TYPE_FACTOR)
+        return target;
+    target.levels = arena_make(arena, bool, (size_t)column->levels->count + 1);
+    target.levels[0] = target.missing;
+    for (int32_t code = 0; code < column->levels->count; code++) {
+        const char *level = levels_text(column->levels, code);
+        target.possible |= target.levels[code - NO_LEVEL] =
+            target.missing ? text_equal(level, text) : strcasestr(level, text) != NULL;
+    }
+    return target;
+}
+
+/* `end` if there is none. */
+static size_t first_match(const Target *target, size_t row, size_t end) {
+    const Column *column = target->column;
+    if (!target->possible)
+        return end;
+    if (target->levels)
+        while (row < end && !target->levels[column->codes[row] - NO_LEVEL])
+            row++;
+    else
+        while (row < end &&
+               (target->missing ? !isnan(column->numbers[row]) : column->numbers[row] != target->number))
+            row++;
+    return row;
+}
+
+/* Among the rows from `start` to before `end`, and the targets from `first` to before `count`. */
+static bool search(const Target *targets, size_t first, size_t count, size_t start, size_t end, Spot *found) {
+    for (; start < end; start += ROWS_AT_ONCE) {
+        Spot best = {MIN(start + ROWS_AT_ONCE, end), NO_COLUMN};
+        for (size_t i = first; i < count; i++) {
+            size_t row = first_match(&targets[i], start, best.row);
+            if (row < best.row)
+                best = (Spot){row, i};
+        }
+        if (best.column != NO_COLUMN) {
+            *found = best;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool data_find(const Table *table, const char *text, Spot *spot) {
+    g_autoptr(Arena) arena = arena_new();
+    size_t count = table->count + (table->labels != NULL);
+    Target *targets = arena_make(arena, Target, count);
+    for (size_t i = 0; i < count; i++)
+        targets[i] = target_in(arena, i < table->count ? table->columns[i] : table->labels, text);
+    size_t next = MIN(spot->row + 1, table->rows);
+    Spot found;
+    if (!search(targets, spot->column + 1, table->count, spot->row, next, &found) &&
+        !search(targets, 0, count, next, table->rows, &found) && !search(targets, 0, count, 0, next, &found))
+        return false;
+    *spot = (Spot){found.row, found.column < table->count ? found.column : spot->column};
+    return true;
+}
+
+bool data_locate(const Table *table, const char *text, Spot *spot) {
+    guint64 number;
+    if (g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT64, &number, NULL)) {
+        spot->row = MIN(number, MAX(table->rows, 1)) - 1;
+        return true;
+    }
+    size_t column = table_find(table, text);
+    for (size_t i = 0; column == NO_COLUMN && i < table->count; i++)
+        if (g_ascii_strncasecmp(table_name(table, i), text, strlen(text)) == 0)
+            column = i;
+    if (column != NO_COLUMN) {
+        spot->column = column;
+        return true;
+    }
+    g_autoptr(Arena) arena = arena_new();
+    Target label = table->labels ? target_in(arena, table->labels, text) : (Target){0};
+    size_t row = first_match(&label, 0, table->rows);
+    spot->row = row < table->rows ? row : spot->row;
+    return row < table->rows;
+}
+
+static char *filter_by_cell(Desk *desk, const char *name, const Column *column, size_t row, Order order) {
+    Value value = column_value(column, row);
+    if ((order == KEEP_AT_MOST || order == KEEP_AT_LEAST) && (value_missing(value) || value.text)) {
+        desk_say(desk, "Only a number or a date can be a limit.");
+        return NULL;
+    }
+    if (value_missing(value))
+        return g_strdup_printf("filter %smissing(%s)", order == DROP_SAME ? "!" : "", name);
+    g_autofree char *literal = quote_value(value);
+    if (!literal) {
+        desk_say(desk, "This text cannot be written in a statement; `contains` can test a part of it.");
+        return NULL;
+    }
+    if (order == DROP_SAME && column_count_missing(column) > 0)
+        return g_strdup_printf("filter %s != %s | missing(%s)", name, literal, name);
+    const char *comparison = order == KEEP_SAME      ? "=="
+                             : order == DROP_SAME    ? "!="
+                             : order == KEEP_AT_MOST ? "<="
+                                                     : ">=";
+    return g_strdup_printf("filter %s %s %s", name, comparison, literal);
+}
+
+char *data_statement(const Pane *pane, const Table *table, Spot spot, Order order) {
+    if (spot.row >= table->rows || spot.column >= table->count)
+        return NULL;
+    const char *bare = table_name(table, spot.column);
+    const Binding *binding = names_find(worker_names(pane->worker), bare);
+    g_autofree char *name = quote_name(bare, binding && !binding->result);
+    if (!name) {
+        desk_say(pane->desk, "This column's name cannot be written in a statement.");
+        return NULL;
+    }
+    if (order == SORT_RISING || order == SORT_FALLING)
+        return g_strdup_printf("sort %s%s", order == SORT_FALLING ? "-" : "", name);
+    if (order == OFFER_FILTER)
+        return g_strdup_printf("filter %s ", name);
+    return filter_by_cell(pane->desk, name, table->columns[spot.column], spot.row, order);
+}
