@@ -1,10 +1,8 @@
 /* The fit is the slope of the lower convex hull of the running sums. On noisy values, pooling adjacent
- * violators one by one mispredicts every other branch, so sweeps without branches thin the corners first. */
+ * violators one by one mispredicts every other branch. So the hull of a sample of the sums is found first,
+ * and only the few sums that lie below it are pooled. */
 #include "numeric/isotonic.h"
 
-#include "base/simd.h"
-
-#include <glib.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -22,36 +20,11 @@ static inline void set_corner(Pools *pools, size_t k, Corner corner) {
 }
 
 static inline bool bends_up(Corner before, Corner corner, Corner after) {
-    return (corner.sum - before.sum) * (int32_t)(after.start - corner.start) <
-           (after.sum - corner.sum) * (int32_t)(corner.start - before.start);
+    return (corner.sum - before.sum) * (after.start - corner.start) <
+           (after.sum - corner.sum) * (corner.start - before.start);
 }
 
-/* Drops every corner that does not bend up between its neighbours. */
-VECTORISED static void sweep(Pools *pools) {
-    enum { BLOCK = 256 };
-    Pools in = *pools;
-    size_t kept = 1;
-    for (size_t first = 1; first < in.count; first += BLOCK) {
-        size_t count = MIN(BLOCK, in.count - first);
-        uint32_t keeps[BLOCK];
-        for (size_t k = 0; k < count; k++)
-            keeps[k] = bends_up(corner_at(&in, first + k - 1), corner_at(&in, first + k),
-                                corner_at(&in, first + k + 1));
-        for (size_t k = 0; k < count; k++) {
-            set_corner(&in, kept, corner_at(&in, first + k));
-            kept += keeps[k];
-        }
-    }
-    set_corner(pools, pools->count = kept, corner_at(&in, in.count));
-}
-
-void isotonic_pool(const double *values, size_t count, Pools *pools) {
-    double sum = 0;
-    for (size_t i = 0; i < count; sum += values[i++])
-        set_corner(pools, i, (Corner){(uint32_t)i, sum});
-    set_corner(pools, pools->count = count, (Corner){(uint32_t)count, sum});
-    for (size_t before = 2 * count; 4 * pools->count < 3 * before; sweep(pools))
-        before = pools->count;
+static void pool_violators(Pools *pools) {
     size_t kept = 0;
     for (size_t k = 1; k <= pools->count; k++) {
         Corner corner = corner_at(pools, k);
@@ -60,4 +33,28 @@ void isotonic_pool(const double *values, size_t count, Pools *pools) {
         set_corner(pools, ++kept, corner);
     }
     pools->count = kept;
+}
+
+void isotonic_pool(const double *values, size_t count, Pools *pools) {
+    enum { MOST_SAMPLED = 4096, LEAST_STRIDE = 16 };
+    double sum = 0, *sums = pools->sums, sampled_sums[MOST_SAMPLED + 1];
+    for (size_t i = 0; i < count; sum += values[i++])
+        sums[i] = sum;
+    uint32_t sampled_starts[MOST_SAMPLED + 1];
+    Pools sample = {0, sampled_starts, sampled_sums};
+    for (size_t i = 0; i < count; i += count / MOST_SAMPLED + LEAST_STRIDE)
+        set_corner(&sample, sample.count++, (Corner){(uint32_t)i, sums[i]});
+    set_corner(&sample, sample.count, (Corner){(uint32_t)count, sum});
+    pool_violators(&sample);
+    size_t kept = 0;
+    for (size_t k = 0; k < sample.count; k++) {
+        Corner from = corner_at(&sample, k);
+        double slope = pool_mean(&sample, k);
+        set_corner(pools, kept++, from);
+        for (uint32_t i = from.start + 1, end = sampled_starts[k + 1]; i < end; i++)
+            if (sums[i] - from.sum < slope * (i - from.start))
+                set_corner(pools, kept++, (Corner){i, sums[i]});
+    }
+    set_corner(pools, pools->count = kept, (Corner){(uint32_t)count, sum});
+    pool_violators(pools);
 }

@@ -152,5 +152,6 @@ bool plot_dendrogram(Plot *plot, const Clustering *tree, Cases cases) {
     draw_branches(plot, panel, tree, cases.count, stems);
     if (cases.count < tree->size)
         plot_caption(plot, "+n is a branch's other rows.");
+    plot->x.limited = false; /* limits on the heights cut the branches, but leave every row named */
     return mark_leaves(plot, panel, cases) && plot_report(plot, &cases);
 }

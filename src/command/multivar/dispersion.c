@@ -1,6 +1,7 @@
 #include "multivar/dispersion.h"
 #include "command/multivar/distance_terms.h"
 #include "frame/factor.h"
+#include "multivar/explain_tests.h"
 
 static bool run(Call *call) {
     DistanceTerms terms;
@@ -11,6 +12,7 @@ static bool run(Call *call) {
         return refuse_at(
             call->ctx, call->arguments[0]->span,
             "`dispersion` compares the groups of one column; join several, as in `d ~ paste(a, b)`");
+    call->result->kind = &dispersion_kind;
     result_heading(call->result, "Dispersion within groups: %s", terms.text);
     result_say(call->result, "%s", terms.distances->title);
     g_autoptr(Column) groups = factor_of(call->ctx, variable->columns[0]);

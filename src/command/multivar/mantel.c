@@ -1,5 +1,6 @@
 #include "multivar/mantel.h"
 #include "command/multivar/permutations.h"
+#include "multivar/explain_tests.h"
 
 static bool read_matrices(Call *call, MantelRequest *request) {
     const Node *nodes[] = {call->arguments[0], call->arguments[1], option_node(call, "given")};
@@ -27,6 +28,7 @@ static bool run(Call *call) {
     if (!read_matrices(call, &request))
         return false;
     Result *result = call->result;
+    call->result->kind = &mantel_kind;
     const char *const *names = request.names;
     if (request.count == 3)
         result_heading(result, "Partial Mantel test: %s and %s, given %s", names[0], names[1], names[2]);

@@ -1,6 +1,7 @@
 #include "multivar/permanova.h"
 #include "command/multivar/distance_terms.h"
 #include "command/multivar/permutations.h"
+#include "multivar/explain_tests.h"
 
 static bool run(Call *call) {
     const Node *strata = option_node(call, "strata");
@@ -8,6 +9,7 @@ static bool run(Call *call) {
     if (!distance_terms_read(call, strata, &terms))
         return false;
     const ModelFrame *frame = terms.frame;
+    call->result->kind = &permanova_kind;
     result_heading(call->result, "PERMANOVA: %s", terms.text);
     result_say(call->result, "%s%s", terms.distances->title,
                frame->formula.term_count > 1 ? "; each term after those above it" : "");
