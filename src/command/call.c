@@ -133,3 +133,27 @@ const char *call_output_path(const Call *call, const char *path) {
                            path);
     return call_resolve(call, path);
 }
+
+static void note_unknown_level(const Call *call, const Node *name, const Node *level) {
+    const Column *column = name->kind == NODE_NAME ? table_column(call->scope.table, name->name) : NULL;
+    const char *text = level->kind == NODE_VALUE ? level->value.text : NULL;
+    if (!column || column->type != TYPE_FACTOR || !text || levels_find(column->levels, text) != NO_LEVEL)
+        return;
+    Suggestion near = {.typed = text};
+    for (int32_t code = 0; code < column->levels->count; code++)
+        suggestion_offer(&near, levels_text(column->levels, code));
+    result_note(call->result, "No row has `%s` as its `%s`%s", text, name->name, suggestion_text(&near, "."));
+}
+
+void call_note_unknown_levels(const Call *call, const Node *condition) {
+    const Node *const *parts = condition->children;
+    if (node_is(condition, OP_EQUAL) || node_is(condition, OP_UNEQUAL)) {
+        note_unknown_level(call, parts[0], parts[1]);
+        note_unknown_level(call, parts[1], parts[0]);
+    } else if (node_is(condition, OP_IN)) {
+        for (size_t i = 0; parts[1]->kind == NODE_LIST && i < parts[1]->count; i++)
+            note_unknown_level(call, parts[0], parts[1]->children[i]);
+    } else
+        for (size_t i = 0; i < condition->count; i++)
+            call_note_unknown_levels(call, parts[i]);
+}

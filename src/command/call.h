@@ -73,3 +73,6 @@ static inline const Result *call_result_named(const Call *call, const Node *node
     alone.argument_count = 1;
     return call_result(&alone, 0, kind, name);
 }
+
+/* Notes each text that a condition holds against a factor which has no such level: it is probably a slip. */
+void call_note_unknown_levels(const Call *call, const Node *condition);

@@ -23,9 +23,11 @@ static bool choose_rows(Call *call) {
     if ((statement->condition || !(traits & (TABLE_OPTIONAL | ANY_DATA))) &&
         !scope_require_table(&call->scope, NO_SPAN))
         return false;
-    return !statement->condition ||
-           (call->scope.rows =
-                arena_own(call->arena, eval_condition(&call->scope, statement->condition), rows_unref));
+    if (!statement->condition)
+        return true;
+    call_note_unknown_levels(call, statement->condition);
+    call->scope.rows = arena_own(call->arena, eval_condition(&call->scope, statement->condition), rows_unref);
+    return call->scope.rows;
 }
 
 static const Groups *form_groups(Call *call, const Node *by) {

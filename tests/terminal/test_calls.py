@@ -54,6 +54,11 @@ class Calls(unittest.TestCase):
         (self.folder / "007.csv").write_text("x\n4\n5\n")
         self.assertEqual(self.records("--set", "site=007", "-e", 'use "{site}.csv"')[0]["values"]["rows"], 2)
 
+    def test_a_mistyped_level_is_pointed_out(self):
+        for statement in ('filter Species != "Setosa"', 'summary Sepal.Width if Sepal.Width > 2 & Species in ["Setosa", "virginica"]'):
+            notes = self.records("-e", "use iris; " + statement)[-1]["notes"]
+            self.assertEqual(notes, ["No row has `Setosa` as its `Species`; did you mean `setosa`?"])
+
     def test_rows_with_no_group_are_counted(self):
         summary = self.records("-e", "use airquality; let sunny = Solar.R > 200; summary Wind, by=sunny")[-1]
         self.assertEqual(summary["values"]["dropped"], 7)

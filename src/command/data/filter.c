@@ -24,6 +24,7 @@ static bool run(Call *call) {
     g_autoptr(Rows) rows = kept_rows(&call->scope, call->arguments[0]);
     if (!rows)
         return false;
+    call_note_unknown_levels(call, call->arguments[0]);
     size_t removed = table->rows - rows->count;
     return call_give_table(call, table_take(call->ctx, table, removed ? rows : NULL),
                            arena_printf(call->arena, "Removed %s", edit_count(call, removed, "row")));

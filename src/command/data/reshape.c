@@ -138,7 +138,6 @@ const Command long_command = {
 
 const Command wide_command = {
     .name = "wide",
-    .usage = "",
     .summary = "spread a column of values over a new column for each name",
     .syntax = SYNTAX_NONE,
     .traits = READS_ROWS | EDITS_TABLE,

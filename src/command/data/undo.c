@@ -20,7 +20,6 @@ static bool run(Call *call) {
 
 const Command undo_command = {
     .name = "undo",
-    .usage = "",
     .summary = "take back the last change of the table",
     .syntax = SYNTAX_NONE,
     .run = run,

@@ -22,7 +22,6 @@ static bool run(Call *call) {
 
 const Command datasets_command = {
     .name = "datasets",
-    .usage = "",
     .summary = "list the built-in data sets",
     .run = run,
 };

@@ -9,10 +9,10 @@ typedef enum {
     DESIGN_PAIRED,  /* a b, paired: one sample, of the differences */
     DESIGN_COLUMNS, /* a b */
     DESIGN_GROUPS,  /* y ~ g */
-} Design;
+} SampleDesign;
 
 typedef struct {
-    Design design;
+    SampleDesign design;
     const char *subject; /* "y", "a and b" or "y by g" */
     const Table *data;   /* the columns used, on the complete rows */
     Sample *each;

@@ -8,7 +8,7 @@ enum { MOST_FOR_SHAPE = 200 };
 
 typedef struct {
     SimpleTest test;
-    Design design;
+    SampleDesign design;
     Hypothesis hypothesis;
     size_t count;           /* of samples */
     const char *columns[2]; /* the response and the group, or the two columns */
