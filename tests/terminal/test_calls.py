@@ -55,7 +55,7 @@ class Calls(unittest.TestCase):
         self.assertEqual(self.records("--set", "site=007", "-e", 'use "{site}.csv"')[0]["values"]["rows"], 2)
 
     def test_a_mistyped_level_is_pointed_out(self):
-        for statement in ('filter Species != "Setosa"', 'summary Sepal.Width if Sepal.Width > 2 & Species in ["Setosa", "virginica"]'):
+        for statement in ('filter Species != "Setosa"', 'list if row() > 2 & Species in ["Setosa", "virginica"]'):
             notes = self.records("-e", "use iris; " + statement)[-1]["notes"]
             self.assertEqual(notes, ["No row has `Setosa` as its `Species`; did you mean `setosa`?"])
 

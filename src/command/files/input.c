@@ -24,7 +24,7 @@ static bool run(Call *call) {
 
 const Command input_command = {
     .name = "input",
-    
+
     .summary = "type a table, up to a line `end`",
     .body = BODY_TEXT,
     .traits = OPENS_TABLE,
