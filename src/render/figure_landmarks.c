@@ -29,13 +29,9 @@ static Landmark nearest_free(const Area *area, double x, double y) {
     return best;
 }
 
-/* On a line, the first set has its labels above, and the others below. */
-static int side_of(int32_t group) {
-    return group > 0 ? -1 : 1;
-}
-
 void draw_landmarks(Area *area, const Marks *marks) {
     const Canvas *canvas = &area->canvas;
+    int side = area->landmark_count == 0 ? 1 : -1;
     for (size_t i = 0; i < marks->count; i++) {
         int32_t group = marks_group(marks, i);
         double x = ruler_place(&area->x, marks->x[i]), y = ruler_place(&area->y, marks->y[i]);
@@ -43,7 +39,7 @@ void draw_landmarks(Area *area, const Marks *marks) {
             !canvas_holds(canvas, cell_of(x), cell_of(y)))
             continue;
         Landmark mark = marks->kind == MARK_POINTS
-                            ? nearest_free(area, x, y + (area->y.axis->hidden ? 0.1 * side_of(group) : 0))
+                            ? nearest_free(area, x, y + (area->y.axis->hidden ? 0.1 * side : 0))
                             : (Landmark){cell_of(x), cell_of(y)};
         if (marks->kind == MARK_POINTS)
             canvas_put(canvas, mark.column, mark.row, group_marker(group),
@@ -51,6 +47,7 @@ void draw_landmarks(Area *area, const Marks *marks) {
         canvas_cell(canvas, mark.column, mark.row)->has_point = true;
         mark.group = group;
         mark.vital = marks->rows || marks->kind == MARK_ARROWS;
+        mark.side = side;
         mark.label = arena_text(canvas->arena, value_label(column_value(marks->labels, i), &(NumberText){0}));
         if (mark.label)
             *arena_push(canvas->arena, area->landmarks, area->landmark_count) = mark;
@@ -87,7 +84,8 @@ static int row_of(Landmark mark, Placing placing) {
 
 /* How much a label would hide, or how easily it would be taken for another point's. */
 static int clutter(const Plan *plan, Landmark mark, Placing placing) {
-    int row = row_of(mark, placing), end = placing.start + placing.width, cost = 0;
+    int row = row_of(mark, placing), end = placing.start + placing.width;
+    int cost = placing.start == 0 && !plan->area->y.axis->hidden ? 3 : 0; /* it would touch the axis */
     if (!use_at(plan, placing.start, row) || !use_at(plan, end - 1, row))
         return LEFT_OUT;
     for (int step = 1; step <= placing.gap; step++)
@@ -113,9 +111,9 @@ static int clutter(const Plan *plan, Landmark mark, Placing placing) {
 static int awkwardness(const Plan *plan, Landmark mark, Placing placing) {
     int off_centre = abs(2 * (mark.column - placing.start) - (placing.width - 1)) / 2;
     if (plan->area->y.axis->hidden)
-        return (placing.up == side_of(mark.group) ? 0
-                : placing.up == 0                 ? 60
-                                                  : 30) +
+        return (placing.up == mark.side ? 0
+                : placing.up == 0       ? 60
+                                        : 30) +
                3 * abs(placing.gap - 1) + (placing.across != 0 ? 20 : MIN(off_centre, 2));
     if (placing.up == 0)
         return (placing.across < 0) + (placing.gap == 0 ? 3 : placing.gap == 1 ? 0 : 9 + placing.gap);

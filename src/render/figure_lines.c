@@ -125,5 +125,8 @@ void draw_rules(Area *area, const Marks *marks) {
     for (size_t i = 0; marks->x && i < marks->count; i++)
         for (int row = 0, column = ruler_cell(&area->x, marks->x[i]); canvas_holds(canvas, column, row);
              row++)
-            canvas_put(canvas, column, row, (Symbol){u'┆', ':'}, ink);
+            canvas_put(canvas, column, row,
+                       marks->y && row == ruler_cell(&area->y, marks->y[i]) ? (Symbol){u'┼', '+'}
+                                                                            : (Symbol){u'┆', ':'},
+                       ink);
 }

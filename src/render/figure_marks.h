@@ -12,6 +12,7 @@ typedef struct {
     const char *label;
     int32_t group;
     bool vital; /* a row or an arrow, whose label is the last to be left out */
+    int side;   /* of a line: 1 puts its label above, as for the first set, and -1 below */
 } Landmark;
 
 /* The area inside a panel's axes. */

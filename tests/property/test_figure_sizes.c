@@ -59,6 +59,8 @@ static void figures_keep_within_their_size(void **state) {
         "p = pca x y row(); plot p, by=g; plot scree p; plot biplot p, dims=2; k = ca x y row(); plot k\n"
         "m = lm y ~ x + g; plot m, labels=g; plot qq m; plot influence m; plot fit m x, by=g; plot partial m "
         "g\n"
+        "let h = factor(rpois(1)); d = lm y ~ g + h + dist(g, h, 2), simulations=0; plot d; plot biplot d\n"
+        "plot d, dims=2; plot d, xlim=[0, 1e-9]; plot biplot d, ylim=[-1e308, 1e308]\n"
         "b = glm (y > x) ~ x, family=binomial; plot b; plot roc b; plot partial b, smooth=loess\n";
     Trial trial = {random_stream(1, 0), 0};
     g_autoptr(Session) session = session_new((SessionOptions){.keep_going = true});

@@ -35,19 +35,6 @@ static Table *coordinates_table(Context *ctx, Arena *arena, const Model *model) 
     return builder_finish(rows);
 }
 
-static bool show_coordinates(Context *ctx, const Model *model, Result *result) {
-    Table *table = coordinates_table(ctx, result->arena, model);
-    if (!result_table(result, "coordinates", table))
-        return false;
-    size_t first = model->distances->likelihood->term_count == 1; /* a lone term need not be named */
-    size_t *shown = arena_make(result->arena, size_t, table->count);
-    for (size_t i = 0; i < table->count; i++)
-        shown[i] = first + i;
-    TableStyle style = {.caption = "Coordinates, which `plot` draws as a map", .keys = 3 - first};
-    return result_show_table(result, NULL, table_select(ctx, table, shown, table->count - first, NULL),
-                             style);
-}
-
 /* For a pair of factors, each dimension has its own share of the squares of the fitted interaction. */
 static const char *const *axis_titles(Arena *arena, const Points *points) {
     double *squares = arena_make(arena, double, points->dims), total = 0;
@@ -107,14 +94,20 @@ static bool offer_map(Context *ctx, const Model *model, size_t term, Result *res
 
 bool distance_show_tests(Context *ctx, const Model *model, Result *result, const char *name, Table *tests,
                          const double *simulated, TableStyle style) {
-    if (!result_table(result, name, tests) ||
-        !table_set(ctx, tests, "p_simulated", column_of_numbers(ctx, simulated, tests->rows)))
+    if (!table_keep(result->arena, tests))
         return false;
-    bool any = column_count_missing(tests->columns[tests->count - 1]) < tests->rows;
-    size_t *order = arena_make(result->arena, size_t, tests->count);
-    for (size_t i = 0; i < tests->count; i++)
-        order[i] = any && i + 2 >= tests->count ? 2 * tests->count - 3 - i : i;
+    size_t last = tests->count - 1, *before = arena_make(result->arena, size_t, last);
+    for (size_t i = 0; i < last; i++)
+        before[i] = i;
+    g_autoptr(Table) table = table_select(ctx, tests, before, last, NULL);
+    if (!table || !table_set(ctx, table, "p_simulated", column_of_numbers(ctx, simulated, tests->rows)) ||
+        !table_set(ctx, table, "p", column_ref(tests->columns[last])))
+        return false;
+    bool any = column_count_missing(table->columns[last]) < table->rows;
     style.headings = arena_printf(result->arena, "%s,p_simulated=simulated p,p=nominal p", style.headings);
+    if (!any)
+        style.hidden =
+            style.hidden ? arena_printf(result->arena, "%s,p_simulated", style.hidden) : "p_simulated";
     if (any)
         result_note(result,
                     "Go by the simulated p, from %zu draws. The nominal p is too small for a dimension, "
@@ -125,7 +118,7 @@ bool distance_show_tests(Context *ctx, const Model *model, Result *result, const
         result_note(result,
                     "%s The nominal p of a distance term is too small, and is no evidence for a dimension.",
                     distance_why_unsimulated(model));
-    return result_show_table(result, NULL, table_select(ctx, tests, order, tests->count - !any, NULL), style);
+    return result_show_table(result, name, g_steal_pointer(&table), style);
 }
 
 static bool show_dimensions(Context *ctx, const Model *model, Result *result) {
@@ -139,7 +132,9 @@ static bool show_dimensions(Context *ctx, const Model *model, Result *result) {
                               ? rung.estimate->deviance + distances->likelihood->within
                               : model->deviance;
         double df = dims > 0 ? (double)rung.rank - (double)distances->ladder[dims - 1].rank : 0;
-        double mean_fall = df > 0 && !model_needs_wald(model) ? fmax(before - deviance, 0) / df : NAN;
+        bool nothing_left = !fixed && before <= distances_top(distances).estimate->rounding;
+        double mean_fall =
+            df > 0 && !nothing_left && !model_needs_wald(model) ? fmax(before - deviance, 0) / df : NAN;
         double f = mean_fall / (model->scale * model->scale);
         builder_numbers(rows, (double)dims, deviance, (double)(distances->likelihood->cases - rung.rank),
                         fixed ? f * df : f, f_upper(f, df, model->df_tests));
@@ -179,12 +174,17 @@ static bool describe_linear_part(Context *ctx, const Model *model, Result *resul
     return (model->kind->least_squares ? lm_kind : glm_kind).describe(ctx, &on_tangent, result);
 }
 
+/* A level whose main effect is infinite has no say in where its point lies. */
 bool distance_is_identified(const Model *model, size_t index) {
-    const size_t *starts =
-        model->design->term_starts + formula_ordinary_count(&model->frame->formula) + index;
-    for (size_t j = starts[0]; j < starts[1]; j++)
-        if (model->aliased[j])
+    const Formula *formula = &model->frame->formula;
+    size_t term = formula_ordinary_count(formula) + index;
+    for (size_t j = 0; j < model->count; j++) {
+        size_t of = model->term_of[j];
+        if (of == term ? model->aliased[j]
+                       : of != NO_TERM && model->separated && model->diverging[j] &&
+                             term_contains(formula->terms[term], formula->terms[of]))
             return false;
+    }
     return true;
 }
 
@@ -192,14 +192,16 @@ static void warn_if_not_identified(const Model *model, size_t term, Result *resu
     if (!distance_is_identified(model, term))
         result_warn(
             result, "aliased",
-            "The data do not fix all the points of `%s`: other maps fit as well, as they do where many "
-            "cells are empty. The fit and its df hold, but read no map until it has fewer dimensions.",
+            "The data do not fix all the points of `%s`, so other maps fit as well. Some level has too few "
+            "cells, or only zeros: merge it or leave it out, or use fewer dimensions.",
             term_text(model, term));
 }
 
 bool distance_describe(Context *ctx, const Model *model, Result *result) {
     size_t terms = model->distances->likelihood->term_count;
-    if (!describe_linear_part(ctx, model, result) || !show_coordinates(ctx, model, result))
+    if (!describe_linear_part(ctx, model, result) ||
+        !result_show_table(result, "coordinates", coordinates_table(ctx, result->arena, model),
+                           (TableStyle){"Coordinates, which `plot` draws as a map", .keys = 3}))
         return false;
     for (size_t t = 0; t < terms; t++) {
         warn_if_not_identified(model, t, result);

@@ -44,9 +44,8 @@ bool distance_test_term(Context *ctx, const Model *model, size_t term, bool sequ
 bool distance_adds_dimensions(const Model *outer, const Model *inner);
 bool distance_test_nested(Context *ctx, const Model *outer, const Model *inner, double *p);
 
-/* As result_show_table, for a table of tests that ends with `p`. It gains the column `p_simulated`, which is
- * printed before that one, and a note says what they are. `model` is the one whose distance terms are tested.
- */
+/* As result_show_table, for a table of tests that ends with `p`. It gains the column `p_simulated` before
+ * that one, and a note says what they are. `model` is the one whose distance terms are tested. */
 bool distance_show_tests(Context *ctx, const Model *model, Result *result, const char *name, Table *tests,
                          const double *simulated, TableStyle style);
 

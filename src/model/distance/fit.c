@@ -2,6 +2,7 @@
 #include "model/distance/jacobian.h"
 #include "model/distance/search.h"
 #include "model/loglin/loglin.h"
+#include "numeric/linalg.h"
 
 /* The negative binomial's theta is the whole model's, and is held in the smaller ones. */
 static bool find_theta(Context *ctx, const Likelihood *likelihood, double *theta) {
@@ -17,10 +18,15 @@ static bool find_theta(Context *ctx, const Likelihood *likelihood, double *theta
     return true;
 }
 
+/* The search works with plain sums of squares. */
+static bool check_magnitude(Context *ctx, const Model *model) {
+    double size = linalg_norm(model->response.y, model->frame->count, 1);
+    return model->settings.family->support != SUPPORT_REAL || size == 0 || (size > 1e-120 && size < 1e120) ||
+           refuse(ctx, "`%s` is too %s for a distance term to be fitted; rescale it",
+                  model->frame->response.name, size < 1 ? "small" : "large");
+}
+
 static bool refuse_start(Context *ctx, const Model *model) {
-    if (model->settings.family->support == SUPPORT_REAL && model->settings.link == link_named("identity"))
-        return refuse(ctx, "`%s` is too large or too small for its squares to be summed; rescale it",
-                      model->frame->response.name);
     return refuse(
         ctx,
         "even without its distance terms, no fit was found under link=%s that gives every row a mean that "
@@ -144,6 +150,7 @@ static bool fit(Context *ctx, Model *model) {
     model->distances = distances;
     Model unfitted = *model;
     if (!distance_check(ctx, frame, model->settings) || !linear_model_start(ctx, model) ||
+        !check_magnitude(ctx, model) ||
         !(distances->likelihood =
               likelihood_new(ctx, model->arena, frame, model->settings, model->response)) ||
         !climb_ladder(ctx, model, distances))

@@ -193,12 +193,22 @@ static bool test_effect(const Teller *teller, const Effect *effect, bool across,
 }
 
 /* The effect is shown at the values of the first predictor that it meets and that has few enough. */
+/* Such an interaction is told on its own, with its simulated p. */
+static bool meet_on_map(const Teller *teller, const Predictor *a, const Predictor *b) {
+    for (size_t i = 0; i < a->in_terms; i++)
+        if (teller->model->frame->formula.terms[a->terms[i]].distance &&
+            predictors_in_term(teller->margins.predictors, a->terms[i], b))
+            return true;
+    return false;
+}
+
 static bool find_moderators(const Teller *teller, Effect *effect) {
     const Predictors *predictors = teller->margins.predictors;
     for (const Predictor *other = predictors->each; other < predictors->each + predictors->count; other++) {
         if (other == effect->predictor || !predictors_meet(predictors, effect->predictor, other))
             continue;
-        if (effect->within.predictor || other->typical->length > MOST_LISTED)
+        if (effect->within.predictor || other->typical->length > MOST_LISTED ||
+            meet_on_map(teller, effect->predictor, other))
             *arena_push(teller->out->arena, effect->moderators, effect->moderator_count) =
                 steps_name(teller->out, other);
         else if (!steps_within(teller->out, other, &effect->within))
@@ -342,11 +352,11 @@ bool explain_effects(Explanation *out, const Model *model, const Predictors **fo
     const Predictor **in_terms = NULL;
     size_t count = 0, logits = margins_logits(model);
     for (const Predictor *each = predictors->each; each < predictors->each + predictors->count; each++)
-        if (each->in_terms && !model->frame->formula.terms[each->terms[each->in_terms - 1]].distance)
+        if (each->in_terms)
             *arena_push(out->arena, in_terms, count) = each;
-    if (count > 1 || (count > 0 && model->distances))
+    if (count > 1)
         explain_say(out, "Each comparison below is between rows that are alike in the other predictors.");
-    for (teller.logit = 0; count > 0 && teller.logit < MIN(logits, MOST_LOGITS); teller.logit++)
+    for (teller.logit = 0; teller.logit < MIN(logits, MOST_LOGITS); teller.logit++)
         if (!tell_logit(&teller, in_terms, count))
             return false;
     if (count > MOST_TOLD || logits > MOST_LOGITS)

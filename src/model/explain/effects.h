@@ -8,5 +8,5 @@
 /* `predictors` receives those that it found. */
 bool explain_effects(Explanation *out, const Model *model, const Predictors **predictors);
 
-/* The model's distance terms, if it has any. Their factors are told here, and not among the effects. */
+/* The model's distance terms, if it has any. */
 bool explain_distances(Explanation *out, const Result *subject);
