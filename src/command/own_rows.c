@@ -46,12 +46,53 @@ bool own_rows_scope(Call *call, OwnRows own, Scope *scope) {
     return true;
 }
 
+typedef struct {
+    const Table *current, *source;
+    const Node *shared, *newer; /* the first names of the current table that the source has, and lacks */
+} Mentions;
+
+static void note_mention(const Node *name, void *data) {
+    Mentions *mentions = data;
+    const Node **first = table_column(mentions->source, name->name) ? &mentions->shared : &mentions->newer;
+    if (!*first && table_column(mentions->current, name->name))
+        *first = name;
+}
+
+/* Where the source is read in place of the current table, the user may have meant the latter's columns. */
+static bool check_mentions(Call *call, OwnRows own, const Table *rows, const Node *terms, const Node *extra) {
+    Mentions mentions = {call->scope.table, own.source};
+    node_each_name(terms, note_mention, &mentions);
+    if (extra)
+        node_each_name(extra, note_mention, &mentions);
+    bool related = table_can_match(mentions.current, rows);
+    const Node *newer = mentions.newer;
+    if (newer && related)
+        return refuse_at(call->ctx, newer->span,
+                         "`%s` was made after `%s`, and the table has since lost some of the rows; run `%s` "
+                         "again, or add `if complete(%s)` to test the rows that are left",
+                         newer->name, own.maker, own.maker, name_code(call->arena, newer->name));
+    if (newer)
+        return refuse_at(
+            call->ctx, newer->span,
+            "`%s` is in the current table, but the result of `%s` belongs to the rows of another; "
+            "`join` the two tables, and run `%s` again",
+            newer->name, own.maker, own.maker);
+    if (mentions.shared && !related)
+        result_note(call->result,
+                    "The terms were read from the table that `%s` used, not from the current one.",
+                    own.maker);
+    return true;
+}
+
 const ModelFrame *own_rows_terms(Call *call, OwnRows own, const Node *formula, const Node *extra,
                                  const Rows **picked) {
     Context *ctx = call->ctx;
     g_autoptr(Table) rows = table_on_rows(ctx, own.source, own.rows);
     Scope scope;
     if (!rows || !own_rows_scope(call, own, &scope))
+        return NULL;
+    if (call->scope.table && scope.table != call->scope.table &&
+        !check_mentions(call, own, rows, formula->children[1], extra))
         return NULL;
     Node *right = node_new(call->arena, NODE_UNARY, formula->span, formula->children + 1, 1);
     right->op = OP_TILDE;

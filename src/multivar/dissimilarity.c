@@ -54,6 +54,17 @@ bool measure_is_euclidean(Measure measure) {
     return recipes[measure].sum == root_of_squares;
 }
 
+size_t measure_empty_row(Measure measure, const Table *data) {
+    for (size_t row = 0; recipes[measure].most_empty && row < data->rows; row++) {
+        size_t column = 0;
+        while (column < data->count && data->columns[column]->numbers[row] == 0)
+            column++;
+        if (column == data->count)
+            return row;
+    }
+    return NO_ROW;
+}
+
 typedef struct {
     Arena *arena;
     const Table *data;

@@ -25,6 +25,9 @@ const char *measure_title(Measure measure);
 /* Whether it is always the straight-line distance between some points. */
 bool measure_is_euclidean(Measure measure);
 
+/* The first row of zeros, if the measure puts such a row at 1 from every other; else NO_ROW. */
+size_t measure_empty_row(Measure measure, const Table *data);
+
 /* Fills in a triangle of the table's size. No value may be infinite, and only Gower's measure takes factors
  * and missing values. `names` has a name for each row, for refusals. */
 bool dissimilarities_compute(Context *ctx, const Table *data, const Column *names, Measure measure,

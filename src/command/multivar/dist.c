@@ -56,6 +56,12 @@ static bool run(Call *call) {
     bool filled =
         given ? dissimilarities_read(ctx, data, distances->names, distances->triangle)
               : dissimilarities_compute(ctx, data, distances->names, measure, power, distances->triangle);
+    size_t empty = filled ? measure_empty_row(measure, data) : NO_ROW;
+    if (empty != NO_ROW)
+        result_note(result,
+                    "With only zeros, %s is at 1 from every other row, which can distort a map or a test; "
+                    "leave it out with `if rowsum(COLUMNS) > 0`.",
+                    row_called(call->arena, distances->names, empty));
     return filled && distances_summarise(ctx, distances) && distances_report(ctx, distances, result);
 }
 
