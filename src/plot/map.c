@@ -112,6 +112,19 @@ static bool add_set(Atlas *atlas, Panel *panel, const PointSet *set, Projection 
     return true;
 }
 
+/* On one line, a crowd of one group would hide another's, so a few groups get a line each. */
+static bool part_groups(Plot *plot, Marks *marks, int32_t groups) {
+    enum { MOST_LINES = 7 };
+    if (groups > MOST_LINES)
+        return true;
+    double *y = arena_array(plot->ctx, plot->arena, double, marks->count);
+    int32_t top = groups / 2;
+    for (size_t i = 0; y && i < marks->count; i++)
+        y[i] = top - marks_group(marks, i);
+    marks->y = y;
+    return y;
+}
+
 /* Their groups come first in the legend, and so keep their codes. */
 static bool add_rows(Atlas *atlas, Panel *panel, const PointSet *set, Projection projection) {
     Plot *plot = atlas->plot;
@@ -132,6 +145,8 @@ static bool add_rows(Atlas *atlas, Panel *panel, const PointSet *set, Projection
         marks.groups = plot_one_group(plot, 0);
         marks.one_group = true;
     }
+    if (panel->y.hidden && groups && !marks.landmarks && !part_groups(plot, &marks, groups->count))
+        return false;
     panel_add(plot->arena, panel, marks);
     return true;
 }

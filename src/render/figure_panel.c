@@ -10,13 +10,22 @@ typedef struct {
     int heading, axes, tick_labels, x_label;
 } Trim;
 
+static int rows_within_trim(const Canvas *window, Trim trim) {
+    return window->height - trim.heading - trim.axes - trim.tick_labels - trim.x_label;
+}
+
 /* A panel's title is the last to go, as nothing else says which panel it is. */
 static Trim trim_for(const Canvas *window, const Panel *panel, Foot foot) {
     bool inside = foot == FOOT_INSIDE;
     int heading = panel->title ? window->height >= 2 : window->height >= 6 && panel->y.label;
     int axes = window->height - heading >= (inside ? 4 : 2) && window->width >= 12;
-    return (Trim){heading, axes, .tick_labels = axes && inside,
-                  .x_label = inside && window->height >= 7 && panel->x.label};
+    Trim trim = {heading, axes, .tick_labels = axes && inside,
+                 .x_label = inside && window->height >= 7 && panel->x.label};
+    /* The heading says so if categories are left out. */
+    if (panel->y.scale == SCALE_CATEGORY && window->height >= 6 &&
+        panel->y.categories->count > rows_within_trim(window, trim))
+        trim.heading = 1;
+    return trim;
 }
 
 static bool has_marks(const Panel *panel, MarkKind kind) {
@@ -70,7 +79,8 @@ static Area fit_area(const Canvas *window, const Panel *panel, Trim trim, int ro
     area.x = ruler_fit(arena, &panel->x, across);
     const double tallness = (double)DOTS_UP / DOTS_ACROSS;
     if (panel->y.hidden) {
-        area.y = ruler_with_unit(arena, &panel->y, up, 1);
+        area.y =
+            ruler_with_unit(arena, &panel->y, up, fmax(extent_part(panel->y.range, MAX(rows - 2, 1)), 1));
     } else if (panel->equal_scales && !panel->x.fixed && !panel->y.fixed) {
         rulers_fit_map(arena, &area.x, across, &area.y, up, tallness);
     } else if (panel->equal_scales) {
@@ -157,8 +167,7 @@ Area draw_panel(const Canvas *window, const Panel *panel, Foot foot) {
         return (Area){*window};
     }
     Trim trim = trim_for(window, panel, foot);
-    int trim_rows = trim.heading + trim.axes + trim.tick_labels + trim.x_label;
-    Area area = fit_area(window, panel, trim, window->height - trim_rows);
+    Area area = fit_area(window, panel, trim, rows_within_trim(window, trim));
     int left = area.canvas.left - window->left;
     if (trim.axes && !panel->y.hidden)
         draw_y_axis(&area, left - 2);

@@ -171,9 +171,12 @@ Ruler ruler_with_unit(Arena *arena, const Axis *axis, Room room, double unit) {
 
 const char *ruler_title(Arena *arena, const Ruler *ruler) {
     const Axis *axis = ruler->axis;
-    if (axis->label && axis->scale == SCALE_CATEGORY && ruler->ticks.count < (size_t)axis->categories->count)
-        return arena_printf(arena, "%s (the first %zu of %d)", axis->label, ruler->ticks.count,
-                            axis->categories->count);
+    if (axis->scale == SCALE_CATEGORY && ruler->ticks.count < (size_t)axis->categories->count) {
+        const char *part =
+            arena_printf(arena, "the first %zu of %d", ruler->ticks.count, axis->categories->count);
+        return axis->label ? arena_printf(arena, "%s (%s)", axis->label, part)
+                           : arena_printf(arena, "only %s fit", part);
+    }
     return axis->label && axis->scale == SCALE_LOG ? arena_printf(arena, "%s (log scale)", axis->label)
                                                    : axis->label;
 }

@@ -75,6 +75,31 @@ static void figures_keep_within_their_size(void **state) {
     assert_true(trial.drawn > 700);
 }
 
+static void draw_at_each_height(void *drawn, const Outcome *outcome) {
+    if (!outcome->result || !text_equal(outcome->result->command, "plot"))
+        return;
+    for (size_t height = 8; height < 30; height++, ++*(int *)drawn) {
+        g_autoptr(Page) page = page_new(80, true);
+        figure_text(page, outcome->result->blocks[0].figure, 80, height);
+        int leaves = 0;
+        for (const char *at = page->text->str; (at = strstr(at, "leaf")); at++)
+            leaves++;
+        g_autofree char *remark = g_strdup_printf("only the first %d of 20 fit", leaves);
+        assert_int_equal(strstr(page->text->str, remark) != NULL, leaves < 20);
+    }
+}
+
+static void a_tree_shows_every_leaf_or_says_how_many(void **state) {
+    (void)state;
+    int drawn = 0;
+    g_autoptr(Session) session = session_new((SessionOptions){0});
+    session_run(
+        session,
+        &(Source){.text = "new 20; let x = row()^2; dist x; cluster; plot dendrogram, labels=\"leaf\""},
+        &(Sink){.finished = draw_at_each_height, .data = &drawn});
+    assert_true(drawn > 0);
+}
+
 static void a_ruler_holds_its_range_and_its_ticks(void **state) {
     (void)state;
     Random random = random_stream(2, 0);
@@ -98,6 +123,7 @@ static void a_ruler_holds_its_range_and_its_ticks(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(figures_keep_within_their_size),
+                                       cmocka_unit_test(a_tree_shows_every_leaf_or_says_how_many),
                                        cmocka_unit_test(a_ruler_holds_its_range_and_its_ticks)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
