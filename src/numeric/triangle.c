@@ -8,7 +8,7 @@ bool triangle_new(Context *ctx, Arena *arena, size_t size, Triangle *triangle) {
     double bytes = (double)triangle_cells(size) * sizeof(double), limit = (double)ctx->budget->limit;
     if (bytes > limit)
         return refuse(ctx,
-                      "the dissimilarities among %zu rows need %.3g GB, and there are %.3g GB of memory; use "
+                      "the dissimilarities among %zu rows need %.1f GB, and there are %.3g GB of memory; use "
                       "fewer rows, with `if` or `sample`",
                       size, bytes / 1e9, limit / 1e9);
     *triangle = (Triangle){size, arena_own(arena, mem_new(ctx, double, triangle_cells(size)), mem_free)};

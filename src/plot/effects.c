@@ -85,6 +85,33 @@ typedef struct {
     size_t unestimable;
 } FitView;
 
+/* Every `step`th prediction from `first`: those of one curve. */
+static const double *curve_values(Plot *plot, const Column *all, size_t first, size_t step) {
+    size_t count = all->length / step;
+    double *values = arena_make(plot->arena, double, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = all->numbers[first + i * step];
+    return values;
+}
+
+/* A curve for the group or, where the response is one of several levels, for each of those. */
+static bool draw_predictions(FitView *view, const double *x, const Predictions *predicted, int32_t group) {
+    Plot *plot = view->plot;
+    size_t step = predicted->per_row, count = predicted->fit->length / step;
+    for (size_t k = 0; k < step; k++) {
+        int32_t own = predicted->levels ? (int32_t)k : group;
+        if (view->interval != INTERVAL_NONE)
+            panel_add(plot->arena, view->panel,
+                      (Marks){MARK_BAND, count, x, curve_values(plot, predicted->lower, k, step),
+                              .y2 = curve_values(plot, predicted->upper, k, step),
+                              .groups = plot_one_group(plot, own), .one_group = true});
+        if (!plot_add_curve(plot, view->panel, x, curve_values(plot, predicted->fit, k, step), count, own))
+            return false;
+    }
+    view->unestimable += predicted->unestimable;
+    return true;
+}
+
 /* For the cases of one group, or for all with NO_GROUP. */
 static bool draw_fitted_curve(FitView *view, const Cases *cases, int32_t group) {
     Plot *plot = view->plot;
@@ -102,14 +129,8 @@ static bool draw_fitted_curve(FitView *view, const Cases *cases, int32_t group) 
     PredictOptions options = {.for_new_row = view->interval == INTERVAL_PREDICTION, .level = plot->level};
     Predictions at_grid;
     const double *x = plot_places(plot, (Variate){.column = at[0].values});
-    if (!grid || !x || !model_predict(&scope, view->model, options, &at_grid))
-        return false;
-    if (view->interval != INTERVAL_NONE)
-        panel_add(plot->arena, view->panel,
-                  (Marks){MARK_BAND, grid->rows, x, at_grid.lower->numbers, .y2 = at_grid.upper->numbers,
-                          .groups = plot_one_group(plot, group), .one_group = true});
-    view->unestimable += at_grid.unestimable;
-    return plot_add_curve(plot, view->panel, x, at_grid.fit->numbers, grid->rows, group);
+    return grid && x && model_predict(&scope, view->model, options, &at_grid) &&
+           draw_predictions(view, x, &at_grid, group);
 }
 
 static bool draw_fitted_curves(FitView *view, const Cases *cases) {
@@ -147,23 +168,45 @@ static bool observe_response(Plot *plot, const Model *model, Cases *cases) {
     return y;
 }
 
+/* The curves of a response of levels have the legend, and no points lie under them. */
+static bool start_chances(Plot *plot, const Model *model, Cases *cases) {
+    const char *name = model->frame->response.name;
+    if (cases->group.column)
+        return refuse(plot->ctx, "each level of `%s` has a curve, so groups can have none; leave out `by=`",
+                      name);
+    if (model->levels->count > MOST_FITTED_CURVES)
+        return refuse(plot->ctx,
+                      "`%s` has %d levels, and at most %d can have a curve each; `predict` with `at=` lists "
+                      "their chances",
+                      name, model->levels->count, MOST_FITTED_CURVES);
+    plot->figure->groups = model->levels;
+    plot->figure->legend = name;
+    cases->y.name = "chance";
+    double *y = plot_numbers(plot, cases->count, &cases->y);
+    for (size_t row = 0; y && row < cases->count; row++)
+        y[row] = 1; /* a chance that any scale can show */
+    return y;
+}
+
 bool plot_fit(Plot *plot, const Scope *scope, const Model *model, Cases cases, FitInterval interval) {
-    bool binned = model->response.binary && model->settings.family->support == SUPPORT_PROPORTION;
+    bool binned =
+        !model->levels && model->response.binary && model->settings.family->support == SUPPORT_PROPORTION;
     if (plot->bins && !binned)
         return refuse(plot->ctx,
                       "`bins` is for the fit of a yes-or-no response; leave it out, or try `plot binned`");
     if (binned && plot->y.log)
         return refuse(plot->ctx, "proportions may be 0, so they have no log scale; leave out `log=y`");
-    if (!observe_response(plot, model, &cases) || !cases_complete(plot, &cases) ||
+    if (!(model->levels ? start_chances : observe_response)(plot, model, &cases) ||
+        !cases_complete(plot, &cases) ||
         (cases.x.column->type == TYPE_FACTOR && !plot_as_factor(plot, &cases.x)))
         return false;
     if (!model->converged || model->separated || model->df_tests == 0)
         interval = INTERVAL_NONE; /* it would mean nothing */
     FitView view = {plot, plot_panel(plot, &cases), scope, model, interval};
     title_for_model(plot, "Fit", model);
-    if (!view.panel || !draw_fitted_curves(&view, &cases) ||
-        !(binned ? draw_binned_means(plot, view.panel, &cases, false)
-                 : plot_points(plot, view.panel, &cases, false)))
+    if (!view.panel || !draw_fitted_curves(&view, &cases))
+        return false;
+    if (!model->levels && !(binned ? draw_binned_means : plot_points)(plot, view.panel, &cases, false))
         return false;
     if (view.unestimable)
         result_warn(plot->result, "aliased",

@@ -4,7 +4,7 @@
 #include "model/report.h"
 #include "plot/mosaic.h"
 
-const Model *request_model(Request *request, size_t others, Cases *cases) {
+static const Model *read_any_model(Request *request, size_t others, Cases *cases) {
     Call *call = request->call;
     size_t count = request_count(request);
     if (count > others + 1) {
@@ -19,12 +19,17 @@ const Model *request_model(Request *request, size_t others, Cases *cases) {
         return refuse_null(call->ctx, "a model is plotted at its own rows, so `if` and `data=` have no "
                                       "place; fit it again on those rows");
     const Model *model = result->object;
-    if (!model_require_residuals(call->ctx, model, "plot"))
-        return NULL;
+
     arena_own(request->plot.arena, result_ref(result), result_unref);
     report_doubts(model, call->result);
     Scope scope = scope_on(&call->scope, model->frame->source, model->frame->rows);
     return request_cases(request, &scope, cases) ? model : NULL;
+}
+
+const Model *request_model(Request *request, size_t others, Cases *cases) {
+    const Model *model = read_any_model(request, others, cases);
+    const char *view = arena_printf(request->call->arena, "plot %s", request->kind->name);
+    return model && model_require_residuals(request->call->ctx, model, view) ? model : NULL;
 }
 
 /* One of the columns that the model reads, or with `or_variable` an expression that is in its formula. */
@@ -82,7 +87,7 @@ bool read_roc(Request *request) {
 
 bool read_fit(Request *request) {
     Cases cases = {0};
-    const Model *model = request_model(request, 1, &cases);
+    const Model *model = read_any_model(request, 1, &cases);
     FitInterval interval = (FitInterval)option_choice(request->call, "interval");
     return model && read_predictor(request, model, false, &cases.x) &&
            plot_fit(&request->plot, &request->call->scope, model, cases, interval);
@@ -100,6 +105,8 @@ const char *usual_view_of_model(const Result *result) {
     const Model *model = result->object;
     if (model_suits_mosaic(model))
         return "mosaic";
+    if (model->levels)
+        return "fit";
     if (!model->response.binary || model->settings.family->support != SUPPORT_PROPORTION)
         return "residuals";
     g_autoptr(GPtrArray) inputs = frame_inputs(model->frame);
