@@ -28,17 +28,6 @@ static void flow_key(Flow *flow, const Symbol *symbol, Style style, const char *
     flow->column += indent + canvas_measure(flow->canvas, text) + KEY_GAP;
 }
 
-/* A group's marker, or an arrow if the first panel draws it as arrows. */
-static Symbol group_key(const Figure *figure, int32_t group) {
-    const Panel *panel = figure->panels;
-    for (size_t i = 0; i < panel->mark_count; i++) {
-        const Marks *marks = &panel->marks[i];
-        if (marks->kind == MARK_ARROWS && marks->one_group && marks_group(marks, 0) == group)
-            return (Symbol){u'→', '>'};
-    }
-    return group_marker(group);
-}
-
 /* Returns the rows that it takes. */
 static int flow_legend(Flow flow, const Figure *figure) {
     enum { MORE_ROOM = 10 };
@@ -59,7 +48,7 @@ static int flow_legend(Flow flow, const Figure *figure) {
                             arena_printf(arena, "+%d more", count - group), STYLE_FAINT, INT_MAX);
             break;
         }
-        Symbol marker = group_key(figure, group);
+        Symbol marker = figure_draws_as_arrows(figure, group) ? (Symbol){u'→', '>'} : group_marker(group);
         flow_key(&flow, &marker, group_style(group, STYLE_PLAIN), text);
     }
     return flow.row + 1;

@@ -54,3 +54,13 @@ void figure_share_ranges(Figure *figure) {
         figure->panels[i].y.range = y;
     }
 }
+
+bool figure_draws_as_arrows(const Figure *figure, int32_t group) {
+    const Panel *panel = figure->panels;
+    for (size_t i = 0; i < panel->mark_count; i++) {
+        const Marks *marks = &panel->marks[i];
+        if (marks->kind == MARK_ARROWS && marks->one_group && marks_group(marks, 0) == group)
+            return true;
+    }
+    return false;
+}

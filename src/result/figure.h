@@ -93,6 +93,9 @@ void panel_add(Arena *arena, Panel *panel, Marks marks);
 /* Widens the range to hold those of the values that the axis can show. */
 void axis_include(Axis *axis, const double *values, size_t count);
 
+/* Whether the first panel does, so that the group's key in the legend is an arrow. */
+bool figure_draws_as_arrows(const Figure *figure, int32_t group);
+
 /* Gives every panel the ranges that hold them all. */
 void figure_share_ranges(Figure *figure);
 

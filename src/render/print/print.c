@@ -46,7 +46,9 @@ static double flow_legend(cairo_t *cairo, const Figure *figure, Frame frame, boo
             y += KEY_ROW;
         }
         pen_colour(cairo, group_colour(group, INK), 1);
-        if (draws && key)
+        if (draws && key && figure_draws_as_arrows(figure, group))
+            pen_text(cairo, "→", frame.left + x, frame.top + y, lettering);
+        else if (draws && key)
             pen_marker(cairo, group, frame.left + x + 3, frame.top + y, 2.6);
         pen_colour(cairo, INK, 1);
         pen_text(cairo, draws ? text : NULL, frame.left + x + indent, frame.top + y, lettering);
