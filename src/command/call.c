@@ -140,8 +140,7 @@ static void note_unknown_level(const Call *call, const Node *name, const Node *l
     if (!column || column->type != TYPE_FACTOR || !text || levels_find(column->levels, text) != NO_LEVEL)
         return;
     Suggestion near = {.typed = text};
-    for (int32_t code = 0; code < column->levels->count; code++)
-        suggestion_offer(&near, levels_text(column->levels, code));
+    levels_suggest(column->levels, &near);
     result_note(call->result, "No row has `%s` as its `%s`%s", text, name->name, suggestion_text(&near, "."));
 }
 

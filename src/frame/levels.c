@@ -218,6 +218,11 @@ int32_t levels_add(Context *ctx, Levels *levels, const char *text) {
     return levels_add_slice(ctx, levels, text, strlen(text));
 }
 
+void levels_suggest(const Levels *levels, Suggestion *near) {
+    for (int32_t code = 0; code < levels->count; code++)
+        suggestion_offer(near, levels_text(levels, code));
+}
+
 int32_t levels_require(Context *ctx, const Levels *levels, const char *text, const char *owner,
                        const char *noun) {
     int32_t found = levels_find(levels, text);
@@ -226,8 +231,9 @@ int32_t levels_require(Context *ctx, const Levels *levels, const char *text, con
     if (!texts)
         return found;
     Suggestion near = {.typed = text};
+    levels_suggest(levels, &near);
     for (int32_t code = 0; code < levels->count; code++)
-        suggestion_offer(&near, texts[code] = levels_text(levels, code));
+        texts[code] = levels_text(levels, code);
     g_autofree char *list = text_list(texts, (size_t)levels->count, "`", "and");
     g_autofree char *known = g_strconcat("; it has ", levels->count ? list : "none", NULL);
     refuse(ctx, "`%s` has no %s `%s`%s", owner, noun, text, suggestion_text(&near, known));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { NO_LEVEL = -1 };
 
@@ -42,6 +43,9 @@ bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint3
 
 /* NO_LEVEL if it is not there. */
 int32_t levels_find(const Levels *levels, const char *text);
+
+/* Offers every level in place of a mistyped one. */
+void levels_suggest(const Levels *levels, Suggestion *near);
 
 /* As levels_find, but a text that is not there is refused: "`owner` has no `noun` `text`". */
 int32_t levels_require(Context *ctx, const Levels *levels, const char *text, const char *owner,

@@ -134,8 +134,8 @@ static bool find_row_by_key(const Scope *scope, const Node *cell, const Table *t
         return refuse_at(scope->ctx, span, "`%s` has %zu rows `%s`; give the row by its number", name, found,
                          key);
     Suggestion near = {.typed = key};
-    for (int32_t level = 0; keys->levels && level < keys->levels->count; level++)
-        suggestion_offer(&near, levels_text(keys->levels, level));
+    if (keys->levels)
+        levels_suggest(keys->levels, &near);
     return refuse_at(scope->ctx, span, "`%s` has no row `%s`%s", name, key,
                      suggestion_text(&near, "; a row is named by its first column"));
 }
