@@ -56,28 +56,3 @@ double *whitening_of(Context *ctx, Arena *arena, const Scaled *scaled, const cha
     }
     return lsq->root;
 }
-
-typedef struct {
-    const TallMatrix *matrix;
-    const double *expanded;
-    size_t count;
-    double *const *out;
-} Product;
-
-static void multiply_block(void *data, size_t stripe, const TallBlock *block) {
-    (void)stripe;
-    const Product *product = data;
-    tall_multiply_all(product->matrix, block, product->expanded, product->count, block->scratch);
-    for (size_t k = 0; k < product->count; k++)
-        memcpy(product->out[k] + block->start, block->scratch + k * block->stride,
-               block->count * sizeof(double));
-}
-
-bool tall_apply_all(Context *ctx, const TallMatrix *matrix, const double *coefficients, size_t count,
-                    double *const *out) {
-    mem_auto double *expanded = tall_expand_all(ctx, matrix, coefficients, count);
-    double work = (double)count * (1 + (double)matrix->dense_count / 8);
-    return expanded && tall_pass(ctx, matrix,
-                                 (TallPass){stripes_for_writing(matrix->rows, work), count, work,
-                                            multiply_block, &(Product){matrix, expanded, count, out}});
-}

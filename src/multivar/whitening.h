@@ -24,9 +24,5 @@ static inline const TallMatrix *scaled_matrix(Arena *arena, const Scaled *scaled
  * left is refused by name: it "is constant `where`", or "follows from the earlier columns `where`". */
 double *whitening_of(Context *ctx, Arena *arena, const Scaled *scaled, const char *where);
 
-/* `out[k]` receives the matrix times column k of the coefficients. */
-bool tall_apply_all(Context *ctx, const TallMatrix *matrix, const double *coefficients, size_t count,
-                    double *const *out);
-
 /* `count` arrays in the arena. */
 double **arrays_new(Context *ctx, Arena *arena, size_t count, size_t length);

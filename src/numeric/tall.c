@@ -225,3 +225,28 @@ VECTORISED void tall_row_squares(const TallMatrix *matrix, const TallBlock *bloc
             out[i] += column[i] * column[i];
     }
 }
+
+typedef struct {
+    const TallMatrix *matrix;
+    const double *expanded;
+    size_t count;
+    double *const *out;
+} Products;
+
+static void multiply_block_all(void *data, size_t stripe, const TallBlock *block) {
+    (void)stripe;
+    const Products *product = data;
+    tall_multiply_all(product->matrix, block, product->expanded, product->count, block->scratch);
+    for (size_t k = 0; k < product->count; k++)
+        memcpy(product->out[k] + block->start, block->scratch + k * block->stride,
+               block->count * sizeof(double));
+}
+
+bool tall_apply_all(Context *ctx, const TallMatrix *matrix, const double *coefficients, size_t count,
+                    double *const *out) {
+    mem_auto double *expanded = tall_expand_all(ctx, matrix, coefficients, count);
+    double work = (double)count * (1 + (double)matrix->dense_count / 8);
+    return expanded && tall_pass(ctx, matrix,
+                                 (TallPass){stripes_for_writing(matrix->rows, work), count, work,
+                                            multiply_block_all, &(Products){matrix, expanded, count, out}});
+}

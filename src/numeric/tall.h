@@ -89,6 +89,10 @@ void tall_add_transposed(const TallMatrix *matrix, const TallBlock *block, const
 /* X b on all rows. */
 bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficients, double *out);
 
+/* `out[k]` receives the matrix times column k of the coefficients. */
+bool tall_apply_all(Context *ctx, const TallMatrix *matrix, const double *coefficients, size_t count,
+                    double *const *out);
+
 /* Each of `count` columns of coefficients, expanded, one after another; for mem_free. */
 double *tall_expand_all(Context *ctx, const TallMatrix *matrix, const double *coefficients, size_t count);
 
