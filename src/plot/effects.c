@@ -182,10 +182,7 @@ static bool start_chances(Plot *plot, const Model *model, Cases *cases) {
     plot->figure->groups = model->levels;
     plot->figure->legend = name;
     cases->y.name = "chance";
-    double *y = plot_numbers(plot, cases->count, &cases->y);
-    for (size_t row = 0; y && row < cases->count; row++)
-        y[row] = 1; /* a chance that any scale can show */
-    return y;
+    return true;
 }
 
 bool plot_fit(Plot *plot, const Scope *scope, const Model *model, Cases cases, FitInterval interval) {
