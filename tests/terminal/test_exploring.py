@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from tmux_driver import ENDLESS, TerminalTest
+from tmux_driver import TerminalTest
 
 
 class Exploring(TerminalTest):
@@ -184,10 +184,9 @@ class Exploring(TerminalTest):
 
     def test_progress_gives_the_time_left(self):
         self.start()
-        self.enter(ENDLESS.replace("2000000000", "200000000"))
+        self.start_working()
         self.see(r"^Working \d+ s .*%, \d+ (s|min|h) left")
-        self.press("C-c")
-        self.see("cancelled")
+        self.cancel()
         self.leave()
 
     def test_every_key_at_awkward_sizes_and_tables(self):

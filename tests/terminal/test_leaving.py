@@ -51,9 +51,10 @@ class Leaving(TerminalTest):
         self.assertEqual(self.status(), 1)
 
     def test_interrupting_a_script(self):
+        self.working = True
         self.launch("--keep-going", "-e", ENDLESS, "-e", "print 'later'")
         self.see("^> table")
-        self.press("C-c")
+        self.cancel()
         self.assertEqual(self.status(), 128 + signal.SIGINT)
         self.see("cancelled; nothing was changed", without="later")
 

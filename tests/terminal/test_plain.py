@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from tmux_driver import DATA, ENDLESS, TerminalTest
+from tmux_driver import DATA,  TerminalTest
 
 
 class Plain(TerminalTest):
@@ -21,9 +21,8 @@ class Plain(TerminalTest):
         self.see("nonsense")
         self.press("C-c")
         self.see(r"nonsense\^C\n>$")
-        self.enter(ENDLESS)
-        self.see(r"^Working \d+ s")
-        self.press("C-c")
+        self.start_working()
+        self.cancel()
         self.see("cancelled; nothing was changed", r"^>\s*\Z")
         self.leave()
 

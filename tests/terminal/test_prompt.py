@@ -2,7 +2,7 @@
 
 import unittest
 
-from tmux_driver import ENDLESS, TerminalTest
+from tmux_driver import TerminalTest
 
 
 class Prompt(TerminalTest):
@@ -73,11 +73,11 @@ class Prompt(TerminalTest):
 
     def test_the_screen_answers_while_a_statement_runs(self):
         self.start()
-        self.enter(ENDLESS)
+        self.start_working()
         self.enter("print 'queued'")
         self.type("desc\t")
         self.see(r"^Working \d+ s.*Ctrl-C cancels; 1 more to run", "^> describe$")
-        self.press("C-c")
+        self.cancel()
         self.see("cancelled; nothing was changed", "^> describe$", without="Working|queued")
         self.press("C-c")
         self.enter("print 6 * 7")
@@ -106,9 +106,9 @@ class Prompt(TerminalTest):
 
     def test_a_loop_that_prints_can_be_cancelled(self):
         self.start()
-        self.enter("for i in seq(1, 1000000)\rfor j in seq(1, 1000)\rprint j\rend\rend")
+        self.start_working("for i in seq(1, 1000000)\rfor j in seq(1, 1000)\rprint j\rend\rend")
         self.see(r"^\d+\n\d+$", "^Working")
-        self.press("C-c")
+        self.cancel()
         self.see("cancelled; nothing was changed", without="^Working")
         self.leave()
 

@@ -1,20 +1,33 @@
-"""Runs quadrat from a shell in a private tmux, with a temporary home, and waits on what the screen shows."""
+"""Runs quadrat from a shell in a private tmux, with a temporary home, and waits on what the screen shows.
+
+No test depends on the machine's speed: each press, paste, click or resize returns only when the program has
+nothing left to do. A statement that does not end by itself goes between `start_working` and `cancel`.
+"""
 
 import os
 import re
+import select
 import shlex
 import subprocess
 import tempfile
 import termios
 import time
 import unittest
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Callable, Optional
+from typing import Any, Callable, Iterator, Optional
 
 PROGRAM = str(Path(os.environ.get("QUADRAT", "build/quadrat")).resolve())
 DATA = Path(__file__).resolve().parents[1] / "reference" / "data"
 PATIENCE_SECONDS = 60
 ENDLESS = "table [[2500, 600, 400], [3600, 2100, 900]], simulations=2000000000"
+
+
+def foreground_threads(shell: str) -> list[str]:
+    """The state and the counts of context switches of each thread of the job that has the shell's terminal."""
+    job = Path(f"/proc/{shell}/stat").read_text().rpartition(")")[2].split()[5]
+    statuses = (path.read_text() for path in Path(f"/proc/{job}/task").glob("*/status"))
+    return [" ".join(re.findall(r"^(?:State|\w+_ctxt_switches):\s+(\w+)", status, re.M)) for status in statuses]
 
 
 class TerminalTest(unittest.TestCase):
@@ -23,6 +36,7 @@ class TerminalTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.home = Path(folder.name)
         self.runs = 0
+        self.working = False
         passed_on = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE")
         self.environment = {name: os.environ[name] for name in passed_on if name in os.environ}
         self.environment.update(
@@ -44,12 +58,17 @@ class TerminalTest(unittest.TestCase):
     def screen(self) -> str:
         return self.tmux("capture-pane", "-p")
 
-    def modes(self) -> list[Any]:
-        terminal = os.open(self.ask("pane_tty"), os.O_RDONLY | os.O_NOCTTY)
+    @contextmanager
+    def terminal(self) -> Iterator[int]:
+        descriptor = os.open(self.ask("pane_tty"), os.O_RDONLY | os.O_NOCTTY)
         try:
-            return termios.tcgetattr(terminal)
+            yield descriptor
         finally:
-            os.close(terminal)
+            os.close(descriptor)
+
+    def modes(self) -> list[Any]:
+        with self.terminal() as terminal:
+            return termios.tcgetattr(terminal)
 
     def wait(self, condition: Callable[[], object], what: str) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -57,6 +76,23 @@ class TerminalTest(unittest.TestCase):
             if time.monotonic() > deadline:
                 self.fail(f"waited in vain for {what}:\n{self.screen()}")
             time.sleep(0.01)
+
+    def settle(self) -> None:
+        """Waits until all input is read and, unless a long statement was started, every thread sleeps."""
+        shell = self.ask("pane_pid")
+
+        def idle() -> bool:
+            if select.select([terminal], [], [], 0)[0]:
+                return False
+            try:
+                threads = foreground_threads(shell)
+                asleep = threads and all(thread.startswith("S") for thread in threads)
+                return self.working or bool(asleep and threads == foreground_threads(shell))
+            except OSError:  # a thread or the job has just ended
+                return False
+
+        with self.terminal() as terminal:
+            self.wait(idle, "the program to come to rest")
 
     def see(self, *patterns: str, without: Optional[str] = None) -> str:
         """Waits until one screen matches all the patterns, and returns it."""
@@ -73,24 +109,40 @@ class TerminalTest(unittest.TestCase):
 
     def press(self, *keys: str) -> None:
         self.tmux("send-keys", *keys)
+        self.settle()
 
     def type(self, text: str) -> None:
-        self.tmux("send-keys", "-H", *(f"{byte:x}" for byte in text.encode()))
+        self.press("-H", *(f"{byte:x}" for byte in text.encode()))
 
     def enter(self, text: str) -> None:
         self.type(text + "\r")
 
+    def start_working(self, statement: str = ENDLESS) -> None:
+        self.working = True
+        self.enter(statement)
+        self.see(r"^Working \d+ s")
+
+    def cancel(self) -> None:
+        self.press("C-c")
+        self.see("cancelled")
+        self.working = False
+        self.settle()
+
     def paste(self, text: str) -> None:
         (self.home / "pasted").write_text(text, encoding="utf-8")
         self.tmux("load-buffer", str(self.home / "pasted"), ";", "paste-buffer", "-p")
+        self.settle()
 
     def click(self, line: int, column: int, button: int = 0) -> None:
         """As a terminal of the type `screen` reports it. Buttons 64 and 65 are the wheel, and have no release."""
         for code in (button, 3) if button < 64 else (button,):
-            self.tmux("send-keys", "-H", "1b", "5b", "4d", *(f"{32 + value:x}" for value in (code, column + 1, line + 1)))
+            self.press("-H", "1b", "5b", "4d", *(f"{32 + value:x}" for value in (code, column + 1, line + 1)))
 
     def resize(self, width: int, height: int) -> None:
         self.tmux("resize-window", "-x", str(width), "-y", str(height))
+        with self.terminal() as terminal:  # which tmux tells a little later
+            self.wait(lambda: os.get_terminal_size(terminal) == (width, height), "the new size")
+        self.settle()
 
     def launch(self, *arguments: str, variables: str = "", redirection: str = "") -> None:
         self.runs += 1
@@ -103,6 +155,7 @@ class TerminalTest(unittest.TestCase):
         """Launches quadrat, and waits for its empty prompt."""
         self.launch(*arguments, variables=variables)
         self.see(r"^>$", without=r"^\$")
+        self.settle()
 
     def pid(self) -> int:
         return int((self.home / "pid").read_text())
