@@ -20,6 +20,13 @@ dnl OpenBLAS comes first, so that GSL's calls find its CBLAS and not GSL's own s
 PKG_CHECK_MODULES([CORE], [openblas glib-2.0 >= 2.72 gsl libRmath jansson md4c zlib libarchive expat cairo])
 AC_CHECK_LIB([readstat], [readstat_parser_init], [CORE_LIBS="$CORE_LIBS -lreadstat"],
   [AC_MSG_ERROR([ReadStat is needed])])
+AC_CHECK_HEADER([suitesparse/cholmod.h], [], [AC_MSG_ERROR([CHOLMOD, from SuiteSparse, is needed])])
+dnl Shared, CHOLMOD loads eight more libraries and slows every start by a tenth; so it is static where it can be.
+cholmod_needs="-l:libamd.a -l:libcamd.a -l:libcolamd.a -l:libccolamd.a -l:libsuitesparseconfig.a -l:libmetis.so.5"
+AC_CHECK_LIB([:libcholmod.a], [cholmod_l_factorize], [CORE_LIBS="-l:libcholmod.a $cholmod_needs $CORE_LIBS"],
+  [AC_CHECK_LIB([cholmod], [cholmod_l_factorize], [CORE_LIBS="$CORE_LIBS -lcholmod"],
+     [AC_MSG_ERROR([CHOLMOD, from SuiteSparse, is needed])])],
+  [$cholmod_needs $CORE_LIBS $OPENMP_CFLAGS -lm])
 PKG_CHECK_MODULES([TERMINAL], [readline ncursesw])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 AC_CHECK_HEADER([lapack.h], [], [AC_MSG_ERROR([lapack.h, from LAPACKE, is needed])])
