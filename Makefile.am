@@ -19,14 +19,14 @@ bin_PROGRAMS = quadrat
 quadrat_SOURCES = $(ui_sources)
 quadrat_LDADD = $(core_libs) $(TERMINAL_LIBS)
 
-pages = $(sort $(wildcard $(srcdir)/help/*.md))
+pages = $(sort $(wildcard $(srcdir)/help/*.md $(srcdir)/scripts/data/*.md))
 data_sets = $(sort $(wildcard $(srcdir)/scripts/data/*.csv))
 command_sources = $(addprefix $(srcdir)/,$(filter src/command/%.c,$(library_sources)))
 generate = $(AM_V_GEN)$(MKDIR_P) generated && $(SHELL)
 
 generated/commands.c: src/command/command_table.sh $(command_sources) sources.am
 	$(generate) $< $(command_sources) >$@.part && mv $@.part $@
-generated/pages.c: src/command/embed.sh $(pages) help
+generated/pages.c: src/command/embed.sh $(pages) help scripts/data
 	$(generate) $< embedded_pages $(pages) >$@.part && mv $@.part $@
 generated/data_sets.c: src/command/embed.sh $(data_sets) scripts/data
 	$(generate) $< embedded_data_sets $(data_sets) >$@.part && mv $@.part $@
