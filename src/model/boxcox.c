@@ -197,7 +197,8 @@ static Table *usual_powers(Context *ctx, Arena *arena, const Profile *profile, c
 
 bool boxcox_report(Context *ctx, const Model *model, double level, Result *result) {
     const ModelFrame *frame = model->frame;
-    if (!model_require_normal(ctx, model, "boxcox", "try another link, and `compare` the fits"))
+    if (!model_require_normal(ctx, model, "boxcox", "try another link, and `compare` the fits") ||
+        !model_require(ctx, model, NEED_LIKELIHOOD, "boxcox"))
         return false;
     if (frame->offset)
         return refuse(ctx,

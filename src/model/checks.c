@@ -230,6 +230,8 @@ static bool check_cells(const Checker *checker) {
 }
 
 bool checks_overdispersed(const Model *model) {
+    if (model_lacks(model, NEED_INDEPENDENT_ROWS))
+        return false;
     return model->settings.family->fixed_scale && !model->levels && !model->response.binary &&
            !is_robust(model) && model->pearson_squares >= SLIGHT_DISPERSION * model->df_residual &&
            chisq_upper(model->pearson_squares, model->df_residual) < 0.05;
@@ -303,7 +305,8 @@ bool checks_run(Context *ctx, Arena *arena, const Model *model, Checks *checks) 
 bool checks_report(Context *ctx, const Model *model, Result *result) {
     static const char *const verdicts[] = {"not tested", "no sign against", "slight departure", "allowed for",
                                            "doubtful"};
-    if (!model_require_residuals(ctx, model, "check"))
+    if (!model_require_residuals(ctx, model, "check") ||
+        !model_require(ctx, model, NEED_INDEPENDENT_ROWS, "check"))
         return false;
     if (model->settings.errors == ERRORS_SURVEY)
         return refuse(ctx, "the tests of `check` take weights to be precisions, which a survey's are not, "

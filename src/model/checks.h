@@ -23,7 +23,7 @@ typedef struct {
 } Checks;
 
 static inline bool checks_possible(const Model *model) {
-    return model->df_residual >= 2 && !model->perfect;
+    return model->df_residual >= 2 && !model->perfect && !model_lacks(model, NEED_INDEPENDENT_ROWS);
 }
 
 /* Whether the standard errors are too small, for scatter that the family does not allow. */

@@ -205,6 +205,8 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
     for (size_t i = 0; i < count; i++) {
         const Model *model = models[i].model;
         const Family *family = model->settings.family;
+        if (!model_require(ctx, model, NEED_LIKELIHOOD, "compare"))
+            return false;
         if (model->df_residual < largest->df_residual)
             largest = model;
         if (criterion == CRITERION_QAIC && (!is_discrete(family) || family->has_theta || model->levels))

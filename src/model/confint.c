@@ -220,7 +220,8 @@ static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
         return refuse(
             ctx, "a bootstrap of a pooled model would have to impute every sample again; use method=wald");
     if (intervals->request.method == INTERVAL_BOOTSTRAP)
-        return bootstrap(ctx, intervals, result);
+        return model_require(ctx, model, NEED_RESAMPLING, "method=bootstrap") &&
+               bootstrap(ctx, intervals, result);
     if (intervals->request.method == INTERVAL_PROFILE && model->kind->profile && !model_needs_wald(model)) {
         result_say(result, "By profile %s.", model->kind->least_squares ? "sums of squares" : "likelihood");
         return parallel_for(ctx, 2 * model_reported(model), 6 * (double)model->count * model_fit_work(model),

@@ -160,7 +160,8 @@ static void remark(const Model *model, Result *result) {
 }
 
 bool gof_report(Context *ctx, const Model *model, size_t groups, GroupCut cut, Result *result) {
-    if (!model_require_residuals(ctx, model, "gof"))
+    if (!model_require_residuals(ctx, model, "gof") ||
+        !model_require(ctx, model, NEED_INDEPENDENT_ROWS, "gof"))
         return false;
     if (model_is_normal(model))
         return refuse(ctx,

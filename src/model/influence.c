@@ -124,12 +124,27 @@ static Table *start_table(Context *ctx, const ModelFrame *frame) {
     return numbers ? g_steal_pointer(&table) : NULL;
 }
 
+static bool add_fit(Context *ctx, const Model *model, Table *cases) {
+    return table_set(ctx, cases, "fitted", column_ref(model->fitted)) &&
+           table_set(ctx, cases, "residual", column_ref(model->residuals));
+}
+
+Table *residual_cases(Context *ctx, const Model *model) {
+    g_autoptr(Table) cases = start_table(ctx, model->frame);
+    double *pearson = cases && add_fit(ctx, model, cases) ? add_unfilled(ctx, cases, "pearson") : NULL;
+    double *scaled = pearson ? add_unfilled(ctx, cases, "scaled") : NULL;
+    for (size_t row = 0; scaled && row < cases->rows; row++) {
+        pearson[row] = response_weight(&model->response, row) > 0 ? model_case(model, row).pearson : NAN;
+        scaled[row] = pearson[row] / model->scale;
+    }
+    return scaled ? g_steal_pointer(&cases) : NULL;
+}
+
 Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Table) cases = start_table(ctx, model->frame);
     g_autoptr(Table) changes = cases && dfbetas ? table_take(ctx, cases, NULL) : NULL;
-    if (!cases || (dfbetas && !changes) || !table_set(ctx, cases, "fitted", column_ref(model->fitted)) ||
-        !table_set(ctx, cases, "residual", column_ref(model->residuals)))
+    if (!cases || (dfbetas && !changes) || !add_fit(ctx, model, cases))
         return NULL;
     Influence influence = {.model = model, .measure_count = model->kind->least_squares ? PEARSON : MEASURES};
     influence.root =
@@ -171,8 +186,18 @@ Rows *largest_rows(Context *ctx, const double *values, size_t count, size_t most
     return rows;
 }
 
-static Table *residual_quartiles(Context *ctx, const Model *model, const Table *cases) {
+static Table *quartiles(Context *ctx, const double *values, size_t count) {
     static const double probabilities[] = {0, 0.25, 0.5, 0.75, 1};
+    double q[5];
+    if (!grouped_quantiles(ctx, one_group(count), values, probabilities, 5,
+                           (double *[]){q, q + 1, q + 2, q + 3, q + 4}))
+        return NULL;
+    g_autoptr(Builder) table = builder_new(ctx, "min q1 median q3 max");
+    builder_array(table, q, 5);
+    return builder_finish(table);
+}
+
+static Table *residual_quartiles(Context *ctx, const Model *model, const Table *cases) {
     size_t rows = model->frame->count;
     const Column *residuals = model->kind->least_squares ? model->residuals : table_column(cases, "deviance");
     mem_auto double *weighted = NULL;
@@ -182,29 +207,48 @@ static Table *residual_quartiles(Context *ctx, const Model *model, const Table *
         for (size_t row = 0; row < rows; row++)
             weighted[row] = model_case(model, row).deviance;
     }
-    double q[5];
-    if (!grouped_quantiles(ctx, one_group(rows), weighted ? weighted : residuals->numbers, probabilities, 5,
-                           (double *[]){q, q + 1, q + 2, q + 3, q + 4}))
-        return NULL;
-    g_autoptr(Builder) table = builder_new(ctx, "min q1 median q3 max");
-    builder_array(table, q, 5);
-    return builder_finish(table);
+    return quartiles(ctx, weighted ? weighted : residuals->numbers, rows);
 }
 
-static bool show_most_influential(Context *ctx, const Table *cases, Result *result) {
-    enum { SHOWN = 10 };
-    g_autoptr(Rows) worst = largest_rows(ctx, table_column(cases, "cook")->numbers, cases->rows, SHOWN);
+enum { SHOWN = 10 };
+
+static bool show_worst(Context *ctx, const Table *cases, const double *badness, TableStyle style,
+                       Result *result) {
+    g_autoptr(Rows) worst = largest_rows(ctx, badness, cases->rows, SHOWN);
     g_autoptr(Table) rows = worst ? table_take(ctx, cases, worst) : NULL;
     if (!rows || (rows->labels && !table_set(ctx, rows, "row", column_ref(rows->labels))))
         return false;
+    return result_show_table(result, NULL, g_steal_pointer(&rows), style);
+}
+
+static bool show_most_influential(Context *ctx, const Table *cases, Result *result) {
     TableStyle style = {.caption = cases->rows > SHOWN ? "The most influential rows, by Cook's distance"
                                                        : "The rows, by Cook's distance",
                         .hidden = "pearson,deviance,delta_chisq,delta_deviance,delta_beta",
                         .keys = 1};
-    return result_show_table(result, NULL, g_steal_pointer(&rows), style);
+    return show_worst(ctx, cases, table_column(cases, "cook")->numbers, style, result);
+}
+
+static bool report_residuals_alone(Context *ctx, const Model *model, Result *result) {
+    Table *cases = residual_cases(ctx, model);
+    mem_auto double *sizes = result_table(result, "cases", cases) ? mem_new(ctx, double, cases->rows) : NULL;
+    if (!sizes)
+        return false;
+    const double *scaled = table_column(cases, "scaled")->numbers;
+    for (size_t row = 0; row < cases->rows; row++)
+        sizes[row] = fabs(scaled[row]);
+    result_heading(result, "Residuals: %s", model->frame->text);
+    report_doubts(model, result);
+    result_note(result, "There is no leverage or influence, as %s.", model_lacks(model, NEED_LEVERAGE));
+    return result_show_table(result, "residuals", quartiles(ctx, scaled, cases->rows),
+                             (TableStyle){.caption = "Scaled Pearson residuals"}) &&
+           show_worst(ctx, cases, sizes, (TableStyle){.caption = "The rows furthest from the fit", .keys = 1},
+                      result);
 }
 
 bool diagnose_report(Context *ctx, const Model *model, Result *result) {
+    if (model_lacks(model, NEED_LEVERAGE))
+        return report_residuals_alone(ctx, model, result);
     Table *dfbetas = NULL;
     Table *cases = influence_cases(ctx, model, &dfbetas);
     if (!result_table(result, "cases", cases) || !result_table(result, "dfbetas", dfbetas))

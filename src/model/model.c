@@ -35,6 +35,20 @@ double model_fit_work(const Model *model) {
            (5e3 + (double)model->frame->count * (10 + (double)model->count));
 }
 
+bool model_require(Context *ctx, const Model *model, ModelNeed need, const char *user) {
+    static const char *const needed[NEEDS] = {[NEED_LIKELIHOOD] = "a likelihood",
+                                              [NEED_DEVIANCE_TESTS] = "a deviance to test by",
+                                              [NEED_INDEPENDENT_ROWS] = "independent rows",
+                                              [NEED_LEVERAGE] = "each row's leverage",
+                                              [NEED_NO_PENALTY] = "a fit with no penalty",
+                                              [NEED_RESAMPLING] = "to refit the model on resampled rows",
+                                              [NEED_FEWER_TERMS] = "to refit the model with fewer terms",
+                                              [NEED_FIXED_COEFFICIENTS] =
+                                                  "coefficients that mean the same in every imputation"};
+    const char *reason = model_lacks(model, need);
+    return !reason || refuse(ctx, "`%s` needs %s, and %s", user, needed[need], reason);
+}
+
 bool model_require_terms(Context *ctx, const Model *model, const char *user) {
     return model->design ||
            refuse(ctx,

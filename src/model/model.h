@@ -28,7 +28,30 @@ typedef struct {
     const struct Curve *curve; /* of `nls` */
     size_t simulations;        /* for the tests of distance terms */
     uint64_t random_key;
+    const void *own; /* the kind's own, in the arena of the first fit */
 } ModelSettings;
+
+/* What a command may need of a model, and what it does with a kind that lacks that. */
+typedef enum {
+    /* No loglik or AIC is given; `compare`, `subsets`, `boxcox` and `step` by a criterion refuse. */
+    NEED_LIKELIHOOD,
+    /* That differences in deviance test terms. Tests and intervals come from `root`: see model_needs_wald. */
+    NEED_DEVIANCE_TESTS,
+    /* `check`, `gof`, `effects` and `boxcox` refuse, and `explain` checks no assumptions. No leverage. */
+    NEED_INDEPENDENT_ROWS,
+    /* That `gradient` and `unscaled_root` give each row's pull. `plot influence` refuses; `diagnose`, `plot
+     * qq` and the Model pane give residuals alone. */
+    NEED_LEVERAGE,
+    /* That the fit is a weighted regression on `gradient`. `effects`, `boxcox` and `vif` refuse. */
+    NEED_NO_PENALTY,
+    /* Refits on rows drawn with replacement, or on whole clusters if `clustered`. The bootstrap refuses. */
+    NEED_RESAMPLING,
+    /* Refits with some of the formula's terms. `step` and `subsets` refuse. */
+    NEED_FEWER_TERMS,
+    /* Coefficients that mean the same in every imputation. Pooling refuses. */
+    NEED_FIXED_COEFFICIENTS,
+    NEEDS
+} ModelNeed;
 
 typedef struct {
     double rise; /* in deviance, over the model's own */
@@ -65,6 +88,11 @@ typedef struct {
                            double *logits, double *errors);
     /* The cautions of `describe` alone, which lets a simulation do without the rest. May be NULL. */
     void (*warn)(const Model *model, Result *result);
+    /* NULL for all that it has. Otherwise the reason and the way out, to follow "`compare` needs a
+     * likelihood, and ": "a GEE has none; test its terms with `anova`". Ask through model_lacks. */
+    const char *lacks[NEEDS];
+    /* What `explain` calls it, as in "a mixed model"; NULL to go by its family. */
+    const char *noun;
 } ModelKind;
 
 struct Model {
@@ -136,6 +164,15 @@ Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const b
 /* Roughly the nanoseconds that a refit takes. */
 double model_fit_work(const Model *model);
 
+/* The reason, or NULL if the model has what is needed. */
+static inline const char *model_lacks(const Model *model, ModelNeed need) {
+    const char *const *lacks = model->kind->lacks;
+    return !lacks[need] && need == NEED_LEVERAGE ? lacks[NEED_INDEPENDENT_ROWS] : lacks[need];
+}
+
+/* Refuses, with that reason, on behalf of `user` (a command). */
+bool model_require(Context *ctx, const Model *model, ModelNeed need, const char *user);
+
 /* Each refuses a kind of model that `user` (a command) has no meaning for, and says why. The last asks for
  * both: the coefficients are then the design's columns. */
 bool model_require_terms(Context *ctx, const Model *model, const char *user);
@@ -150,12 +187,15 @@ static inline size_t model_reported(const Model *model) {
 
 /* NaN where there is no likelihood. */
 static inline double model_loglik(const Model *model) {
-    return model->settings.family->quasi || model->settings.errors == ERRORS_SURVEY ? NAN : model->loglik;
+    bool none = model->settings.family->quasi || model->settings.errors == ERRORS_SURVEY ||
+                model_lacks(model, NEED_LIKELIHOOD);
+    return none ? NAN : model->loglik;
 }
 
 /* Whether differences in deviance are no basis for its tests, which must then come from its covariance. */
 static inline bool model_needs_wald(const Model *model) {
-    return model->settings.errors != ERRORS_USUAL || model->settings.firth || model->pool;
+    return model->settings.errors != ERRORS_USUAL || model->settings.firth || model->pool ||
+           model_lacks(model, NEED_DEVIANCE_TESTS);
 }
 
 /* The response itself where there is no offset, and otherwise a copy in the arena. */

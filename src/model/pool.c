@@ -162,6 +162,8 @@ static bool pool_covariance(Context *ctx, Result *const *fits, Pool *pool, Model
 
 static Model *pool_models(Context *ctx, Arena *arena, Result *const *fits, size_t count) {
     const Model *first = fits[0]->object;
+    if (!model_require(ctx, first, NEED_FIXED_COEFFICIENTS, "data="))
+        return NULL;
     Model *pooled = arena_make(arena, Model, 1);
     Pool *pool = arena_make(arena, Pool, 1);
     bool *diverging = arena_make(arena, bool, first->count);

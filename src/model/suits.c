@@ -5,7 +5,8 @@ bool model_is_normal(const Model *model) {
 }
 
 bool model_require_normal(Context *ctx, const Model *model, const char *user, const char *way_out) {
-    return model_require_linear(ctx, model, user) &&
+    return model_require_linear(ctx, model, user) && model_require(ctx, model, NEED_INDEPENDENT_ROWS, user) &&
+           model_require(ctx, model, NEED_NO_PENALTY, user) &&
            (model_is_normal(model) ||
             refuse(ctx,
                    "`%s` rests on sums of squares, which this %s model with the %s link does not have; %s",

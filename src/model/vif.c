@@ -89,7 +89,8 @@ static void remark(const Model *model, const char *const *serious, size_t count,
 bool vif_report(Context *ctx, const Model *model, Result *result) {
     const Formula *formula = &model->frame->formula;
     size_t count = 0;
-    if (!model_require_terms(ctx, model, "vif") || !model_require_filled(ctx, model, "vif"))
+    if (!model_require_terms(ctx, model, "vif") || !model_require_filled(ctx, model, "vif") ||
+        !model_require(ctx, model, NEED_NO_PENALTY, "vif"))
         return false;
     if (formula->term_count == 0)
         return refuse(ctx, "the model has no terms, so none can be inflated; fit one with two or more");

@@ -91,12 +91,15 @@ static Variate measure(Plot *plot, const Table *measures, const char *column, co
 }
 
 bool plot_residual_quantiles(Plot *plot, const Model *model, Cases cases) {
-    const Table *measures = measure_influence(plot, model);
+    bool standardized = !model_lacks(model, NEED_LEVERAGE);
+    const Table *measures = standardized ? measure_influence(plot, model)
+                                         : table_keep(plot->scratch, residual_cases(plot->ctx, model));
     if (!measures)
         return false;
-    cases.y =
-        measure(plot, measures, "standardized",
-                model->kind->least_squares ? "standardized residual" : "standardized deviance residual");
+    cases.y = !standardized ? measure(plot, measures, "scaled", "scaled Pearson residual")
+                            : measure(plot, measures, "standardized",
+                                      model->kind->least_squares ? "standardized residual"
+                                                                 : "standardized deviance residual");
     title_for_model(plot, "Normal quantiles", model);
     Panel *panel = cases_complete(plot, &cases) ? start_quantiles(plot, &cases) : NULL;
     return panel && draw_with_worst(plot, panel, &cases, cases.y.column->numbers);
@@ -120,6 +123,8 @@ static void draw_cook_contours(Plot *plot, Panel *panel, const Cases *cases, dou
 }
 
 bool plot_influence(Plot *plot, const Model *model, Cases cases) {
+    if (!model_require(plot->ctx, model, NEED_LEVERAGE, "plot influence"))
+        return false;
     const Table *measures = measure_influence(plot, model);
     double *residuals = measures ? plot_numbers(plot, cases.count, &cases.y) : NULL;
     if (!residuals)

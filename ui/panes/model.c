@@ -36,6 +36,10 @@ typedef struct {
 static void find_influential(Context *ctx, const Model *model, Diagnosis *diagnosis) {
     if (!model_require_residuals(ctx, model, "diagnose") || !model->gradient || !model->unscaled_root)
         return;
+    if (model_lacks(model, NEED_LEVERAGE)) {
+        diagnosis->instead = "This kind of model has no leverages. `diagnose` lists the largest residuals.";
+        return;
+    }
     g_autoptr(Table) cases =
         model->frame->count <= MOST_ROWS_FOR_INFLUENCE ? influence_cases(ctx, model, NULL) : NULL;
     const double *cook = cases ? table_column(cases, "cook")->numbers : NULL;

@@ -13,7 +13,8 @@
 static void say_what_it_is(Explanation *out, const Model *model) {
     const ModelFrame *frame = model->frame;
     bool counted = model->settings.cells || (model->levels && frame->weights.width);
-    const char *kind = model->settings.cells    ? "a log-linear model of a table of counts, fitted"
+    const char *kind = model->kind->noun        ? phrase(out, "%s, fitted", model->kind->noun)
+                       : model->settings.cells  ? "a log-linear model of a table of counts, fitted"
                        : !model->design         ? "a curve, fitted by least squares"
                        : model_is_normal(model) ? "a linear model, fitted"
                        : model->levels          ? phrase(out, "a logit model for the %d levels of %s, fitted",
@@ -160,7 +161,7 @@ static bool doubt_assumptions(Explanation *out, const Model *model) {
 /* Leverages cost as much as the fit again for each coefficient, so a very large model goes without. */
 static bool doubt_single_rows(Explanation *out, const Model *model) {
     const ModelFrame *frame = model->frame;
-    if (model->levels || model->separated || !checks_possible(model) ||
+    if (model->levels || model->separated || !checks_possible(model) || model_lacks(model, NEED_LEVERAGE) ||
         (double)frame->count * (double)model->count > 5e7)
         return true;
     g_autoptr(Table) cases = influence_cases(out->ctx, model, NULL);
@@ -200,7 +201,8 @@ static bool doubt_overlap(Explanation *out, const Model *model, const Predictors
                     coefficient_list(out->arena, model, model->aliased, &count));
         return true;
     }
-    if (!predictors || formula->term_count < 2 || !formula->intercept || model->separated || model->levels)
+    if (!predictors || formula->term_count < 2 || !formula->intercept || model->separated || model->levels ||
+        model_lacks(model, NEED_NO_PENALTY))
         return true;
     const Inflation *each = vif_of_terms(out->ctx, out->arena, model);
     const char **names = NULL;
@@ -261,7 +263,9 @@ static bool say_doubts(Explanation *out, const Model *model, const Predictors *p
     explain_say(
         out,
         "The intervals take the %s to be independent of each other, which only the study's design can show.",
-        model->settings.clustered ? "clusters" : "cases");
+        model->settings.clustered                   ? "clusters"
+        : model_lacks(model, NEED_INDEPENDENT_ROWS) ? "groups"
+                                                    : "cases");
     if (!model->design || model->frame->formula.term_count > 0)
         explain_no_cause(out);
     return true;

@@ -42,7 +42,8 @@ static void choose_scoring(Submodels *submodels) {
     const Family *family = model->settings.family;
     bool same_columns = submodels->nested && !model->distances && (formula->intercept || factors < 2);
     bool follows_deviance =
-        model->solution || (family->fixed_scale && !family->has_theta && !model->settings.firth);
+        model->kind->without && !model_lacks(model, NEED_DEVIANCE_TESTS) &&
+        (model->solution || (family->fixed_scale && !family->has_theta && !model->settings.firth));
     submodels->scoring = !same_columns || !follows_deviance              ? BY_FITTING_ANEW
                          : model->solution && widest <= MOST_SWEPT_WIDTH ? BY_SWEEPING
                                                                          : BY_LEAVING_OUT;
@@ -118,7 +119,7 @@ static bool sweep_largest(Context *ctx, Arena *arena, Submodels *submodels) {
 }
 
 Submodels *submodels_new(Context *ctx, Arena *arena, const Model *model, const char *user) {
-    if (!model_require_terms(ctx, model, user))
+    if (!model_require_terms(ctx, model, user) || !model_require(ctx, model, NEED_FEWER_TERMS, user))
         return NULL;
     if (!model->converged)
         return refuse_null(ctx, "the model did not converge, so `%s` cannot start from it; fit a simpler one",
