@@ -36,6 +36,15 @@ check_LIBRARIES = libtestsupport.a
 libtestsupport_a_SOURCES = $(test_support_sources)
 LDADD = libtestsupport.a $(core_libs) $(CMOCKA_LIBS)
 
+# Built by tests/fuzz/run, with clang.
+EXTRA_PROGRAMS = tests/fuzz/fuzzer
+tests_fuzz_fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+
+FUZZ_SECONDS = 900
+fuzz:
+	$(PYTHON) $(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)
+.PHONY: fuzz
+
 TEST_EXTENSIONS = .qd .out .py
 TESTS = $(check_PROGRAMS) $(script_tests)
 AM_TESTS_ENVIRONMENT = export QUADRAT='$(abs_builddir)/quadrat' LC_ALL=C.UTF-8 PYTHONDONTWRITEBYTECODE=1;
