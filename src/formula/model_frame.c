@@ -186,6 +186,13 @@ static bool start_modelled(const Scope *scope, Arena *arena, const Node *node, c
                      name, node_code(arena, node), node_code(arena, node));
 }
 
+static bool is_random_effect(const ModelFrame *frame, size_t extra) {
+    for (size_t t = 0; t < frame->random_count; t++)
+        if (extra >= frame->random[t].first_extra && extra < random_first_key(&frame->random[t]))
+            return true;
+    return false;
+}
+
 static bool start_variables(const Scope *scope, Arena *arena, FrameRequest request, ModelFrame *frame) {
     const Formula *formula = &frame->formula;
     if (formula->response && !start_modelled(scope, arena, formula->response,
@@ -204,8 +211,8 @@ static bool start_variables(const Scope *scope, Arena *arena, FrameRequest reque
         if (!start_numeric(scope, arena, formula->offsets[i], "an offset", &frame->offsets[i]))
             return false;
     for (size_t i = 0; i < request.extra_count; i++)
-        if (!variable_start(scope, arena, request.extras[i], node_text(arena, request.extras[i]),
-                            &frame->extras[i]))
+        if (!(is_random_effect(frame, i) ? start_modelled : variable_start)(
+                scope, arena, request.extras[i], node_text(arena, request.extras[i]), &frame->extras[i]))
             return false;
     return !request.weights || start_numeric(scope, arena, request.weights, "a weight", &frame->weights);
 }
@@ -234,9 +241,28 @@ static bool check_levels(Context *ctx, const ModelFrame *frame) {
     return true;
 }
 
+static bool read_random_terms(const Scope *scope, Arena *arena, FrameRequest *request, ModelFrame *frame) {
+    const Formula *formula = &frame->formula;
+    if (formula->bar_count == 0)
+        return true;
+    if (!request->random)
+        return refuse_at(scope->ctx, formula->bars[0]->span,
+                         "`(%s)` is a random term; fit it with `mixed`, or for \"or\", write I(a | b)",
+                         node_text(scope->arena, formula->bars[0]));
+    RandomTerms random = {0};
+    if (!random_terms_read(scope, arena, formula, &random))
+        return false;
+    frame->random = random.terms;
+    frame->random_count = random.count;
+    request->extras = random.extras;
+    frame->extra_count = request->extra_count = random.extra_count;
+    return true;
+}
+
 ModelFrame *frame_new(const Scope *scope, Arena *arena, FrameRequest request) {
     ModelFrame start = {.extra_count = request.extra_count};
-    if (!formula_expand(scope, arena, request.formula, request.not_in_dot, &start.formula))
+    if (!formula_expand(scope, arena, request.formula, request.not_in_dot, &start.formula) ||
+        !read_random_terms(scope, arena, &request, &start))
         return NULL;
     if (formula_has_distances(&start.formula) && !request.distances)
         return refuse_null_at(scope->ctx, request.formula->span,
@@ -262,7 +288,7 @@ ModelFrame *frame_new(const Scope *scope, Arena *arena, FrameRequest request) {
 
 void frame_forget_script(ModelFrame *frame) {
     frame->formula.response = NULL;
-    frame->formula.variables = frame->formula.offsets = NULL;
+    frame->formula.variables = frame->formula.offsets = frame->formula.bars = NULL;
     Variable *variable;
     EACH_VARIABLE(variable, frame) {
         variable->span = NO_SPAN;
@@ -279,7 +305,16 @@ static bool take_variables(Context *ctx, Arena *arena, ModelFrame *frame, const 
 }
 
 ModelFrame *frame_replay(const Scope *scope, Arena *arena, const ModelFrame *fitted) {
-    ModelFrame *frame = copy_frame(arena, &(ModelFrame){.formula = fitted->formula, .text = fitted->text});
+    ModelFrame *frame =
+        copy_frame(arena, &(ModelFrame){.formula = fitted->formula,
+                                        .text = fitted->text,
+                                        .extra_count = fitted->random_count ? fitted->extra_count : 0,
+                                        .random = fitted->random,
+                                        .random_count = fitted->random_count});
+    for (size_t i = 0; i < frame->extra_count; i++)
+        if (is_random_effect(fitted, i) &&
+            !variable_replay(scope, arena, &fitted->extras[i], &frame->extras[i]))
+            return NULL;
     for (size_t i = 0; i < fitted->formula.variable_count + fitted->formula.offset_count; i++)
         if (!variable_replay(scope, arena, &fitted->variables[i], &frame->variables[i]))
             return NULL;
@@ -314,8 +349,18 @@ ModelFrame *frame_keeping(Arena *arena, const ModelFrame *frame, const bool *kep
         smaller->offsets[i] = frame->offsets[i];
         g_string_append_printf(text, " + offset(%s)", frame->offsets[i].name);
     }
+    for (size_t t = 0; t < frame->random_count; t++)
+        g_string_append_printf(text, " + %s", frame->random[t].text);
     smaller->text = arena_own(arena, g_string_free(text, FALSE), g_free);
     return smaller;
+}
+
+ModelFrame *frame_of_effects(Arena *arena, const ModelFrame *frame, const RandomTerm *term) {
+    ModelFrame *effects = arena_make(arena, ModelFrame, 1);
+    *effects = (ModelFrame){frame->source,      frame->rows,
+                            frame->count,       .formula = term->effects,
+                            .text = term->text, .variables = frame->extras + term->first_extra};
+    return effects;
 }
 
 typedef struct {
@@ -330,11 +375,28 @@ static void add_input(const Node *name, void *data) {
         g_ptr_array_add(inputs->names, (char *)name->name);
 }
 
+static void add_inputs(Inputs *inputs, const Variable *variables, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < variables[i].part_count; k++)
+            node_each_name(variables[i].parts[k], add_input, inputs);
+}
+
 GPtrArray *frame_inputs(const ModelFrame *frame) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     Inputs inputs = {g_ptr_array_new(), seen, frame->source};
-    for (size_t i = 0; i < frame->formula.variable_count + frame->formula.offset_count; i++)
-        for (size_t k = 0; k < frame->variables[i].part_count; k++)
-            node_each_name(frame->variables[i].parts[k], add_input, &inputs);
+    add_inputs(&inputs, frame->variables, frame->formula.variable_count + frame->formula.offset_count);
+    for (size_t t = 0; t < frame->random_count; t++)
+        add_inputs(&inputs, frame->extras + frame->random[t].first_extra,
+                   frame->random[t].effects.variable_count);
+    return inputs.names;
+}
+
+GPtrArray *frame_group_inputs(const ModelFrame *frame, const RandomTerm *term) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    Inputs inputs = {g_ptr_array_new(), seen, frame->source};
+    for (size_t t = 0; t < frame->random_count; t++)
+        if (!term || term == &frame->random[t])
+            add_inputs(&inputs, frame->extras + random_first_key(&frame->random[t]),
+                       frame->random[t].key_count);
     return inputs.names;
 }

@@ -2,7 +2,7 @@
  * it came from, so later edits of that table do not change it. */
 #pragma once
 
-#include "formula/terms.h"
+#include "formula/random_terms.h"
 #include "formula/variable.h"
 
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     const Node *const *extras; /* further columns that a row must have, such as its cluster */
     size_t extra_count;
     bool distances; /* the caller can fit distance terms */
+    bool random;    /* or random ones, which then are its only extras */
 } FrameRequest;
 
 typedef struct {
@@ -28,6 +29,8 @@ typedef struct {
     Variable *variables, *offsets, *extras;
     size_t extra_count;
     const double *offset; /* their sum, or NULL */
+    const RandomTerm *random;
+    size_t random_count;
 } ModelFrame;
 
 /* All of it lives in the arena. Refuses infinite values, one-level factors, stray text and negative weights.
@@ -37,7 +40,8 @@ ModelFrame *frame_new(const Scope *scope, Arena *arena, FrameRequest request);
 /* For a frame that outlives its statement: errors about it then point at no place in that script. */
 void frame_forget_script(ModelFrame *frame);
 
-/* The predictors and offsets of a fitted frame, on those of the scope's rows where they are all finite. */
+/* The predictors, offsets and random effects of a fitted frame, on those of the scope's rows where they are
+ * all finite. The keys of random terms have no width. */
 ModelFrame *frame_replay(const Scope *scope, Arena *arena, const ModelFrame *fitted);
 
 /* Some of a frame's rows (positions in it, with repeats if wanted), with the same levels and constants. It
@@ -51,5 +55,11 @@ static inline const double *frame_weights(const ModelFrame *frame) {
     return frame->weights.width ? frame->weights.columns[0]->numbers : NULL;
 }
 
-/* The names of the source's columns that the predictors and offsets read, in the order written. */
+/* A random term's effects, as a frame for a design. It borrows from the frame. */
+ModelFrame *frame_of_effects(Arena *arena, const ModelFrame *frame, const RandomTerm *term);
+
+/* The names of the source's columns that the predictors, offsets and random effects read, in the order
+ * written. */
 GPtrArray *frame_inputs(const ModelFrame *frame);
+/* The same for the keys of one random term or, with NULL, of all. */
+GPtrArray *frame_group_inputs(const ModelFrame *frame, const RandomTerm *term);

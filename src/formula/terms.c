@@ -1,5 +1,6 @@
 #include "formula/terms.h"
 
+#include "formula/random_terms.h"
 #include "lang/choice.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@ typedef struct {
     const Node *not_in_dot;
     Formula formula;
     Span span;
+    size_t crossing; /* how many products enclose the node */
 } Expander;
 
 bool term_contains_but(Term outer, Term inner, size_t variable) {
@@ -252,8 +254,26 @@ static bool expand_offset(Expander *expander, const Node *node, bool adding) {
     return true;
 }
 
+static bool expand_bar(Expander *expander, const Node *written, bool adding) {
+    if (written->kind != NODE_BRACKETS || !adding || expander->crossing)
+        return refuse_at(
+            expander->scope->ctx, written->span,
+            "a random term is added in brackets, as in y ~ x + (1 | g); for \"or\", write I(a | b)");
+    *arena_push(expander->arena, expander->formula.bars, expander->formula.bar_count) = node_bare(written);
+    return true;
+}
+
+static bool expand_product(Expander *expander, const Node *node, bool adding, Terms *terms) {
+    expander->crossing++;
+    bool ok = (node->op == OP_POWER ? expand_power : expand_crossing)(expander, node, adding, terms);
+    expander->crossing--;
+    return ok;
+}
+
 /* Adds the node's terms to `terms`. `adding` is false under an odd number of minus signs. */
 static bool expand(Expander *expander, const Node *node, bool adding, Terms *terms) {
+    if (is_random_term(node_bare(node)))
+        return expand_bar(expander, node, adding);
     node = node_bare(node);
     if (node->kind == NODE_VALUE)
         return expand_constant(expander, node, adding);
@@ -268,11 +288,9 @@ static bool expand(Expander *expander, const Node *node, bool adding, Terms *ter
                (node->count == 1 || expand(expander, node->children[1], adding, terms));
     if (node_is(node, OP_SUBTRACT))
         return expand_difference(expander, node, adding, terms);
-    if (node_is(node, OP_POWER))
-        return expand_power(expander, node, adding, terms);
-    if (node_is(node, OP_COLON) || node_is(node, OP_MULTIPLY) || node_is(node, OP_DIVIDE) ||
-        node_is(node, OP_NESTED_IN))
-        return expand_crossing(expander, node, adding, terms);
+    if (node_is(node, OP_POWER) || node_is(node, OP_COLON) || node_is(node, OP_MULTIPLY) ||
+        node_is(node, OP_DIVIDE) || node_is(node, OP_NESTED_IN))
+        return expand_product(expander, node, adding, terms);
     if (node_is(node, OP_TILDE))
         return refuse_at(expander->scope->ctx, node->span, "a formula has one `~`; remove the other");
     return add_variable(expander, terms, node);

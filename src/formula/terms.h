@@ -23,6 +23,8 @@ typedef struct {
     bool intercept;
     const Node **offsets;
     size_t offset_count;
+    const Node **bars; /* see random_terms.h */
+    size_t bar_count;
 } Formula;
 
 /* `.` is the table's columns, but for those in the response or in `not_in_dot` (which may be NULL). The nodes

@@ -42,6 +42,7 @@ Node *node_rebuild(Arena *arena, const Node *node, const Node *const *children) 
     copy->value = node->value;
     copy->value.text = arena_text(arena, node->value.text);
     copy->quoted = node->quoted;
+    copy->doubled = node->doubled;
     return copy;
 }
 
@@ -121,7 +122,7 @@ static void write_value(Writer *out, Value value) {
 static void write_binary(Writer *out, const Node *node) {
     const char *space = node->op == OP_POWER || node->op == OP_COLON || node->op == OP_DIVIDE ? "" : " ";
     write_node(out, node->children[0]);
-    put_between(out, space, operator_text(node->op), space);
+    put_between(out, space, node->doubled && node->op == OP_OR ? "||" : operator_text(node->op), space);
     write_node(out, node->children[1]);
 }
 

@@ -26,6 +26,7 @@ typedef struct Node {
     const char *name; /* of a name, a pattern or a function */
     Value value;
     bool quoted;    /* in backticks: a column, and never a scalar or a constant */
+    bool doubled;   /* written `||` or `&&`, which matters only in a random term */
     bool templated; /* there is a {name} in it, or below it */
     size_t height;
     size_t count;

@@ -140,6 +140,7 @@ Predictors *predictors_of(Context *ctx, Arena *arena, const Model *model) {
     size_t variables = formula->variable_count + formula->offset_count;
     Predictors *out = arena_make(arena, Predictors, 1);
     out->frame = *frame;
+    out->frame.random_count = 0;
     out->frame.variables = arena_make(arena, Variable, variables);
     out->of_term = arena_make(arena, PredictorSet, formula->term_count + 1);
     g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
