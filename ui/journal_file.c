@@ -1,5 +1,8 @@
 #include "journal_file.h"
 
+#include "kept_files.h"
+
+#include "io/write_file.h"
 #include "render/page.h"
 
 #include <errno.h>
@@ -20,10 +23,14 @@ struct JournalFile {
     GDateTime *started;
     Marker marker;
     Marker resumed; /* while it is replayed; the new journal waits, lest a second crash leave a shorter one */
+    const Journal *journal;
     int descriptor;
     JournalMark mark;
     GString *unwritten;
     bool failing;
+    bool outdated; /* a statement in it read a file that has since been kept */
+    size_t kept_bytes;
+    GThreadPool *syncer;
 };
 
 static char *journals_folder(void) {
@@ -43,13 +50,39 @@ static void let_go(Marker *marker, bool remove) {
     g_clear_pointer(&marker->path, g_free);
 }
 
+static void sync_script(void *path, void *unused) {
+    (void)unused;
+    sync_whole_file(path);
+    g_free(path);
+}
+
 JournalFile *journal_file_new(void) {
     JournalFile *file = g_new(JournalFile, 1);
     *file = (JournalFile){g_date_time_new_now_utc(), .descriptor = -1, .unwritten = g_string_new(NULL)};
+    file->syncer = g_thread_pool_new(sync_script, NULL, 1, TRUE, NULL);
     return file;
 }
 
+/* Runs that are under way, or may yet be resumed, still need theirs. */
+static void prune_kept_files(void) {
+    g_autofree char *folder = journals_folder();
+    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
+    g_autoptr(GString) unfinished = g_string_new(NULL);
+    for (const char *name; names && (name = g_dir_read_name(names));) {
+        if (!g_str_has_suffix(name, MARKER_END))
+            continue;
+        g_autofree char *marker = g_build_filename(folder, name, NULL);
+        g_autofree char *path = script_beside(&(Marker){marker});
+        g_autofree char *text = NULL;
+        if (g_file_get_contents(path, &text, NULL, NULL))
+            g_string_append(unfinished, text);
+    }
+    kept_files_prune(unfinished->str);
+}
+
 void journal_file_close(JournalFile *file, bool finished) {
+    g_thread_pool_free(file->syncer, FALSE, TRUE);
+    prune_kept_files();
     let_go(&file->resumed, false);
     let_go(&file->marker, finished);
     if (file->descriptor >= 0)
@@ -176,13 +209,50 @@ static bool append(JournalFile *file) {
     return true;
 }
 
-bool journal_file_update(Context *ctx, JournalFile *file, const Journal *journal) {
-    if (file->resumed.path || journal->entries->len == 0)
+/* A crash leaves either the old script or the new one. */
+static bool rewrite(JournalFile *file) {
+    g_autofree char *path = script_beside(&file->marker);
+    g_autoptr(GString) script = g_string_new(NULL);
+    JournalMark mark = {0};
+    journal_write(file->journal, &mark, script);
+    if (!g_file_set_contents_full(path, script->str, (gssize)script->len,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, NULL))
+        return false;
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    close(file->descriptor);
+    file->descriptor = descriptor;
+    file->mark = mark;
+    file->outdated = false;
+    g_string_truncate(file->unwritten, 0);
+    return true;
+}
+
+/* The journal on the disk names the copy before the file is given up. */
+static bool keep_input(Context *ctx, void *data, Input *input, const char *path) {
+    JournalFile *file = data;
+    bool kept = kept_files_add(ctx, input, path, &file->kept_bytes);
+    file->outdated |= input->recorded;
+    if (file->outdated && file->descriptor >= 0 && !ctx->error.fatal)
+        rewrite(file);
+    return kept;
+}
+
+void journal_file_follow(JournalFile *file, Session *session) {
+    file->journal = session_journal(session);
+    inputs_set_keeper(session_inputs(session), keep_input, file);
+}
+
+bool journal_file_update(Context *ctx, JournalFile *file) {
+    if (file->resumed.path || file->journal->entries->len == 0)
         return true;
-    journal_write(journal, &file->mark, file->unwritten);
+    journal_write(file->journal, &file->mark, file->unwritten);
     g_autofree char *folder = journals_folder();
     bool was_failing = file->failing;
-    file->failing = (file->descriptor < 0 && !create(file, folder)) || !append(file);
+    file->failing = (file->descriptor < 0 && !create(file, folder)) || !(file->outdated ? rewrite : append)(file);
+    if (!file->failing && g_thread_pool_unprocessed(file->syncer) == 0) /* one that waits will do for both */
+        g_thread_pool_push(file->syncer, script_beside(&file->marker), NULL);
     return !file->failing || was_failing ||
            refuse(ctx, "the journal cannot be kept in `%s` (%s); `save \"FILE.qd\"` keeps the statements",
                   folder, g_strerror(errno));

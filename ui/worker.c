@@ -80,7 +80,7 @@ void report_unref(Report *report) {
 static Snapshot snapshot_of(const Workspace *workspace) {
     const Recent *fit = workspace_latest(workspace, &model_result_kind);
     return (Snapshot){table_ref(workspace->table), g_strdup(workspace->table_name),
-                      fit ? result_ref(fit->result) : NULL, fit ? g_strdup(fit->name) : NULL};
+                      fit ? result_ref(fit->result) : NULL, fit ? g_strdup(fit->name) : NULL, workspace->script.folder};
 }
 
 static void snapshot_clear(Snapshot *snapshot) {
@@ -134,7 +134,7 @@ static bool prints_nothing(const Outcome *outcome) {
 /* NULL if all is well. */
 static Report *update_journal(Worker *worker) {
     Context ctx = {0};
-    bool kept = journal_file_update(&ctx, worker->journal, session_journal(worker->session));
+    bool kept = journal_file_update(&ctx, worker->journal);
     Report *failure = kept ? NULL : report_new(&(Outcome){.error = &ctx.error}, true);
     error_clear(&ctx.error);
     return failure;
@@ -209,6 +209,7 @@ Worker *worker_new(Session *session, const Options *options, const Scripts *scri
     Worker *worker = g_new(Worker, 1);
     *worker =
         (Worker){session, options, scripts, journal, .busy = true, .started_at = g_get_monotonic_time()};
+    journal_file_follow(journal, session);
     g_mutex_init(&worker->lock);
     g_cond_init(&worker->changed);
     pthread_attr_t attributes;
@@ -266,6 +267,7 @@ void worker_cancel(Worker *worker) {
 static void become_idle(Worker *worker) {
     worker->busy = false;
     worker->quit = session_has_quit(worker->session);
+    worker->snapshot.folder = session_workspace(worker->session)->script.folder; /* a script's has lapsed */
     names_clear(&worker->names);
     worker->names = (Names){0};
     names_merge(&worker->names, &session_workspace(worker->session)->names);

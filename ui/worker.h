@@ -11,6 +11,7 @@ typedef struct {
     char *table_name;
     Result *fit; /* the latest model */
     char *fit_name;
+    const char *folder; /* that `set folder` gave the prompt, or NULL */
 } Snapshot;
 
 /* An outcome that owns all that it points to. */

@@ -4,6 +4,8 @@
 #include "lang/reference.h"
 #include "model/model.h"
 
+#include <sys/stat.h>
+
 Call call_apart(const Call *call, Context *ctx, Arena *arena, Random *random) {
     Call apart = *call;
     apart.ctx = apart.scope.ctx = ctx;
@@ -12,8 +14,6 @@ Call call_apart(const Call *call, Context *ctx, Arena *arena, Random *random) {
     apart.result = result_new(call->statement->command->name);
     return apart;
 }
-
-#include <sys/stat.h>
 
 Table *call_columns(const Call *call, unsigned suits) {
     return choice_table(&call->scope, call->arguments, call->argument_count, suits,
@@ -105,6 +105,16 @@ const char *call_resolve(const Call *call, const char *path) {
 
 const char *call_path(const Call *call, const char *path) {
     const char *resolved = call_resolve(call, path);
+    const char *copy = arena_own(
+        call->arena, inputs_read(session_inputs(call->runner->session), resolved, path, call->runner->depth),
+        g_free);
+    if (copy && !g_file_test(copy, G_FILE_TEST_EXISTS))
+        return refuse_null(call->ctx,
+                           "`%s` was written over after it was read here, and its copy `%s` is gone; to read "
+                           "the file as it is now, remove the line `set kept`",
+                           path, copy);
+    if (copy)
+        return copy;
     int64_t first_run = call->runner->source->first_run;
     struct stat file;
     if (first_run && call->result->warning_count == 0 && stat(resolved, &file) == 0 &&
@@ -113,6 +123,16 @@ const char *call_path(const Call *call, const char *path) {
                     "`%s` was written after the resumed run began, so it may not hold what was read then.",
                     path);
     return resolved;
+}
+
+/* The user's own file is written even if the journal has to go without. */
+static bool keep_for_replay(const Call *call, const char *path, const char *resolved) {
+    if (inputs_keep(call->ctx, session_inputs(call->runner->session), resolved))
+        return true;
+    result_warn(call->result, "not_kept",
+                "The journal will not replay, as the old `%s` could not be kept for it: %s.", path,
+                call->ctx->error.message);
+    return context_recover(call->ctx);
 }
 
 const char *call_output_path(const Call *call, const char *path) {
@@ -131,7 +151,9 @@ const char *call_output_path(const Call *call, const char *path) {
                            "`%s` was not written, as quadrat was started with --read-only; start it without "
                            "that to write files",
                            path);
-    return call_resolve(call, path);
+    const char *resolved = call_resolve(call, path);
+    bool replaces = command_option(call->statement->command, "replace") && option_flag(call, "replace");
+    return !replaces || keep_for_replay(call, path, resolved) ? resolved : NULL;
 }
 
 static void note_unknown_level(const Call *call, const Node *name, const Node *level) {

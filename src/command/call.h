@@ -59,10 +59,11 @@ const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(
 
 /* A path as the script means it: relative to the script, with ~ for the home folder. */
 const char *call_resolve(const Call *call, const char *path);
-/* The same for a file to be read. Warns if it has changed under a journal that is being resumed. */
+/* The same for a file to be read once, or the copy that `set kept` puts in its place; NULL if that is gone.
+ * Warns if it has changed under a journal that is being resumed. */
 const char *call_path(const Call *call, const char *path);
 /* The same for a file to be written, which --read-only refuses. After `set write=false` it is OUTPUT_NOWHERE.
- */
+ * A file that was read, and that the option `replace` now gives up, is first kept for the journal. */
 const char *call_output_path(const Call *call, const char *path);
 
 /* As call_result, for a name that stands elsewhere: in a formula, or an option. */

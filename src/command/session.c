@@ -14,6 +14,7 @@ struct Session {
     Workspace *running; /* the layer of the statement under way */
     GMutex reclaiming;
     Journal journal;
+    Inputs *inputs;
     GStringChunk *folders;
     const char *source_folder; /* of the script under way */
     atomic_bool quit;
@@ -45,6 +46,7 @@ Session *session_new(SessionOptions options) {
     g_mutex_init(&session->reclaiming);
     workspace_init(&session->workspace);
     journal_init(&session->journal);
+    session->inputs = inputs_new();
     session->folders = g_string_chunk_new(256);
     return session;
 }
@@ -54,6 +56,7 @@ void session_free(Session *session) {
         return;
     workspace_clear(&session->workspace);
     journal_clear(&session->journal);
+    inputs_free(session->inputs);
     g_string_chunk_free(session->folders);
     g_mutex_clear(&session->reclaiming);
     g_free(session);
@@ -78,12 +81,13 @@ static Result *run_in_layer(Runner runner, const Statement *statement, Outcome *
     set_running(session, &layer);
     Result *result = runner_execute(&runner, statement, outcome, arena);
     set_running(session, NULL);
+    g_autoptr(GArray) reads = inputs_take_reads(session->inputs);
     if (result) {
         workspace_commit(&layer, outcome->text, strlen(outcome->text));
         if (is_recorded(result))
             journal_add(&session->journal,
                         (JournalEntry){outcome->text, layer.script.folder ? layer.script.folder : folder,
-                                       layer.writes, .typed = true});
+                                       layer.writes, .typed = true, g_steal_pointer(&reads)});
     }
     return result;
 }
@@ -93,6 +97,8 @@ static bool run_top_level(const Runner *runner, const Statement *statement, Aren
     Context *ctx = runner->ctx;
     Outcome outcome = runner_announce(runner, statement, arena);
     g_autoptr(Result) result = ctx->error.message ? NULL : run_in_layer(*runner, statement, &outcome, arena);
+    if (!result || !text_equal(result->command, "set"))
+        inputs_end_diversions(runner->session->inputs);
     if (!result) {
         source_locate(runner->source, &ctx->error, statement->span, statement->line);
         outcome.error = &ctx->error;
@@ -120,8 +126,10 @@ bool session_run(Session *session, const Source *source, const Sink *sink) {
             break;
         all_ran &= run_top_level(&runner, statement, arena);
     }
-    if (source->folder)
+    if (source->folder) {
         session->workspace.script = outer;
+        inputs_end_diversions(session->inputs);
+    }
     return all_ran;
 }
 
@@ -157,6 +165,10 @@ const Workspace *session_workspace(const Session *session) {
 
 const Journal *session_journal(const Session *session) {
     return &session->journal;
+}
+
+Inputs *session_inputs(Session *session) {
+    return session->inputs;
 }
 
 const char *session_folder(Session *session, const char *path) {

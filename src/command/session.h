@@ -62,6 +62,9 @@ Context session_context(Session *session);
 /* The top-level statements that succeeded, in order. */
 const Journal *session_journal(const Session *session);
 
+/* The files that they have read. */
+Inputs *session_inputs(Session *session);
+
 /* A folder's absolute name, which lasts as long as the session. NULL is the working directory. */
 const char *session_folder(Session *session, const char *path);
 

@@ -109,3 +109,50 @@ bool write_whole_file(Context *ctx, const char *path, bool replace, const void *
     g_autoptr(OutputFile) file = output_open(ctx, path, replace);
     return file && output_write(ctx, file, bytes, length) && output_commit(ctx, file);
 }
+
+static bool refuse_reading(Context *ctx, const char *path) {
+    return refuse(ctx, "cannot read `%s` (%s)", path, g_strerror(errno));
+}
+
+static bool copy_bytes(Context *ctx, const char *from, int source, OutputFile *file) {
+    enum { BYTES_AT_ONCE = 1 << 20 };
+    g_autofree char *bytes = g_malloc(BYTES_AT_ONCE);
+    struct stat status = {0};
+    fstat(source, &status);
+    ssize_t length;
+    for (size_t done = 0; (length = read(source, bytes, BYTES_AT_ONCE)) > 0; done += (size_t)length)
+        if (!context_progress(ctx, done, (size_t)status.st_size) ||
+            !output_write(ctx, file, bytes, (size_t)length))
+            return false;
+    return length == 0 || refuse_reading(ctx, from);
+}
+
+bool copy_whole_file(Context *ctx, const char *from, const char *to) {
+    g_autoptr(OutputFile) file = output_open(ctx, to, true);
+    if (!file)
+        return false;
+    fchmod(file->descriptor, 0600);
+    file->replacing = true;
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        return refuse_reading(ctx, from);
+    bool copied = copy_bytes(ctx, from, source, file) && output_commit(ctx, file);
+    close(source);
+    if (copied)
+        sync_whole_file(to);
+    return copied;
+}
+
+static void sync_one(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
+void sync_whole_file(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    sync_one(path);
+    sync_one(folder);
+}

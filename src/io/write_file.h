@@ -19,3 +19,9 @@ void output_free(OutputFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputFile, output_free)
 
 bool write_whole_file(Context *ctx, const char *path, bool replace, const void *bytes, size_t length);
+
+/* The copy is for its owner alone, and is on the disk when this returns. */
+bool copy_whole_file(Context *ctx, const char *from, const char *to);
+
+/* Waits until a file, and its name in its folder, are on the disk. */
+void sync_whole_file(const char *path);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "command/call.h"
+#include "io/write_file.h"
 #include "io/write_table.h"
 #include "lang/reference.h"
 #include "render/document.h"
@@ -43,6 +44,24 @@ static const Format *format_of(const Call *call, const char *name) {
                           list);
 }
 
+/* A copy that is there already is the same, as each has a name of its own. */
+static bool save_kept_inputs(const Call *call, const GPtrArray *kept, const char *folder) {
+    g_mkdir_with_parents(folder, 0700);
+    for (size_t i = 0; i < kept->len; i++) {
+        const Input *input = kept->pdata[i];
+        g_autofree char *from = input_whereabouts(input);
+        g_autofree char *to = g_build_filename(folder, input->name, NULL);
+        if (g_file_test(to, G_FILE_TEST_EXISTS))
+            continue;
+        if (!g_file_test(from, G_FILE_TEST_EXISTS))
+            result_warn(call->result, "not_kept", "The script will not replay, as the old `%s` is gone.",
+                        input->path);
+        else if (!copy_whole_file(call->ctx, from, to))
+            return false;
+    }
+    return true;
+}
+
 static bool save_script(const Call *call, Target target) {
     if (call->statement->condition || option_given(call, "data"))
         return refuse(call->ctx, "a .qd file holds statements, not rows; remove `if` and `data`");
@@ -50,11 +69,19 @@ static bool save_script(const Call *call, Target target) {
     g_autoptr(GPtrArray) history = journal_statements(journal);
     g_autofree char *folder = g_path_get_dirname(target.path);
     g_autoptr(GString) script = g_string_new(NULL);
-    journal_write(journal, &(JournalMark){session_folder(call->runner->session, folder)}, script);
+    g_autofree char *name = g_path_get_basename(target.path);
+    const char *copies = arena_printf(call->arena, "%.*s.kept", (int)(strrchr(name, '.') - name), name);
+    journal_write(journal, &(JournalMark){session_folder(call->runner->session, folder), copies}, script);
     result_number(call->result, "statements", history->len);
     result_status(call->result, "Saved %s: %u statement%s", target.name, history->len,
                   text_plural(history->len));
-    return write_whole_file(call->ctx, target.path, target.replace, script->str, script->len);
+    g_autoptr(GPtrArray) kept = journal_kept_inputs(journal);
+    if (kept->len > 0)
+        result_note(call->result, "Keep the folder `%s` beside it: that has the earlier contents of the files that were written over.", copies);
+    g_autoptr(OutputFile) file = output_open(call->ctx, target.path, target.replace);
+    return file && output_write(call->ctx, file, script->str, script->len) &&
+           (kept->len == 0 || save_kept_inputs(call, kept, arena_printf(call->arena, "%s/%s", folder, copies))) &&
+           output_commit(call->ctx, file);
 }
 
 static Document *new_document(const Call *call, Target target, const char *title) {

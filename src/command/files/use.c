@@ -25,9 +25,10 @@ static bool open_file(Call *call, const char *file) {
     const char *title = piped ? "standard input" : file;
     call->table_name = arena_own(call->arena, g_filename_display_basename(title), g_free);
     Reading reading;
-    return check_file_options(call, read_format(file)) &&
+    const char *path = piped ? file : call_path(call, file);
+    return path && check_file_options(call, read_format(file)) &&
            opening_start(call, piped ? title : arena_printf(call->arena, "`%s`", file), &reading) &&
-           opening_finish(call, &reading, read_file(&reading, piped ? file : call_path(call, file)), title);
+           opening_finish(call, &reading, read_file(&reading, path), title);
 }
 
 static bool open_built_in(Call *call, const Embedded *set) {
@@ -63,7 +64,7 @@ static bool open_source(Call *call, const Node *node) {
     if (!name)
         return false;
     bool bare = node->kind == NODE_NAME && !binding;
-    bool on_disk = g_file_test(call_path(call, name), G_FILE_TEST_EXISTS);
+    bool on_disk = g_file_test(call_resolve(call, name), G_FILE_TEST_EXISTS);
     const Embedded *set = embedded_find(embedded_data_sets, name);
     if (set && (bare || !on_disk))
         return open_built_in(call, set);

@@ -13,6 +13,10 @@ static bool run(Call *call) {
     }
     if (history->len == 0)
         result_say(call->result, "No statement has run yet.");
+    g_autoptr(GPtrArray) kept = journal_kept_inputs(session_journal(call->runner->session));
+    if (kept->len > 0)
+        result_note(call->result, "Some of these read a file that has since been written over. "
+                                  "`save \"FILE.qd\"` gives a script that reads it as it was.");
     return result_table(call->result, "history", g_steal_pointer(&table));
 }
 

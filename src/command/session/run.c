@@ -9,8 +9,8 @@ static bool run(Call *call) {
     if (call->runner->depth >= MOST_DEPTH)
         return refuse(call->ctx, "scripts and blocks are nested more than %d deep; does `%s` run itself?",
                       MOST_DEPTH, given);
-    const char *path = call_path(call, given);
-    g_autofree char *text = source_read(call->ctx, path);
+    const char *path = call_resolve(call, given), *found = call_path(call, given);
+    g_autofree char *text = found ? source_read(call->ctx, found) : NULL;
     if (!text)
         return context_place(call->ctx, call->arguments[0]->span);
     g_autofree char *folder = g_path_get_dirname(path);
