@@ -80,8 +80,8 @@ bool editor_is_unfinished(const char *text) {
 Completions *editor_completions(const Worker *worker, const char *earlier) {
     g_autofree char *text = g_strconcat(earlier, rl_line_buffer, NULL);
     size_t offset = strlen(earlier);
-    Completions *completions =
-        complete(worker_names(worker), worker_snapshot(worker)->table, text, offset + (size_t)rl_point);
+    Completions *completions = complete(worker_names(worker), worker_snapshot(worker)->table,
+                                        worker_snapshot(worker)->folder, text, offset + (size_t)rl_point);
     completions->span = (Span){MAX(completions->span.start, offset) - offset, completions->span.end - offset};
     return completions;
 }

@@ -250,7 +250,8 @@ bool journal_file_update(Context *ctx, JournalFile *file) {
     journal_write(file->journal, &file->mark, file->unwritten);
     g_autofree char *folder = journals_folder();
     bool was_failing = file->failing;
-    file->failing = (file->descriptor < 0 && !create(file, folder)) || !(file->outdated ? rewrite : append)(file);
+    file->failing =
+        (file->descriptor < 0 && !create(file, folder)) || !(file->outdated ? rewrite : append)(file);
     if (!file->failing && g_thread_pool_unprocessed(file->syncer) == 0) /* one that waits will do for both */
         g_thread_pool_push(file->syncer, script_beside(&file->marker), NULL);
     return !file->failing || was_failing ||

@@ -20,6 +20,6 @@ void journal_file_offer(JournalFile *file, Scripts *scripts);
 /* Once the scripts have run. A journal that was not replayed to its end will be offered again. */
 void journal_file_settle(JournalFile *file, bool all_ran);
 
-/* Appends what is new. Another thread then waits for the disk. What cannot be written is tried again next time, and only the first of a series of
- * failures is refused. */
+/* Appends what is new. Another thread then waits for the disk. What cannot be written is tried again next
+ * time, and only the first of a series of failures is refused. */
 bool journal_file_update(Context *ctx, JournalFile *file);

@@ -80,7 +80,8 @@ void report_unref(Report *report) {
 static Snapshot snapshot_of(const Workspace *workspace) {
     const Recent *fit = workspace_latest(workspace, &model_result_kind);
     return (Snapshot){table_ref(workspace->table), g_strdup(workspace->table_name),
-                      fit ? result_ref(fit->result) : NULL, fit ? g_strdup(fit->name) : NULL, workspace->script.folder};
+                      fit ? result_ref(fit->result) : NULL, fit ? g_strdup(fit->name) : NULL,
+                      workspace->script.folder};
 }
 
 static void snapshot_clear(Snapshot *snapshot) {

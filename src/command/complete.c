@@ -1,5 +1,6 @@
 #include "command/complete.h"
 
+#include "base/caseless.h"
 #include "command/embedded.h"
 #include "command/session.h"
 #include "lang/function.h"
@@ -11,7 +12,7 @@ typedef struct {
     Arena *arena;
     const Names *names;
     const Table *table;
-    const char *text;
+    const char *folder, *text;
     Place place;
     char quote;        /* that the word opens with, or 0 */
     const char *typed; /* the word after its quote */
@@ -19,7 +20,7 @@ typedef struct {
 } Search;
 
 static bool starts_with(const Search *search, const char *name, const char *start) {
-    return (search->any_case ? g_ascii_strncasecmp : strncmp)(name, start, strlen(start)) == 0;
+    return search->any_case ? caseless_prefix(name, start) != NULL : g_str_has_prefix(name, start);
 }
 
 static void add(const Search *search, const char *text, const char *label, const char *note) {
@@ -184,10 +185,10 @@ static void offer_files(const Search *search) {
     const char *slash = strrchr(search->typed, '/');
     const char *start = slash ? slash + 1 : search->typed;
     const char *folder = arena_slice(arena, search->typed, (size_t)(start - search->typed));
-    const char *path = g_str_has_prefix(folder, "~/")
-                           ? arena_printf(arena, "%s%s", g_get_home_dir(), folder + 1)
-                       : slash ? folder
-                               : "./";
+    const char *path =
+        g_str_has_prefix(folder, "~/") ? arena_printf(arena, "%s%s", g_get_home_dir(), folder + 1)
+        : *folder == '/'               ? folder
+                         : arena_printf(arena, "%s/%s", search->folder ? search->folder : ".", folder);
     g_autoptr(GDir) entries = quote == '`' ? NULL : g_dir_open(path, 0, NULL);
     size_t first = search->found->count;
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
@@ -307,10 +308,11 @@ static const char *common_start(const Completions *found, size_t typed_length) {
     return length >= typed_length ? arena_slice(found->arena, first, length) : NULL;
 }
 
-Completions *complete(const Names *names, const Table *table, const char *text, size_t cursor) {
+Completions *complete(const Names *names, const Table *table, const char *folder, const char *text,
+                      size_t cursor) {
     Arena *arena = arena_new();
     Completions *found = arena_make(arena, Completions, 1);
-    Search search = {found, arena, names, table, text, place_at(all_commands, text, cursor)};
+    Search search = {found, arena, names, table, folder, text, place_at(all_commands, text, cursor)};
     widen_to_path(&search.place, text);
     *found = (Completions){.arena = arena, .span = search.place.word};
     const char *word = arena_slice(arena, text + found->span.start, cursor - found->span.start);

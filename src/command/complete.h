@@ -18,8 +18,9 @@ typedef struct {
     const char *common; /* the start that all share, if that is as long as what was typed; or else NULL */
 } Completions;
 
-/* `table` is the current one, or NULL. */
-Completions *complete(const Names *names, const Table *table, const char *text, size_t cursor);
+/* `table` is the current one, and `folder` is where paths start from; either may be NULL. */
+Completions *complete(const Names *names, const Table *table, const char *folder, const char *text,
+                      size_t cursor);
 void completions_free(Completions *completions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Completions, completions_free)
 

@@ -29,7 +29,7 @@ static Completions *complete_marked(Session *session, const char *marked) {
     size_t cursor = strcspn(marked, "@");
     g_string_replace(text, "@", "", 1);
     const Workspace *workspace = session_workspace(session);
-    return complete(&workspace->names, workspace->table, text->str, cursor);
+    return complete(&workspace->names, workspace->table, NULL, text->str, cursor);
 }
 
 static void expect(void **state, const char *marked, const char *wanted) {
@@ -155,7 +155,7 @@ static void any_text_and_cursor_give_a_span_within_the_text(void **state) {
         for (int i = g_rand_int_range(random, 0, 8); i > 0; i--)
             g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
         size_t cursor = (size_t)g_rand_int_range(random, 0, (int)text->len + 1);
-        g_autoptr(Completions) found = complete(&workspace->names, workspace->table, text->str, cursor);
+        g_autoptr(Completions) found = complete(&workspace->names, workspace->table, NULL, text->str, cursor);
         assert_true(found->span.start <= cursor && cursor <= found->span.end && found->span.end <= text->len);
         g_free(complete_hint(text->str, cursor));
     }

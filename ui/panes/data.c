@@ -1,6 +1,5 @@
 /* The Data pane: a window on a table, under its column names and beside its row labels. Only the cells in
  * view are formatted, so the table's size does not matter. */
-#include "../errand.h"
 #include "data_keys.h"
 #include "fits.h"
 #include "profile.h"
@@ -27,7 +26,7 @@ typedef struct {
     unsigned choices_seen;
     bool on_chosen_row;
     const Column *profiled;
-    Errand *profile;
+    Errand *profile, *search;
     int digits;
 } Data;
 
@@ -36,6 +35,7 @@ static void let_table_go(Data *data) {
     g_free(data->name);
     g_free(data->widths);
     g_clear_pointer(&data->profile, errand_drop);
+    g_clear_pointer(&data->search, errand_drop);
 }
 
 static void clear(Pane *pane) {
@@ -212,6 +212,18 @@ static void centre_if_unseen(Data *data) {
         data->corner.row = data->cursor.row - MIN(data->cursor.row, data->rows_shown / 2);
 }
 
+static void follow_search(Data *data) {
+    const Finding *finding = data->search ? errand_answer(data->search) : NULL;
+    if (finding && finding->failure) {
+        desk_say(data->pane.desk, "%s", finding->failure);
+    } else if (finding) {
+        data->cursor = finding->spot;
+        centre_if_unseen(data);
+    }
+    if (finding || !data->pane.has_keys)
+        g_clear_pointer(&data->search, errand_drop);
+}
+
 /* The cursor goes to a row that was chosen elsewhere, and chooses its own while it has the keys. */
 static void link_cursor(Data *data) {
     Desk *desk = data->pane.desk;
@@ -254,6 +266,7 @@ static void draw(Pane *pane, Rect area, Page *caption) {
                         "No table is open. Type `use` and a space, then Tab, to see what there is.");
         return;
     }
+    follow_search(data);
     link_cursor(data);
     bool with_profile = pane->has_keys && table->count > 0 && area.height >= LINES_FOR_PROFILE;
     data->heading_lines = 1 + (with_profile || area.height >= MIN(LINES_FOR_TYPES, table->rows + 2));
@@ -280,6 +293,11 @@ static void obey(Pane *pane, Order order) {
     Data *data = (Data *)pane;
     if (!data->table)
         return;
+    if (data->search) { /* the key may be meant for a cell that has not been found yet */
+        g_clear_pointer(&data->search, errand_drop);
+        desk_say(pane->desk, "The search was stopped.");
+        return;
+    }
     size_t columns = order == PAN_LEFT || order == PAN_RIGHT ? MAX(data->columns_shown, 1) : 1;
     if (order == GO_LEFT || order == PAN_LEFT)
         data->cursor.column -= MIN(data->cursor.column, columns);
@@ -299,6 +317,7 @@ static void click(Pane *pane, size_t line, size_t column) {
     Data *data = (Data *)pane;
     if (!data->table)
         return;
+    g_clear_pointer(&data->search, errand_drop);
     if (line >= data->heading_lines && line < data->heading_lines + data->rows_shown)
         data->cursor.row = data->corner.row + line - data->heading_lines;
     for (size_t i = 0, used = width_at(data, 0); i < data->columns_shown && column >= used; i++) {
@@ -309,15 +328,17 @@ static void click(Pane *pane, size_t line, size_t column) {
 
 static void answer(Pane *pane, Question question, const char *text) {
     Data *data = (Data *)pane;
-    if (data->table && !(question == ASK_TEXT ? data_find : data_locate)(data->table, text, &data->cursor))
-        desk_say(pane->desk,
-                 question == ASK_TEXT ? "No cell holds \"%s\"." : "No row or column is called \"%s\".", text);
-    centre_if_unseen(data);
+    errand_drop(data->search);
+    data->search = data->table ? data_search(data->table, data->cursor, question, text) : NULL;
+    follow_search(data);
 }
 
 static void put_hint(Pane *pane, Page *hint) {
     const Data *data = (Data *)pane;
-    if (!data->table || data->cursor.row >= data->table->rows || data->cursor.column >= data->table->count)
+    if (data->search)
+        page_put(hint, STYLE_WARNING, "Searching…  any key stops it");
+    if (data->search || !data->table || data->cursor.row >= data->table->rows ||
+        data->cursor.column >= data->table->count)
         return;
     NumberText buffer;
     const char *cell =

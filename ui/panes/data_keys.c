@@ -1,5 +1,6 @@
 #include "data_keys.h"
 
+#include "base/caseless.h"
 #include "base/date.h"
 #include "lang/quote.h"
 
@@ -13,7 +14,14 @@ typedef struct {
     bool missing, possible;
 } Target;
 
-static Target target_in(Arena *arena, const Column *column, const char *text) {
+typedef struct {
+    Table *table;
+    Spot from;
+    Question question;
+    char *text;
+} Query;
+
+static Target target_in(Context *ctx, Arena *arena, const Column *column, const char *text) {
     Target target = {column, NAN, .missing = text_equal(text, "NA")};
     if (column->type == TYPE_DATE)
         target.number = date_parse(text);
@@ -24,10 +32,10 @@ static Target target_in(Arena *arena, const Column *column, const char *text) {
         return target;
     target.levels = arena_make(arena, bool, (size_t)column->levels->count + 1);
     target.levels[0] = target.missing;
-    for (int32_t code = 0; code < column->levels->count; code++) {
+    for (int32_t code = 0; code < column->levels->count && !ctx->monitor->cancelled; code++) {
         const char *level = levels_text(column->levels, code);
         target.possible |= target.levels[code - NO_LEVEL] =
-            target.missing ? text_equal(level, text) : strcasestr(level, text) != NULL;
+            target.missing ? text_equal(level, text) : caseless_find(level, text) != NULL;
     }
     return target;
 }
@@ -48,8 +56,9 @@ static size_t first_match(const Target *target, size_t row, size_t end) {
 }
 
 /* Among the rows from `start` to before `end`, and the targets from `first` to before `count`. */
-static bool search(const Target *targets, size_t first, size_t count, size_t start, size_t end, Spot *found) {
-    for (; start < end; start += ROWS_AT_ONCE) {
+static bool search(Context *ctx, const Target *targets, size_t first, size_t count, size_t start, size_t end,
+                   Spot *found) {
+    for (; start < end && context_continue(ctx); start += ROWS_AT_ONCE) {
         Spot best = {MIN(start + ROWS_AT_ONCE, end), NO_COLUMN};
         for (size_t i = first; i < count; i++) {
             size_t row = first_match(&targets[i], start, best.row);
@@ -64,22 +73,24 @@ static bool search(const Target *targets, size_t first, size_t count, size_t sta
     return false;
 }
 
-bool data_find(const Table *table, const char *text, Spot *spot) {
+/* A match among the labels leaves the column as it is. */
+static bool find_cell(Context *ctx, const Table *table, const char *text, Spot *spot) {
     g_autoptr(Arena) arena = arena_new();
     size_t count = table->count + (table->labels != NULL);
     Target *targets = arena_make(arena, Target, count);
     for (size_t i = 0; i < count; i++)
-        targets[i] = target_in(arena, i < table->count ? table->columns[i] : table->labels, text);
+        targets[i] = target_in(ctx, arena, i < table->count ? table->columns[i] : table->labels, text);
     size_t next = MIN(spot->row + 1, table->rows);
     Spot found;
-    if (!search(targets, spot->column + 1, table->count, spot->row, next, &found) &&
-        !search(targets, 0, count, next, table->rows, &found) && !search(targets, 0, count, 0, next, &found))
+    if (!search(ctx, targets, spot->column + 1, table->count, spot->row, next, &found) &&
+        !search(ctx, targets, 0, count, next, table->rows, &found) &&
+        !search(ctx, targets, 0, count, 0, next, &found))
         return false;
     *spot = (Spot){found.row, found.column < table->count ? found.column : spot->column};
     return true;
 }
 
-bool data_locate(const Table *table, const char *text, Spot *spot) {
+static bool find_place(Context *ctx, const Table *table, const char *text, Spot *spot) {
     guint64 number;
     if (g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT64, &number, NULL)) {
         spot->row = MIN(number, MAX(table->rows, 1)) - 1;
@@ -87,17 +98,42 @@ bool data_locate(const Table *table, const char *text, Spot *spot) {
     }
     size_t column = table_find(table, text);
     for (size_t i = 0; column == NO_COLUMN && i < table->count; i++)
-        if (g_ascii_strncasecmp(table_name(table, i), text, strlen(text)) == 0)
+        if (caseless_prefix(table_name(table, i), text))
             column = i;
     if (column != NO_COLUMN) {
         spot->column = column;
         return true;
     }
     g_autoptr(Arena) arena = arena_new();
-    Target label = table->labels ? target_in(arena, table->labels, text) : (Target){0};
+    Target label = table->labels ? target_in(ctx, arena, table->labels, text) : (Target){0};
     size_t row = first_match(&label, 0, table->rows);
     spot->row = row < table->rows ? row : spot->row;
     return row < table->rows;
+}
+
+static void *answer_query(Context *ctx, Arena *arena, const void *input) {
+    const Query *query = input;
+    Finding *finding = arena_make(arena, Finding, 1);
+    bool for_cell = query->question == ASK_TEXT;
+    finding->spot = query->from;
+    if (!(for_cell ? find_cell : find_place)(ctx, query->table, query->text, &finding->spot))
+        finding->failure = arena_printf(
+            arena, for_cell ? "No cell holds \"%s\"." : "No row or column is called \"%s\".", query->text);
+    return finding;
+}
+
+static void query_free(void *data) {
+    Query *query = data;
+    table_unref(query->table);
+    g_free(query->text);
+    g_free(query);
+}
+
+Errand *data_search(const Table *table, Spot from, Question question, const char *text) {
+    Query query = {table_ref(table), from, question, g_strdup(text)};
+    double cells =
+        (double)table->rows * (double)(question == ASK_TEXT ? table->count + 1 : table->labels != NULL);
+    return errand_start(answer_query, g_memdup2(&query, sizeof query), query_free, cells);
 }
 
 static char *filter_by_cell(Desk *desk, const char *name, const Column *column, size_t row, Order order) {

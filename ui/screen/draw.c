@@ -1,5 +1,7 @@
 #include "draw.h"
 
+#include "base/caseless.h"
+
 #include <curses.h>
 #include <wchar.h>
 
@@ -104,7 +106,8 @@ typedef struct {
 static bool next_match(Match *match) {
     if (!match->line_start)
         match->line_start = match->page->text->str;
-    match->at = strcasestr(match->at ? match->at + strlen(match->text) : match->line_start, match->text);
+    match->at =
+        caseless_find(match->at ? caseless_prefix(match->at, match->text) : match->line_start, match->text);
     for (const char *end; match->at && (end = strchr(match->line_start, '\n')) && end < match->at;
          match->line++)
         match->line_start = end + 1;

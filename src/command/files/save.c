@@ -77,10 +77,14 @@ static bool save_script(const Call *call, Target target) {
                   text_plural(history->len));
     g_autoptr(GPtrArray) kept = journal_kept_inputs(journal);
     if (kept->len > 0)
-        result_note(call->result, "Keep the folder `%s` beside it: that has the earlier contents of the files that were written over.", copies);
+        result_note(call->result,
+                    "Keep the folder `%s` beside it: that has the earlier contents of the files that were "
+                    "written over.",
+                    copies);
     g_autoptr(OutputFile) file = output_open(call->ctx, target.path, target.replace);
     return file && output_write(call->ctx, file, script->str, script->len) &&
-           (kept->len == 0 || save_kept_inputs(call, kept, arena_printf(call->arena, "%s/%s", folder, copies))) &&
+           (kept->len == 0 ||
+            save_kept_inputs(call, kept, arena_printf(call->arena, "%s/%s", folder, copies))) &&
            output_commit(call->ctx, file);
 }
 

@@ -28,8 +28,10 @@ static bool set_kept(Call *call, const Node *value) {
     if (!copy || (count == 3 && !eval_whole(&call->scope, items[2], "kept", 1, INT_MAX, &times)))
         return false;
     Session *session = call->runner->session;
-    g_autofree char *found = g_canonicalize_filename(copy, session_folder(session, call->runner->source->folder));
-    inputs_divert(session_inputs(session), call_resolve(call, path), found, (size_t)times, call->runner->depth);
+    g_autofree char *found =
+        g_canonicalize_filename(copy, session_folder(session, call->runner->source->folder));
+    inputs_divert(session_inputs(session), call_resolve(call, path), found, (size_t)times,
+                  call->runner->depth);
     return true;
 }
 
@@ -47,7 +49,8 @@ static bool run(Call *call) {
     for (size_t i = 0; i < call->argument_count; i++) {
         const Node *key = call->arguments[i]->children[0];
         double digits;
-        if (key->kind == NODE_NAME && g_strv_contains((const char *[]){"folder", "write", "kept", NULL}, key->name))
+        if (key->kind == NODE_NAME &&
+            g_strv_contains((const char *[]){"folder", "write", "kept", NULL}, key->name))
             return set_for_script(call, key, call->arguments[i]->children[1]);
         if (key->kind != NODE_NAME || !text_equal(key->name, "digits"))
             return refuse_at(call->ctx, key->span, "there is no setting `%s`; write `set digits=4`",
