@@ -12,15 +12,20 @@ core_libs = libquadrat.a $(CORE_LIBS) -lm
 
 noinst_LIBRARIES = libquadrat.a
 libquadrat_a_SOURCES = $(library_sources)
-nodist_libquadrat_a_SOURCES = generated/commands.c generated/pages.c generated/data_sets.c
+nodist_libquadrat_a_SOURCES = generated/commands.c generated/pages.c generated/data_sets.c generated/lessons.c
 ARFLAGS = cr
 
 bin_PROGRAMS = quadrat
 quadrat_SOURCES = $(ui_sources)
 quadrat_LDADD = $(core_libs) $(TERMINAL_LIBS)
 
+dist_man_MANS = ui/quadrat.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = ui/quadrat.bash
+
 pages = $(sort $(wildcard $(srcdir)/help/*.md $(srcdir)/scripts/data/*.md))
 data_sets = $(sort $(wildcard $(srcdir)/scripts/data/*.csv))
+lessons = $(sort $(wildcard $(srcdir)/scripts/lessons/*.qd))
 command_sources = $(addprefix $(srcdir)/,$(filter src/command/%.c,$(library_sources)))
 generate = $(AM_V_GEN)$(MKDIR_P) generated && $(SHELL)
 
@@ -30,6 +35,8 @@ generated/pages.c: src/command/embed.sh $(pages) help scripts/data
 	$(generate) $< embedded_pages $(pages) >$@.part && mv $@.part $@
 generated/data_sets.c: src/command/embed.sh $(data_sets) scripts/data
 	$(generate) $< embedded_data_sets $(data_sets) >$@.part && mv $@.part $@
+generated/lessons.c: src/command/embed.sh $(lessons) scripts/lessons
+	$(generate) $< embedded_lessons $(lessons) >$@.part && mv $@.part $@
 CLEANFILES = $(nodist_libquadrat_a_SOURCES)
 
 check_LIBRARIES = libtestsupport.a

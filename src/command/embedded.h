@@ -9,8 +9,8 @@ typedef struct {
     size_t length;
 } Embedded;
 
-/* From help/ and scripts/data/. Each list is in order of name, and ends in {0}. */
-extern const Embedded embedded_pages[], embedded_data_sets[];
+/* From help/, scripts/data/ and scripts/lessons/. Each list ends in {0}. */
+extern const Embedded embedded_pages[], embedded_data_sets[], embedded_lessons[];
 
 /* NULL if it is not there. */
 const Embedded *embedded_find(const Embedded *list, const char *name);
