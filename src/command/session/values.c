@@ -56,11 +56,28 @@ static bool run_scalar(Call *call) {
     return true;
 }
 
+/* "; `m$r2` is 0.93", where a comparison or `near` has one value on its left that the reader cannot see. */
+static const char *what_was_found(const Call *call, const Node *condition) {
+    const Node *test = node_bare(condition);
+    bool compares = node_is_call(test, "near") || (test->kind == NODE_BINARY && operator_precedence(test->op) == operator_precedence(OP_LESS));
+    if (!compares || test->children[0]->kind == NODE_VALUE)
+        return "";
+    Value found;
+    if (!eval_value(&call->scope, test->children[0], &found)) {
+        context_recover(call->ctx);
+        return "";
+    }
+    NumberText buffer;
+    const char *label = found.type == TYPE_NUMBER ? number_rounded(&buffer, found.number, 10) : value_label(found, &buffer);
+    return arena_printf(call->arena, "; `%s` is %s", node_text(call->arena, test->children[0]), label ? label : "NA");
+}
+
 /* A condition on rows must hold in all of them. */
 static bool run_assert(Call *call) {
     const Node *node = call->arguments[0];
     Scope scope = call->scope;
     scope.one_value = true;
+    Random before = *scope.random;
     Operand *condition = operand_require_number(&scope, eval_operand(&scope, node), "assert");
     const Column *holds = condition ? operand_compute(&scope, condition, condition->shape) : NULL;
     if (!holds)
@@ -70,11 +87,12 @@ static bool run_assert(Call *call) {
             continue;
         if (option_given(call, "message"))
             return refuse_at(call->ctx, node->span, "%s", option_text(call, "message"));
+        *scope.random = before; /* so that any draw is the one that failed */
+        const char *detail = condition->shape == SHAPE_ROW
+                                 ? arena_printf(call->arena, " in row %u", rows_at(scope.rows, i) + 1)
+                                 : what_was_found(call, node);
         return refuse_at(call->ctx, node->span, "the assertion `%s` is %s%s", node_text(call->arena, node),
-                         isnan(holds->numbers[i]) ? "missing" : "false",
-                         condition->shape == SHAPE_ROW
-                             ? arena_printf(call->arena, " in row %u", rows_at(scope.rows, i) + 1)
-                             : "");
+                         isnan(holds->numbers[i]) ? "missing" : "false", detail);
     }
     result_number(call->result, "value", 1);
     return true;
