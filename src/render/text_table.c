@@ -228,12 +228,15 @@ static void put_panel(const Sheet *sheet, const Measured *columns, size_t count)
     }
 }
 
-/* Where the panel that starts at `next` ends: as far as fits in `room`, and at least one column on. */
+/* Where the panel that starts at `next` ends: as far as fits in `room`, and at least one column on. A p
+ * stays beside what it tests. */
 static size_t panel_end(const Measured *columns, size_t count, size_t keys, size_t next, size_t room) {
     size_t width = keys ? total_width(columns, keys) + GUTTER + columns[next].width : columns[next].width;
-    for (next++; next < count && (width += GUTTER + columns[next].width) <= room;)
-        next++;
-    return next;
+    size_t end = next + 1;
+    while (end < count && (width += GUTTER + columns[end].width) <= room)
+        end++;
+    bool strands_p = end < count && end > next + 1 && text_equal(columns[end].cells->heading, "p");
+    return end - strands_p;
 }
 
 static size_t count_panels(const Measured *columns, size_t count, size_t keys, size_t room) {
