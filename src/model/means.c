@@ -9,6 +9,11 @@
 
 enum { MOST_NUMBERS_AS_LEVELS = 20, MOST_MEANS = 100000, MOST_PAIRS = 100000 };
 
+/* The half-width of a pair's interval, which is slow to find. */
+typedef struct {
+    double df, tests, of_se;
+} Multiple;
+
 typedef struct {
     Context *ctx;
     Arena *arena;
@@ -20,6 +25,7 @@ typedef struct {
     size_t families, levels;
     const Combination *means;
     Result *result;
+    Multiple multiple; /* the last that was needed */
 } Marginals;
 
 static bool read_setting(Marginals *means, const Node *node, Setting *setting, const char **name) {
@@ -36,20 +42,40 @@ static bool read_setting(Marginals *means, const Node *node, Setting *setting, c
            (setting->values->length > 0 ||
             refuse_at(ctx, node->span,
                       "`%s` is a number with more than %d values, not a factor; choose values of it with "
-                      "`predict, at=[%s=[...]]`",
+                      "`at=[%s=[...]]`, here or in `predict`",
                       *name, MOST_NUMBERS_AS_LEVELS, *name));
+}
+
+/* The values go through a grid, to be checked as those of `predict` are. */
+static bool read_covariate(Marginals *means, GridAxis at) {
+    g_autoptr(Result) remarks = result_new(means->result->command);
+    g_autoptr(Table) grid = model_grid(means->ctx, means->model, &at, 1, remarks);
+    const Predictor *predictor =
+        grid ? predictors_require(means->ctx, means->margins.predictors, at.name) : NULL;
+    if (!predictor)
+        return false;
+    if (predictor_is_factor(predictor) || !text_equal(predictor->name, at.name))
+        return refuse_at(means->ctx, at.span, "`%s` is not a covariate of the model; give it as `by=%s`",
+                         at.name, at.name);
+    for (size_t i = 0; i < remarks->warning_count; i++)
+        result_warn(means->result, remarks->warnings[i].code, "%s", remarks->warnings[i].message);
+    means->by = (Setting){predictor, column_keep(means->arena, column_ref(table_column(grid, at.name)))};
+    means->by_name = at.name;
+    return true;
 }
 
 static bool read_settings(Marginals *means) {
     MeansRequest request = means->request;
     if (!read_setting(means, request.factor, &means->factor, &means->factor_name) ||
-        (request.by && !read_setting(means, request.by, &means->by, &means->by_name)))
+        (request.by && !read_setting(means, request.by, &means->by, &means->by_name)) ||
+        (request.at && !read_covariate(means, *request.at)))
         return false;
     means->families = setting_size(means->by);
     means->levels = setting_size(means->factor);
-    if (request.by && means->by.predictor == means->factor.predictor)
-        return refuse_at(means->ctx, request.by->span, "`%s` is named twice; give `by` another factor",
-                         means->by_name);
+    if (means->by.predictor == means->factor.predictor)
+        return refuse_at(means->ctx, (request.by ? request.by : request.factor)->span,
+                         "`%s` is named twice; give %s", means->by_name,
+                         request.by ? "`by` another factor" : "`at` another covariate");
     if (means->families * means->levels > MOST_MEANS)
         return refuse(means->ctx, "that would be %zu means, and %d is the most; leave out `by`",
                       means->families * means->levels, MOST_MEANS);
@@ -119,13 +145,17 @@ typedef struct {
     double tests;
 } PairFamily;
 
-/* The range's own p has no digits in the far tail, where it meets Bonferroni's bound. With empty cells, the
- * number of means is that which has as many pairs as can be estimated. */
+/* With empty cells, the number of means is that which has as many pairs as can be estimated. */
+static double means_with_pairs(double pairs) {
+    return (1 + sqrt(1 + 8 * pairs)) / 2;
+}
+
+/* The range's own p has no digits in the far tail, where it meets Bonferroni's bound. */
 static bool adjust_by_range(Context *ctx, void *data, size_t i) {
     (void)ctx;
     const PairFamily *family = data;
     Estimate pair = family->pairs[i];
-    double bound = MIN(pair.p * family->tests, 1), means = (1 + sqrt(1 + 8 * family->tests)) / 2;
+    double bound = MIN(pair.p * family->tests, 1), means = means_with_pairs(family->tests);
     family->p[i] =
         isnan(pair.p) || family->tests == 1 || bound < 1e-11
             ? pair.p * family->tests
@@ -133,13 +163,35 @@ static bool adjust_by_range(Context *ctx, void *data, size_t i) {
     return true;
 }
 
-static bool adjust_pairs(const Marginals *means, const Estimate *pairs, size_t count, double *p) {
+/* Intervals that hold all together. Holm's method has none of its own, and takes Bonferroni's. */
+static bool widen_pairs(Marginals *means, Estimate *pairs, size_t count, double tests) {
+    PairAdjustment adjustment = means->request.adjustment;
+    double level = means->request.level, sharing = adjustment == PAIRS_UNADJUSTED ? 1 : tests;
+    Multiple *known = &means->multiple;
+    for (Estimate *pair = pairs; pair < pairs + count; pair++) {
+        if (!isnan(pair->p) && (pair->df != known->df || tests != known->tests))
+            *known = (Multiple){pair->df, tests,
+                                adjustment == PAIRS_TUKEY && tests > 1
+                                    ? tukey_critical(level, means_with_pairs(tests), pair->df) / G_SQRT2
+                                    : t_critical(1 - (1 - level) / sharing, pair->df)};
+        double reach = isnan(pair->p) ? NAN : known->of_se * pair->se;
+        pair->lower = pair->value - reach;
+        pair->upper = pair->value + reach;
+        if (!context_continue(means->ctx))
+            return false;
+    }
+    return true;
+}
+
+static bool adjust_pairs(Marginals *means, Estimate *pairs, size_t count, double *p) {
     PairAdjustment adjustment = means->request.adjustment;
     PairFamily family = {pairs, p, 0};
     for (size_t i = 0; i < count; i++) {
         p[i] = pairs[i].p;
         family.tests += !isnan(p[i]);
     }
+    if (!widen_pairs(means, pairs, count, family.tests))
+        return false;
     if (adjustment == PAIRS_TUKEY)
         return parallel_for(means->ctx, count, 1e5 * (double)count, adjust_by_range, &family);
     return adjustment == PAIRS_UNADJUSTED ||
@@ -152,12 +204,13 @@ static const char *pairs_caption(const Marginals *means, size_t count) {
     if (count == 1)
         return "Difference, a - b";
     if (means->request.adjustment == PAIRS_UNADJUSTED)
-        return "Differences, a - b; p is not adjusted";
-    return arena_printf(means->arena, "Differences, a - b; p is adjusted for %zu tests by %s's method", count,
+        return "Differences, a - b, not adjusted for their number";
+    return arena_printf(means->arena,
+                        "Differences, a - b; p and intervals allow for %zu tests, by %s's method", count,
                         methods[means->request.adjustment]);
 }
 
-static bool report_pairs(const Marginals *means) {
+static bool report_pairs(Marginals *means) {
     size_t levels = means->levels, count = levels * (levels - 1) / 2;
     if (count * means->families > MOST_PAIRS) {
         result_note(means->result,
@@ -170,7 +223,8 @@ static bool report_pairs(const Marginals *means) {
     double *p = arena_array(means->ctx, means->arena, double, count);
     if (!difference || !pairs || !p)
         return false;
-    g_autoptr(Builder) rows = start_table(means, NAMES("a", "b"), NAMES("estimate", "se", "statistic", "p"));
+    g_autoptr(Builder) rows =
+        start_table(means, NAMES("a", "b"), NAMES("estimate", "se", "statistic", "p", "lower", "upper"));
     for (size_t family = 0; family < means->families; family++) {
         const Combination *of = means->means + family * levels;
         for (size_t a = 0, i = 0; a < levels; a++)
@@ -185,7 +239,8 @@ static bool report_pairs(const Marginals *means) {
                 start_row(means, rows, family);
                 builder_value(rows, column_value(means->factor.values, a));
                 builder_value(rows, column_value(means->factor.values, b));
-                builder_numbers(rows, pairs[i].value, pairs[i].se, pairs[i].statistic, p[i]);
+                builder_numbers(rows, pairs[i].value, pairs[i].se, pairs[i].statistic, p[i], pairs[i].lower,
+                                pairs[i].upper);
             }
     }
     if (means->request.contrast)
@@ -265,8 +320,11 @@ bool means_report(Context *ctx, const Model *model, MeansRequest request, Result
         !margins_rows(&means.margins, means.by, means.factor, &rows) ||
         !(means.means = margins_means(&means.margins, rows, 0)))
         return false;
-    result_heading(result, "Means by %s%s%s, from %s", means.factor_name, request.by ? " within " : "",
-                   request.by ? means.by_name : "", model->frame->text);
+    result_heading(result, "Means by %s%s%s, from %s", means.factor_name,
+                   request.by   ? " within "
+                   : request.at ? " at values of "
+                                : "",
+                   means.by_name ? means.by_name : "", model->frame->text);
     say_what_is_held(&means);
     report_doubts(model, result);
     return show_means(&means) && report_pairs(&means) && (!request.contrast || show_contrast(&means));

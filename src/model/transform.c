@@ -75,34 +75,53 @@ static const Node *peel_arithmetic(Peeler *peeler, const Node *node) {
     }
 }
 
-double transform_invert(const Transform *transform, double value) {
-    for (size_t i = 0; i < transform->count; i++) {
-        const Undo *step = &transform->steps[i];
-        switch (step->kind) {
-        case UNDO_ADD:
-            value -= step->constant;
-            break;
-        case UNDO_MULTIPLY:
-            value /= step->constant;
-            break;
-        case UNDO_POWER:
-            value = fmod(step->constant, 2) == 1 ? copysign(pow(fabs(value), 1 / step->constant), value)
-                                                 : pow(value, 1 / step->constant);
-            break;
-        case UNDO_LOG:
-            value = exp(value * step->constant);
-            break;
-        case UNDO_EXP:
-            value = log(value) / step->constant;
-            break;
-        case UNDO_ASIN:
-            value = sin(value);
-            break;
-        case UNDO_LOGIT:
-            value = 1 / (1 + exp(-value));
-        }
+static bool is_odd_power(const Undo *step) {
+    return fabs(fmod(step->constant, 2)) == 1;
+}
+
+static double undo(const Undo *step, double value) {
+    switch (step->kind) {
+    case UNDO_ADD:
+        return value - step->constant;
+    case UNDO_MULTIPLY:
+        return value / step->constant;
+    case UNDO_POWER:
+        return is_odd_power(step) ? copysign(pow(fabs(value), 1 / step->constant), value)
+                                  : pow(value, 1 / step->constant);
+    case UNDO_LOG:
+        return exp(value * step->constant);
+    case UNDO_EXP:
+        return log(value) / step->constant;
+    case UNDO_ASIN:
+        return sin(value);
+    case UNDO_LOGIT:
+        break;
     }
+    return 1 / (1 + exp(-value));
+}
+
+double transform_invert(const Transform *transform, double value) {
+    for (size_t i = 0; i < transform->count; i++)
+        value = undo(&transform->steps[i], value);
     return value;
+}
+
+/* Squaring a root below zero, or taking the sine of too large an angle, would fold it back among the rest. */
+static double undo_in_range(const Undo *step, double value) {
+    bool folds = step->kind == UNDO_POWER ? value < 0 && !is_odd_power(step)
+                                          : step->kind == UNDO_ASIN && fabs(value) > G_PI_2;
+    return folds ? NAN : undo(step, value);
+}
+
+Bracketed transform_invert_interval(const Transform *transform, Bracketed given) {
+    for (const Undo *step = transform->steps; step < transform->steps + transform->count; step++) {
+        bool falls = step->kind != UNDO_ADD && step->constant < 0;
+        double value = undo_in_range(step, given.value);
+        double lower = undo_in_range(step, falls ? given.upper : given.lower);
+        double upper = undo_in_range(step, falls ? given.lower : given.upper);
+        given = (Bracketed){value, lower <= value ? lower : NAN, upper >= value ? upper : NAN};
+    }
+    return given;
 }
 
 /* An even power loses the sign, which shows only in the data: the least or the greatest does not come back.

@@ -23,3 +23,11 @@ bool transform_of_response(Context *ctx, Arena *arena, const Model *model, Trans
 
 /* With no correction for bias. NaN if no value of the column gives this one. */
 double transform_invert(const Transform *transform, double value);
+
+typedef struct {
+    double value, lower, upper;
+} Bracketed;
+
+/* The same with its interval. A limit that the response cannot take, such as a root below zero, is missing.
+ */
+Bracketed transform_invert_interval(const Transform *transform, Bracketed given);

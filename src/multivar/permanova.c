@@ -183,7 +183,8 @@ static bool report(Context *ctx, const Analysis *analysis, const Formula *formul
             result, "negative_eigenvalues",
             "The residual sum of squares is negative, as the dissimilarities are far from Euclidean, so "
             "F means nothing. Use fewer terms, or another measure.");
-    return result_show_table(result, "anova", builder_finish(rows), (TableStyle){.headings = "ss=SS,r2=R²,f=F"});
+    return result_show_table(result, "anova", builder_finish(rows),
+                             (TableStyle){.headings = "ss=SS,r2=R²,f=F"});
 }
 
 bool permanova(Context *ctx, const Distances *distances, const ModelFrame *frame, Permutations permutations,

@@ -2,6 +2,17 @@
 #include "command/model/models.h"
 #include "model/pool.h"
 
+static bool read_covariate(const Call *call, const Model *model, MeansRequest *request) {
+    if (!option_given(call, "at"))
+        return true;
+    size_t count;
+    if (!(request->at = call_grid_axes(call, model, &count)))
+        return false;
+    return (count == 1 && !request->by) ||
+           refuse_at(call->ctx, option_span(call, "at"),
+                     "`at` takes one predictor here, in place of `by`; `predict` takes several");
+}
+
 static bool run(Call *call) {
     size_t last = call->argument_count - 1;
     const Model *model = call_model(call, last ? 0 : MANY);
@@ -14,13 +25,13 @@ static bool run(Call *call) {
                             model && contrast ? eval_number_list(&call->scope, contrast, "contrast") : NULL,
                             (PairAdjustment)option_choice(call, "adjust"), option_number(call, "level")};
     return model && pool_require_fixed_terms(call->ctx, model, "means") && (!contrast || request.contrast) &&
-           means_report(call->ctx, model, request, call->result);
+           read_covariate(call, model, &request) && means_report(call->ctx, model, request, call->result);
 }
 
 static const Option options[] = {
     {"by", OPTION_COLUMNS, .summary = "a second factor, at each level of which the means are given"},
-    {"adjust", OPTION_WORD, "how the p of the pairs allows for their number",
-     .words = "tukey|bonferroni|holm|none"},
+    {"at", OPTION_EXPRESSION, .summary = "values of a covariate to give the means at, as [x=[0, 10]]"},
+    {"adjust", OPTION_WORD, "how the pairs allow for their number", .words = "tukey|bonferroni|holm|none"},
     {"contrast", OPTION_EXPRESSION, .summary = "a weight for each level, as [1, -0.5, -0.5]"},
     {0},
 };

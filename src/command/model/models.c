@@ -61,3 +61,21 @@ const Model *call_model(const Call *call, size_t argument) {
     const Result *result = call_result(call, argument, &model_result_kind, NULL);
     return result ? result->object : NULL;
 }
+
+const GridAxis *call_grid_axes(const Call *call, const Model *model, size_t *count) {
+    const Node *at = option_node(call, "at");
+    const Node *const *items = list_items(&at, count);
+    GridAxis *axes = arena_make(call->arena, GridAxis, *count);
+    for (size_t i = 0; i < *count; i++) {
+        const char *name = items[i]->kind == NODE_PAIR ? node_word(items[i]->children[0]) : NULL;
+        if (!name)
+            return refuse_null_at(call->ctx, items[i]->span,
+                                  "`at` needs a name for each list of values; write at=[x=[1, 2], g=\"a\"]");
+        /* So that x=mean(x) means that of the fitted rows. */
+        Scope fitted = scope_on(&call->scope, model->frame->source, model->frame->rows);
+        axes[i] = (GridAxis){name, eval_list(&fitted, items[i]->children[1]), items[i]->span};
+        if (!axes[i].values)
+            return NULL;
+    }
+    return axes;
+}

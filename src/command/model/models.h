@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command/call.h"
-#include "model/model.h"
+#include "model/predict.h"
 
 /* For the options of a command whose fits take robust errors. */
 #define ROBUST_OPTIONS                                                                                       \
@@ -25,3 +25,6 @@ bool call_fit_frame(Call *call, const ModelKind *kind, ModelFrame *frame, ModelS
 
 /* The model that an argument names or, if there are not so many arguments, the latest. */
 const Model *call_model(const Call *call, size_t argument);
+
+/* The predictors that `at=` names, each with its values. */
+const GridAxis *call_grid_axes(const Call *call, const Model *model, size_t *count);

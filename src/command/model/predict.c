@@ -1,29 +1,17 @@
 #include "model/predict.h"
 #include "command/model/models.h"
 #include "model/report.h"
+#include "model/transform.h"
 #include "multivar/lda.h"
 
 /* The grid of `at=`; `*given` is how many of its columns were asked for. */
 static const Table *read_grid(const Call *call, const Model *model, size_t *given) {
-    const Node *at = option_node(call, "at");
     if (option_given(call, "data") || option_given(call, "into") || call->statement->condition)
         return refuse_null_at(
             call->ctx, option_span(call, "at"),
             "`at` makes rows of its own, so it does not go with `data`, `into` or `if`; remove one");
-    const Node *const *items = list_items(&at, given);
-    GridAxis *axes = arena_make(call->arena, GridAxis, *given);
-    for (size_t i = 0; i < *given; i++) {
-        const char *name = items[i]->kind == NODE_PAIR ? node_word(items[i]->children[0]) : NULL;
-        if (!name)
-            return refuse_null_at(call->ctx, items[i]->span,
-                                  "`at` needs a name for each list of values; write at=[x=[1, 2], g=\"a\"]");
-        /* So that x=mean(x) means that of the fitted rows. */
-        Scope fitted = scope_on(&call->scope, model->frame->source, model->frame->rows);
-        axes[i] = (GridAxis){name, eval_list(&fitted, items[i]->children[1]), items[i]->span};
-        if (!axes[i].values)
-            return NULL;
-    }
-    return table_keep(call->arena, model_grid(call->ctx, model, axes, *given, call->result));
+    const GridAxis *axes = call_grid_axes(call, model, given);
+    return axes ? table_keep(call->arena, model_grid(call->ctx, model, axes, *given, call->result)) : NULL;
 }
 
 /* Rows that `if` left out keep what they had. */
@@ -120,6 +108,36 @@ static bool show(Call *call, const Model *model, const Scope *scope, size_t give
     return result_show_table(result, "predictions", g_steal_pointer(&table), style);
 }
 
+/* Predictions of log(y), say, as values of y. */
+static bool show_original(Call *call, const Model *model, const Table *grid, size_t given,
+                          const Predictions *predictions) {
+    Transform transform;
+    if (!model->root || model->levels || model->settings.family != family_named("gaussian"))
+        return true;
+    if (!transform_of_response(call->ctx, call->arena, model, &transform))
+        return context_recover(call->ctx);
+    if (transform.count == 0)
+        return true;
+    g_autoptr(Table) table = with_given_columns(call->ctx, grid, NULL, given);
+    double *fit = table ? table_add_numbers(call->ctx, table, "fit") : NULL;
+    double *lower = fit ? table_add_numbers(call->ctx, table, "lower") : NULL;
+    double *upper = lower ? table_add_numbers(call->ctx, table, "upper") : NULL;
+    if (!upper)
+        return false;
+    for (size_t row = 0; row < table->rows; row++) {
+        Bracketed back = transform_invert_interval(&transform, (Bracketed){predictions->fit->numbers[row],
+                                                                           predictions->lower->numbers[row],
+                                                                           predictions->upper->numbers[row]});
+        fit[row] = back.value;
+        lower[row] = back.lower;
+        upper[row] = back.upper;
+    }
+    TableStyle style = {
+        arena_printf(call->arena, "Turned back to %s, of which the fit is a median", transform.name),
+        interval_headings(call->arena, option_number(call, "level")), .keys = given, .show_missing = true};
+    return result_show_table(call->result, "original", g_steal_pointer(&table), style);
+}
+
 static bool can_predict(const Result *result) {
     return result->kind == &model_result_kind || lda_classifier(result);
 }
@@ -152,6 +170,8 @@ static bool run(Call *call) {
     if (options.for_new_row && model->response.weights)
         result_note(call->result, "The new observation is taken to have a weight of 1.");
     return show(call, model, &scope, given, options, &predictions) &&
+           (!given || options.on_link_scale ||
+            show_original(call, model, scope.table, given, &predictions)) &&
            (!option_given(call, "into") || keep_as_columns(call, &predictions));
 }
 

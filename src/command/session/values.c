@@ -59,7 +59,9 @@ static bool run_scalar(Call *call) {
 /* "; `m$r2` is 0.93", where a comparison or `near` has one value on its left that the reader cannot see. */
 static const char *what_was_found(const Call *call, const Node *condition) {
     const Node *test = node_bare(condition);
-    bool compares = node_is_call(test, "near") || (test->kind == NODE_BINARY && operator_precedence(test->op) == operator_precedence(OP_LESS));
+    bool compares =
+        node_is_call(test, "near") ||
+        (test->kind == NODE_BINARY && operator_precedence(test->op) == operator_precedence(OP_LESS));
     if (!compares || test->children[0]->kind == NODE_VALUE)
         return "";
     Value found;
@@ -68,8 +70,10 @@ static const char *what_was_found(const Call *call, const Node *condition) {
         return "";
     }
     NumberText buffer;
-    const char *label = found.type == TYPE_NUMBER ? number_rounded(&buffer, found.number, 10) : value_label(found, &buffer);
-    return arena_printf(call->arena, "; `%s` is %s", node_text(call->arena, test->children[0]), label ? label : "NA");
+    const char *label =
+        found.type == TYPE_NUMBER ? number_rounded(&buffer, found.number, 10) : value_label(found, &buffer);
+    return arena_printf(call->arena, "; `%s` is %s", node_text(call->arena, test->children[0]),
+                        label ? label : "NA");
 }
 
 /* A condition on rows must hold in all of them. */
