@@ -43,6 +43,9 @@ check_LIBRARIES = libtestsupport.a
 libtestsupport_a_SOURCES = $(test_support_sources)
 LDADD = libtestsupport.a $(core_libs) $(CMOCKA_LIBS)
 
+planted = mem_alloc mem_alloc0 mem_resize arena_reserve context_continue context_progress write fsync rename
+tests_property_test_faults_LDFLAGS = $(AM_LDFLAGS) $(planted:%=-Wl,--wrap=%)
+
 # Built by tests/fuzz/run, with clang.
 EXTRA_PROGRAMS = tests/fuzz/fuzzer
 tests_fuzz_fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "command/embedded.h"
+
 Context test_context(void) {
     static Budget budget = {.limit = (size_t)4 << 30};
     static Monitor monitor;
@@ -53,4 +55,15 @@ char *run_for_error(Session *session, const char *script) {
     if (!last.message)
         fail_msg("%s\nshould have failed", script);
     return last.message;
+}
+
+GPtrArray *manual_examples(void) {
+    GPtrArray *examples = g_ptr_array_new_with_free_func(g_free);
+    for (const Embedded *page = embedded_pages; page->name; page++) {
+        g_auto(GStrv) fenced = g_strsplit(page->text, "```", -1);
+        for (char **part = fenced; *part; part++)
+            if (g_str_has_prefix(*part, "quadrat\n"))
+                g_ptr_array_add(examples, g_strdup(strchr(*part, '\n') + 1));
+    }
+    return examples;
 }

@@ -24,3 +24,6 @@ Result *run_script(Session *session, const char *script);
 double run_for_number(Session *session, const char *script);
 /* Runs a script that must fail, and returns the message for g_free. */
 char *run_for_error(Session *session, const char *script);
+
+/* The scripts in the manual's `quadrat` fences. */
+GPtrArray *manual_examples(void);

@@ -11,7 +11,7 @@
 #include <signal.h>
 #include <time.h>
 
-enum { MEMORY_LIMIT = 32 << 20, PATIENCE_NS = 200 * 1000 * 1000, LONGEST_CHECKED = 1 << 16 };
+enum { MEMORY_LIMIT = 32 << 20, PATIENCE_NS = 50 * 1000 * 1000, LONGEST_CHECKED = 1 << 16 };
 
 static void append(void *text, const char *bytes, size_t length) {
     g_string_append_len(text, bytes, (gssize)length);
@@ -107,6 +107,7 @@ static void write_workbook(const char *path, const char *bytes, size_t length) {
             archive_write_data(zip, content, strlen(content));
         archive_entry_free(entry);
     }
+    archive_write_close(zip);
     archive_write_free(zip);
 }
 
