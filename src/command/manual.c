@@ -1,9 +1,11 @@
 #include "command/manual.h"
 
+#include "command/signpost.h"
 #include "lang/function.h"
 
 const Embedded *manual_page(const char *topic) {
-    const Embedded *page = embedded_find(embedded_pages, *topic ? topic : "index");
+    g_autofree char *name = g_strdelimit(g_ascii_strdown(*topic ? topic : "index", -1), " ", '-');
+    const Embedded *page = embedded_find(embedded_pages, name);
     g_autofree char *bare = g_strndup(topic, strcspn(topic, "("));
     if (!page && function_find(bare))
         page = embedded_find(embedded_pages, "functions");
@@ -15,6 +17,17 @@ const Embedded *manual_page(const char *topic) {
             page = other;
     }
     return page;
+}
+
+char *manual_excerpt(const Embedded *page, const char *topic) {
+    g_autofree char *name = g_regex_escape_string(topic, (int)strcspn(topic, "("));
+    g_autofree char *in_first_cell = g_strdup_printf("^\\| [^|]*[` ]%s[( `][^|]*\\|", name);
+    g_auto(GStrv) sections =
+        g_strsplit(text_equal(page->name, "functions") && *name ? page->text : "", "\n## ", -1);
+    for (char **section = sections; *section; section++)
+        if (g_regex_match_simple(in_first_cell, *section, G_REGEX_MULTILINE, 0))
+            return g_strdup_printf("# Functions: %s\n`help functions` has the others.\n", *section);
+    return g_strdup(page->text);
 }
 
 char *manual_summary(const Embedded *page) {
@@ -46,6 +59,11 @@ static int compare_hits(const void *a, const void *b) {
            (((const Hit *)a)->score > ((const Hit *)b)->score);
 }
 
+static void add_once(GPtrArray *pages, const Embedded *page) {
+    if (page && !g_ptr_array_find(pages, page, NULL))
+        g_ptr_array_add(pages, (void *)page);
+}
+
 GPtrArray *manual_search(const char *query) {
     g_autofree char *folded = g_utf8_casefold(query, -1);
     g_auto(GStrv) words = g_strsplit_set(folded, " -\"'", -1);
@@ -63,8 +81,12 @@ GPtrArray *manual_search(const char *query) {
             g_array_append_val(hits, hit);
     }
     g_array_sort(hits, compare_hits);
+    g_autoptr(Arena) arena = arena_new();
+    Signposts signposts = signposts_for(arena, query);
     GPtrArray *pages = g_ptr_array_new();
+    for (size_t i = 0; i < signposts.count; i++)
+        add_once(pages, signposts.items[i].page);
     for (size_t i = 0; i < hits->len; i++)
-        g_ptr_array_add(pages, (void *)g_array_index(hits, Hit, i).page);
+        add_once(pages, g_array_index(hits, Hit, i).page);
     return pages;
 }

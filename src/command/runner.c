@@ -1,6 +1,8 @@
 #include "command/runner.h"
 
 #include "command/imputed.h"
+#include "command/signpost.h"
+#include "command/tutorial/tutor.h"
 #include "lang/reference.h"
 #include "lang/template.h"
 #include "result/stack.h"
@@ -177,13 +179,22 @@ Result *runner_execute(const Runner *runner, const Statement *statement, Outcome
     return g_steal_pointer(&result);
 }
 
+void runner_locate(const Runner *runner, const Statement *statement) {
+    Error *error = &runner->ctx->error;
+    if (!error->line_text && !runner->collector)
+        signpost_advise(error, runner->source->text, statement->span);
+    source_locate(runner->source, error, statement->span, statement->line);
+}
+
 Result *runner_run_inner(const Runner *runner, const Statement *statement) {
     g_autoptr(Arena) arena = arena_new();
     Outcome outcome = runner_announce(runner, statement, arena);
     Result *result = runner->ctx->error.message ? NULL : runner_execute(runner, statement, &outcome, arena);
     if (!result)
-        source_locate(runner->source, &runner->ctx->error, statement->span, statement->line);
+        runner_locate(runner, statement);
     else if (runner->sink)
         runner->sink->finished(runner->sink->data, &outcome);
+    if (result)
+        tutor_respond(runner, &outcome);
     return result;
 }

@@ -17,6 +17,7 @@ typedef struct {
     bool in_loop;
     Collector *collector; /* inside a pass of `repeat` */
     bool brief;           /* see Result */
+    bool in_lesson;       /* which is being read, and cannot start another */
 } Runner;
 
 /* Tells the sink that a statement starts, and returns its outcome so far. */
@@ -25,6 +26,10 @@ Outcome runner_announce(const Runner *runner, const Statement *statement, Arena 
 /* Runs it in the runner's workspace, fills in the outcome, and returns a reference to the result. After a
  * failure that workspace may be half changed, and must be dropped. */
 Result *runner_execute(const Runner *runner, const Statement *statement, Outcome *outcome, Arena *arena);
+
+/* Gives the error of a statement that failed its place in the runner's source, unless it has one; and a way
+ * out, if the statement was another program's. */
+void runner_locate(const Runner *runner, const Statement *statement);
 
 /* Runs a statement inside a block or a script, and shows it to the sink if there is one. An error is given
  * its place in the runner's source. */

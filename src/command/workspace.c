@@ -19,7 +19,9 @@ Workspace workspace_layer(Workspace *under) {
                        .random = under->random,
                        .digits = under->digits,
                        .script = under->script,
-                       .keeps_undo = under->keeps_undo};
+                       .keeps_undo = under->keeps_undo,
+                       .lesson = under->lesson ? result_ref(under->lesson) : NULL,
+                       .lesson_step = under->lesson_step};
 }
 
 static void clear_step(void *data) {
@@ -42,6 +44,7 @@ void workspace_clear(Workspace *workspace) {
     for (size_t i = 0; i < workspace->recent_count; i++)
         clear_recent(&workspace->recent[i]);
     g_free(workspace->recent);
+    result_unref(workspace->lesson);
 }
 
 static size_t step_count(const Workspace *workspace) {
@@ -110,6 +113,19 @@ bool workspace_forget_step(Workspace *layer) {
     return true;
 }
 
+static void merge_results(Workspace *into, const Workspace *from) {
+    names_merge(&into->names, &from->names);
+    for (size_t i = 0; i < from->recent_count; i++)
+        workspace_remember(into, from->recent[i].result, from->recent[i].name);
+    into->random = from->random;
+}
+
+void workspace_adopt(Workspace *workspace, const Workspace *other, const char *statement) {
+    if (other->table && other->table != workspace->table)
+        workspace_set_table(workspace, other->table, other->table_name, statement, strlen(statement));
+    merge_results(workspace, other);
+}
+
 void workspace_commit(Workspace *layer, const char *statement, size_t length) {
     Workspace *under = layer->under;
     if (layer->undone_under)
@@ -117,12 +133,12 @@ void workspace_commit(Workspace *layer, const char *statement, size_t length) {
     if (step_count(layer))
         push_step(under, step_at(layer, 0)->table, step_at(layer, 0)->table_name, statement, length);
     replace_table(under, layer->table, layer->table_name);
-    names_merge(&under->names, &layer->names);
-    for (size_t i = 0; i < layer->recent_count; i++)
-        workspace_remember(under, layer->recent[i].result, layer->recent[i].name);
-    under->random = layer->random;
+    merge_results(under, layer);
     under->digits = layer->digits;
     under->script = layer->script;
+    result_unref(under->lesson);
+    under->lesson = g_steal_pointer(&layer->lesson);
+    under->lesson_step = layer->lesson_step;
 }
 
 void workspace_remember(Workspace *workspace, const Result *result, const char *name) {

@@ -38,6 +38,8 @@ typedef struct Workspace {
     size_t undone_under; /* steps of the layer below that this one has taken back */
     Recent *recent;      /* the latest result of each command that later ones can work on, oldest first */
     size_t recent_count;
+    Result *lesson; /* holds the lesson under way as its object, or is NULL: see tutorial/tutor.h */
+    size_t lesson_step;
 } Workspace;
 
 void workspace_init(Workspace *workspace);
@@ -48,6 +50,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workspace, workspace_clear)
 
 /* Merges a layer into the workspace under it. All its changes of table become one step of `undo`. */
 void workspace_commit(Workspace *layer, const char *statement, size_t length);
+
+/* Takes on the table (as a step of `undo`), names and latest results of a workspace that is no layer. */
+void workspace_adopt(Workspace *workspace, const Workspace *other, const char *statement);
 
 void workspace_seed(Workspace *workspace, uint64_t seed);
 

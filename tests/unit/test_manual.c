@@ -1,11 +1,26 @@
 #include "support/support.h"
 
 #include "command/manual.h"
+#include "command/signpost.h"
+#include "lang/function.h"
+#include "lang/statement.h"
 
 static bool has_word(const char *text, const char *word) {
     g_autofree char *escaped = g_regex_escape_string(word, -1);
     g_autofree char *pattern = g_strdup_printf("\\b%s\\b", escaped);
     return g_regex_match_simple(pattern, text, 0, 0);
+}
+
+/* Of "left|inner|full", which may be NULL. */
+static size_t count_missing(const Embedded *page, const char *command, const char *words) {
+    g_auto(GStrv) list = g_strsplit(words ? words : "", "|", -1);
+    size_t missing = 0;
+    for (char **word = list; *word; word++)
+        if (!has_word(page->text, *word)) {
+            print_error("the page of `%s` lacks `%s` among its options\n", command, *word);
+            missing++;
+        }
+    return missing;
 }
 
 static void every_command_has_a_page_with_its_options_and_an_example(void **state) {
@@ -20,13 +35,96 @@ static void every_command_has_a_page_with_its_options_and_an_example(void **stat
             faults++;
             continue;
         }
+        g_autofree char *usage = g_strdup_printf("^    (\\[?\\w+ =]? )?%s\\b", name);
+        if (!g_regex_match_simple(usage, page->text, G_REGEX_MULTILINE, 0) && !text_equal(name, "collect")) {
+            print_error("the page of `%s` lacks its usage\n", name);
+            faults++;
+        }
+        if (!has_word(manual_page("")->text, name) && !text_equal(name, "collect")) {
+            print_error("the index lacks `%s`\n", name);
+            faults++;
+        }
         for (const Option *option = (*command)->options; option && option->name; option++)
-            if (!has_word(page->text, option->name)) {
-                print_error("the page of `%s` lacks the option `%s`\n", name, option->name);
-                faults++;
-            }
+            faults += count_missing(page, name, option->name) + count_missing(page, name, option->words);
     }
     assert_int_equal(faults, 0);
+}
+
+static void every_function_has_its_usage_and_an_example(void **state) {
+    (void)state;
+    g_autoptr(Session) session = session_new((SessionOptions){0});
+    size_t faults = 0;
+    const Function *function;
+    for (size_t i = 0; (function = function_at(i)); i++) {
+        const char *brackets = command_find(all_commands, function->name) ? "()" : "";
+        g_autofree char *statement = g_strdup_printf("help %s%s", function->name, brackets);
+        g_autoptr(Result) shown = run_script(session, statement);
+        const char *text = shown->blocks[shown->block_count - 1].text;
+        const char *example = g_str_has_prefix(text, "# Functions: ") ? strstr(text, "```quadrat") : NULL;
+        g_autofree char *call = g_strdup_printf("\\b%s\\(", function->name);
+        bool whole = example && g_regex_match_simple(call, example, 0, 0);
+        for (size_t k = function->required; whole && k < MOST_PARAMETERS && function->parameters[k]; k++)
+            whole = has_word(text, function->parameters[k]);
+        if (!whole)
+            print_error("`%s` lacks its usage, an optional parameter or an example\n", statement);
+        faults += !whole;
+    }
+    assert_int_equal(faults, 0);
+}
+
+static void help_knows_other_names(void **state) {
+    (void)state;
+    static const char *const topics[][2] = {{"chi-square", "table"},
+                                            {"Chi square test", "table"},
+                                            {"crosstabs", "table"},
+                                            {"Fisher’s exact", "table"},
+                                            {"regress", "lm"},
+                                            {"regression", "lm"},
+                                            {"tukey", "means"},
+                                            {"t-test", "ttest"},
+                                            {"t.test", "ttest"},
+                                            {"logistic", "glm"},
+                                            {"aov", "anova"},
+                                            {"ANOVA", "anova"},
+                                            {"R", "r"},
+                                            {"missing values", "missing-values"},
+                                            {"poly", "formulas"},
+                                            {"merge", "join"}};
+    g_autoptr(Session) session = session_new((SessionOptions){0});
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        g_autofree char *statement = g_strdup_printf("help %s", topics[i][0]);
+        g_autoptr(Result) shown = run_script(session, statement);
+        const Value *page = result_find_value(shown, "page");
+        assert_string_equal(page ? page->text : statement, topics[i][1]);
+    }
+}
+
+static void every_signpost_has_a_page_and_a_statement_that_parses(void **state) {
+    (void)state;
+    g_autoptr(Arena) arena = arena_new();
+    Signposts all = signposts_all(arena);
+    assert_true(all.count > 300);
+    for (const Signpost *signpost = all.items; signpost < all.items + all.count; signpost++) {
+        if (!signpost->page)
+            fail_msg("`%s` leads to no page", signpost->name);
+        const char *code = signpost->advice + 1;
+        if (signpost->advice[0] != '`')
+            continue;
+        Context ctx = {0};
+        Reader reader = {.commands = all_commands, .text = arena_slice(arena, code, strcspn(code, "`"))};
+        reader_next(&ctx, arena, &reader);
+        if (ctx.error.message && !(reader.unfinished && text_equal(reader.text, "input")))
+            fail_msg("`%s`: %s", reader.text, ctx.error.message);
+        error_clear(&ctx.error);
+    }
+}
+
+static void every_lesson_is_completed_and_documented(void **state) {
+    (void)state;
+    for (const Embedded *lesson = embedded_lessons; lesson->name; lesson++) {
+        assert_true(has_word(command_find(all_commands, "tutorial")->words, lesson->name));
+        assert_true(has_word(manual_page("tutorial")->text, lesson->name));
+    }
 }
 
 static void a_search_finds_the_likeliest_page_first(void **state) {
@@ -45,6 +143,10 @@ static void a_search_finds_the_likeliest_page_first(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_has_a_page_with_its_options_and_an_example),
+        cmocka_unit_test(every_function_has_its_usage_and_an_example),
+        cmocka_unit_test(help_knows_other_names),
+        cmocka_unit_test(every_signpost_has_a_page_and_a_statement_that_parses),
+        cmocka_unit_test(every_lesson_is_completed_and_documented),
         cmocka_unit_test(a_search_finds_the_likeliest_page_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,130 @@
+#include "command/signpost.h"
+
+#include "command/manual.h"
+#include "command/session.h"
+#include "lang/function.h"
+
+/* Stata comes before SPSS, whose names match in any case. */
+static const Signpost guides[] = {{.guide = "topics"},
+                                  {.guide = "r", .program = "R"},
+                                  {.guide = "stata", .program = "Stata"},
+                                  {.guide = "spss", .program = "SPSS"}};
+
+static size_t word_length(const char *text) {
+    size_t length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_' ||
+           (text[length] == '.' && g_ascii_isalpha(text[length + 1])))
+        length++;
+    return length;
+}
+
+static const char *skip_spaces(const char *text) {
+    return text + strspn(text, " \t");
+}
+
+/* Past `NAME =`, or R's `NAME <-`. */
+static const char *command_word(const char *statement) {
+    const char *next = skip_spaces(statement + word_length(statement));
+    return *next == '='                   ? skip_spaces(next + 1)
+           : g_str_has_prefix(next, "<-") ? skip_spaces(next + 2)
+                                          : statement;
+}
+
+static const Embedded *page_advised(Arena *arena, const char *advice) {
+    const char *link = strstr(advice, "]("), *code = strchr(advice, '`');
+    if (link)
+        return manual_page(arena_slice(arena, link + 2, strcspn(link + 2, ".")));
+    const char *word = code ? command_word(code + 1) : "";
+    return word_length(word) ? manual_page(arena_slice(arena, word, word_length(word))) : NULL;
+}
+
+static void read_row(Arena *arena, Signposts *all, Signpost signpost, const char *row) {
+    g_auto(GStrv) cells = g_strsplit(row + strlen("| "), " | ", 2);
+    if (g_strv_length(cells) < 2 || !g_str_has_suffix(cells[1], " |"))
+        return;
+    g_autoptr(GString) advice = g_string_new_len(cells[1], (gssize)(strlen(cells[1]) - strlen(" |")));
+    g_string_replace(advice, "\\|", "|", 0);
+    signpost.advice = arena_text(arena, advice->str);
+    signpost.page = page_advised(arena, signpost.advice);
+    g_auto(GStrv) names = g_strsplit(g_strdelimit(cells[0], "`", ' '), ",", -1);
+    for (char **name = names; *name; name++) {
+        signpost.name = arena_text(arena, g_strstrip(*name));
+        *arena_push(arena, all->items, all->count) = signpost;
+    }
+}
+
+Signposts signposts_all(Arena *arena) {
+    Signposts all = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(guides); i++) {
+        g_auto(GStrv) lines = g_strsplit(manual_page(guides[i].guide)->text, "\n", -1);
+        for (char **line = lines; line[0] && line[1]; line++)
+            if (g_str_has_prefix(line[0], "| ") && !g_str_has_prefix(line[1], "|-"))
+                read_row(arena, &all, guides[i], *line);
+    }
+    return all;
+}
+
+/* "Fisher's exact test" is "fisherexact". */
+static const char *search_key(Arena *arena, const char *name) {
+    static const char *const idle[] = {"s", "test", "tests", NULL};
+    g_autofree char *ascii = g_str_to_ascii(name, "C");
+    g_auto(GStrv) words = g_str_tokenize_and_fold(ascii, NULL, NULL);
+    const char *key = "";
+    for (char **word = words; *word; word++)
+        if (word == words || !g_strv_contains(idle, *word))
+            key = arena_printf(arena, "%s%s", key, *word);
+    return key;
+}
+
+Signposts signposts_for(Arena *arena, const char *topic) {
+    enum { LONGEST_NAME = 80 };
+    Signposts all = signposts_all(arena), found = {0};
+    const char *key = strlen(topic) <= LONGEST_NAME ? search_key(arena, topic) : "";
+    for (size_t i = 0; *key && i < all.count; i++)
+        if (text_equal(search_key(arena, all.items[i].name), key))
+            *arena_push(arena, found.items, found.count) = all.items[i];
+    return found;
+}
+
+static bool opens(const Signpost *signpost, const char *text) {
+    size_t length = strlen(signpost->name);
+    bool any_case = text_equal(signpost->guide, "spss");
+    return (any_case ? g_ascii_strncasecmp : strncmp)(text, signpost->name, length) == 0 &&
+           word_length(text + length) == 0;
+}
+
+/* The longest name that the text opens with. Between equals, a bracket after it speaks for R. */
+static const Signpost *foreign_name(Arena *arena, const char *text) {
+    const char *word = arena_slice(arena, text, word_length(text));
+    bool called = text[strlen(word)] == '(';
+    if (!*word || command_find(all_commands, word) || (called && function_find(word)))
+        return NULL;
+    Signposts all = signposts_all(arena);
+    const Signpost *best = NULL;
+    size_t best_score = 0;
+    for (const Signpost *signpost = all.items; signpost < all.items + all.count; signpost++) {
+        size_t score = 2 * strlen(signpost->name) + (text_equal(signpost->guide, "r") == called);
+        if (signpost->program && score > best_score && opens(signpost, text)) {
+            best = signpost;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+void signpost_advise(Error *error, const char *script, Span statement) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *at = command_word(script + statement.start), *marked = script + error->span.start;
+    const Signpost *signpost = foreign_name(arena, at);
+    bool marks_function = error->span.end && error->span.end - error->span.start == word_length(marked) &&
+                          script[error->span.end] == '(';
+    if (!signpost && marks_function)
+        signpost = foreign_name(arena, at = marked);
+    if (!signpost)
+        return;
+    size_t start = (size_t)(at - script), length = strlen(signpost->name);
+    error->span = (Span){start, start + length};
+    g_free(error->message);
+    error->message = g_strdup_printf("`%.*s` is from %s; here use %s (`help %s` has more)", (int)length, at,
+                                     signpost->program, signpost->advice, signpost->guide);
+}
