@@ -268,6 +268,11 @@ ModelFrame *frame_new(const Scope *scope, Arena *arena, FrameRequest request) {
         return refuse_null_at(scope->ctx, request.formula->span,
                               "only `lm`, `glm` and `loglin` can fit `%s`; write the interaction with `:`",
                               start.formula.terms[start.formula.term_count - 1].distance->name);
+    size_t ordinary = formula_ordinary_count(&start.formula);
+    if (ordinary < start.formula.term_count && start.formula.terms[ordinary].smooth && !request.smooths)
+        return refuse_null_at(scope->ctx, request.formula->span,
+                              "only `gam` can fit the smooth `%s`; use that, or write a curve with poly()",
+                              start.formula.terms[ordinary].smooth->name);
     ModelFrame *frame = copy_frame(arena, &start);
     frame->text = node_text(arena, node_bare(request.formula));
     Scan scan;

@@ -12,6 +12,7 @@ typedef struct {
     const Node *const *extras; /* further columns that a row must have, such as its cluster */
     size_t extra_count;
     bool distances; /* the caller can fit distance terms */
+    bool smooths;   /* or smooth ones */
     bool random;    /* or random ones, which then are its only extras */
 } FrameRequest;
 

@@ -22,7 +22,8 @@ static bool expand_side(const Reader *reader, const Node *side, Formula *formula
     Node *tilde = node_new(scope->arena, NODE_UNARY, side->span, &side, 1);
     tilde->op = OP_TILDE;
     return formula_expand(scope, reader->arena, tilde, NULL, formula) &&
-           ((!formula->offset_count && !formula->bar_count && !formula_has_distances(formula)) ||
+           ((!formula->offset_count && !formula->bar_count &&
+             formula_ordinary_count(formula) == formula->term_count) ||
             refuse_at(scope->ctx, side->span,
                       "`(%s)` can hold only plain terms; move the rest outside its brackets",
                       node_text(scope->arena, reader->bar)));

@@ -16,6 +16,8 @@ typedef struct {
     const Node *not_in_dot;
     Formula formula;
     Span span;
+    const SmoothTerm **smooths; /* so far */
+    size_t smooth_count;
     size_t crossing; /* how many products enclose the node */
 } Expander;
 
@@ -99,9 +101,8 @@ static bool add_interactions(Expander *expander, Terms *terms, Terms left, Terms
     return true;
 }
 
-static bool add_variable(Expander *expander, Terms *terms, const Node *node) {
+static Term term_of_variable(Expander *expander, const Node *node, const char *name) {
     Formula *formula = &expander->formula;
-    const char *name = node_text(expander->arena, node);
     size_t *position = arena_make(expander->scope->arena, size_t, 1);
     while (*position < formula->variable_count && !(formula->variables[*position]->kind == node->kind &&
                                                     text_equal(formula->names[*position], name)))
@@ -111,7 +112,33 @@ static bool add_variable(Expander *expander, Terms *terms, const Node *node) {
         *arena_push(expander->arena, formula->names, count) = name;
         *arena_push(expander->arena, formula->variables, formula->variable_count) = node;
     }
-    return add_term(expander, terms, (Term){position, 1, UINT64_C(1) << *position % 64});
+    return (Term){position, 1, UINT64_C(1) << *position % 64};
+}
+
+static bool add_variable(Expander *expander, Terms *terms, const Node *node) {
+    return add_term(expander, terms, term_of_variable(expander, node, node_text(expander->arena, node)));
+}
+
+static bool add_smooth(Expander *expander, Terms *terms, const Node *call) {
+    Context *ctx = expander->scope->ctx;
+    const Node *x;
+    const SmoothTerm *smooth = smooth_term_read(expander->scope, expander->arena, call, &x);
+    if (!smooth)
+        return false;
+    if (expander->crossing)
+        return refuse_at(ctx, call->span,
+                         "`%s` cannot be crossed with other terms; add it with +, and for a curve in each "
+                         "group use by=",
+                         smooth->name);
+    for (size_t i = 0; i < expander->smooth_count; i++)
+        if (text_equal(expander->smooths[i]->predictor, smooth->predictor) &&
+            !smooth_terms_equal(expander->smooths[i], smooth))
+            return refuse_at(ctx, call->span, "`%s` is smoothed twice; keep one of its smooths",
+                             smooth->predictor);
+    *arena_push(expander->scope->arena, expander->smooths, expander->smooth_count) = smooth;
+    Term term = term_of_variable(expander, x, smooth->name);
+    term.smooth = smooth;
+    return add_term(expander, terms, term);
 }
 
 static bool add_distance(Expander *expander, Terms *terms, const Node *call) {
@@ -283,6 +310,8 @@ static bool expand(Expander *expander, const Node *node, bool adding, Terms *ter
         return expand_offset(expander, node, adding);
     if (is_distance_term(node))
         return add_distance(expander, terms, node);
+    if (is_smooth_term(node))
+        return add_smooth(expander, terms, node);
     if (node_is(node, OP_ADD))
         return expand(expander, node->children[0], adding, terms) &&
                (node->count == 1 || expand(expander, node->children[1], adding, terms));
@@ -328,7 +357,7 @@ static Term renumbered(Arena *arena, Term term, const size_t *position) {
         variables[i] = position[term.variables[i]];
         signature |= UINT64_C(1) << variables[i] % 64;
     }
-    return (Term){variables, term.count, signature, term.distance};
+    return (Term){variables, term.count, signature, term.distance, term.smooth};
 }
 
 static void order_by_degree(Expander *expander, Terms terms, const size_t *position) {
@@ -337,9 +366,9 @@ static void order_by_degree(Expander *expander, Terms terms, const size_t *posit
     size_t last = 0;
     for (size_t t = 0; t < terms.count; t++)
         last = MAX(last, terms.at[t].count + 1);
-    for (size_t degree = 1; degree <= last; degree++)
+    for (size_t degree = 1; degree <= last + 1; degree++)
         for (size_t t = 0; t < terms.count; t++)
-            if ((terms.at[t].distance ? last : terms.at[t].count) == degree)
+            if ((terms.at[t].distance ? last + 1 : terms.at[t].smooth ? last : terms.at[t].count) == degree)
                 formula->terms[formula->term_count++] = renumbered(expander->arena, terms.at[t], position);
 }
 
@@ -348,7 +377,7 @@ bool formula_expand(const Scope *scope, Arena *arena, const Node *node, const No
     node = node_bare(node);
     if (!node_is(node, OP_TILDE))
         return refuse_at(scope->ctx, node->span, "a formula should come here; write it as y ~ x + g");
-    Expander expander = {scope, arena, not_in_dot, {.intercept = true}, node->span};
+    Expander expander = {scope, arena, not_in_dot, {.intercept = true}, .span = node->span};
     expander.formula.response = node->count == 2 ? node_bare(node->children[0]) : NULL;
     if (expander.formula.response && node_is(expander.formula.response, OP_TILDE))
         return refuse_at(scope->ctx, node->span, "a formula has one `~`; remove the other");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formula/distance_term.h"
+#include "formula/smooth_term.h"
 
 enum { MOST_TERMS = 10000, MOST_COEFFICIENTS = 10000 };
 
@@ -11,6 +12,7 @@ typedef struct {
     size_t count;
     uint64_t signature;           /* bit (position % 64) for each, to reject most comparisons at once */
     const DistanceTerm *distance; /* NULL for an ordinary term */
+    const SmoothTerm *smooth;     /* likewise; its one variable is its predictor, under the term's name */
 } Term;
 
 typedef struct {
@@ -18,7 +20,7 @@ typedef struct {
     const Node **variables; /* those that a term uses, in the order first written */
     const char **names;
     size_t variable_count;
-    Term *terms; /* by degree, then as written; distance terms come last */
+    Term *terms; /* by degree, then as written; smooths and distance terms come last */
     size_t term_count;
     bool intercept;
     const Node **offsets;
@@ -32,16 +34,16 @@ typedef struct {
 bool formula_expand(const Scope *scope, Arena *arena, const Node *node, const Node *not_in_dot,
                     Formula *formula);
 
-/* How many terms come before the distance terms. */
+/* How many terms come before the smooths and the distance terms. */
 static inline size_t formula_ordinary_count(const Formula *formula) {
     size_t count = formula->term_count;
-    while (count > 0 && formula->terms[count - 1].distance)
+    while (count > 0 && (formula->terms[count - 1].distance || formula->terms[count - 1].smooth))
         count--;
     return count;
 }
 
 static inline bool formula_has_distances(const Formula *formula) {
-    return formula_ordinary_count(formula) < formula->term_count;
+    return formula->term_count > 0 && formula->terms[formula->term_count - 1].distance;
 }
 
 bool term_contains(Term outer, Term inner);

@@ -111,17 +111,18 @@ Irls *irls_new(Context *ctx, Arena *arena, GlmProblem problem) {
     irls->expanded = space + 3 * p;
     irls->lsq->left_out = irls->held = arena_make(arena, bool, p);
     irls->lsq->rough_residuals = true;
+    irls->lsq->ridge = problem.ridge;
+    irls->lsq->ridge_from = irls->coefficients;
     irls->lsq->responses = (Responses){
         .compute = respond, .data = irls, .scratch_arrays = GLM_BLOCK_ARRAYS, .row_work = ROW_WORK_NS};
     return irls;
 }
 
-/* Sets the deviance at the coefficients: NaN or infinite if they give an impossible mean. */
-static bool evaluate(Context *ctx, Irls *irls) {
+bool irls_evaluate(Context *ctx, Irls *irls) {
     tall_expand(irls->problem.matrix, irls->coefficients, irls->expanded);
     if (!lsq_accumulate(ctx, irls->lsq))
         return false;
-    irls->deviance = irls->lsq->products.objective;
+    irls->deviance = irls->lsq->products.objective + lsq_ridge_cost(irls->lsq);
     if (!irls->problem.firth || irls->cold || !isfinite(irls->deviance))
         return true;
     const TallMatrix *matrix = irls->problem.matrix;
@@ -139,14 +140,14 @@ static bool step_from_linear(Context *ctx, Irls *irls) {
     for (size_t j = 0; j < p; j++)
         irls->coefficients[j] = irls->held[j] ? irls->coefficients[j] : 0;
     irls->cold = true;
-    bool ok = evaluate(ctx, irls) && lsq_factorise(ctx, irls->lsq);
+    bool ok = irls_evaluate(ctx, irls) && lsq_factorise(ctx, irls->lsq);
     irls->cold = false;
     for (size_t j = 0; ok && j < p; j++) {
         irls->coefficients[j] += irls->lsq->coefficients[j];
         irls->lsq->safe_road &= irls->held[j] || !irls->lsq->aliased[j];
         irls->held[j] = irls->lsq->aliased[j];
     }
-    return ok && evaluate(ctx, irls);
+    return ok && irls_evaluate(ctx, irls);
 }
 
 /* The coefficients that come nearest to giving every row the mean response. */
@@ -172,21 +173,20 @@ static bool start_from_mean(Context *ctx, Irls *irls) {
         return false;
     for (size_t j = 0; j < p; j++)
         irls->coefficients[j] += lsq->coefficients[j];
-    return evaluate(ctx, irls);
+    return irls_evaluate(ctx, irls);
 }
 
 static bool find_start(Context *ctx, Irls *irls) {
     irls->deviance = NAN;
-    return (!irls->warm || evaluate(ctx, irls)) &&
+    return (!irls->warm || irls_evaluate(ctx, irls)) &&
            (isfinite(irls->deviance) || step_from_linear(ctx, irls)) &&
            (isfinite(irls->deviance) || start_from_mean(ctx, irls));
 }
 
-/* The fall in deviance that rounding in the linear predictor alone could promise. */
-static double noise_floor(const Irls *irls) {
+double irls_noise_floor(const Irls *irls, const LeastSquares *lsq) {
     double size = 0;
     for (size_t j = 0; j < irls->problem.matrix->columns; j++)
-        size += fabs(irls->coefficients[j]) * lsq_column_norm(irls->lsq, j);
+        size += fabs(irls->coefficients[j]) * lsq_column_norm(lsq, j);
     return 1e-30 * size * size;
 }
 
@@ -203,7 +203,7 @@ static bool take_step(Context *ctx, Irls *irls, double allowed, double *length) 
         if (halvings == MOST_HALVINGS)
             *length = 0;
         move(irls, *length);
-        if (!evaluate(ctx, irls))
+        if (!irls_evaluate(ctx, irls))
             return false;
         if (irls->deviance <= allowed || *length == 0)
             break;
@@ -231,7 +231,8 @@ bool irls_run(Context *ctx, Irls *irls) {
     for (irls->iterations = 1; isfinite(irls->deviance); irls->iterations++) {
         if (!problem->firth && !lsq_factorise(ctx, irls->lsq))
             return false;
-        double promised = pow(linalg_norm(irls->lsq->effects, p, 1), 2), noise = noise_floor(irls);
+        double promised = pow(linalg_norm(irls->lsq->effects, p, 1), 2),
+               noise = irls_noise_floor(irls, irls->lsq);
         double scale = MAX(irls->deviance, 1e-4 * first) / (double)problem->matrix->rows;
         if (problem->family->fixed_scale)
             scale = MIN(first, 1);

@@ -14,6 +14,7 @@ typedef struct {
     const Response *response;
     const double *offset; /* may be NULL */
     bool firth; /* solve the score equations that remove the leading bias, in place of the likelihood's */
+    const double *ridge; /* NULL, or a penalty on each coefficient's square, which counts as deviance */
 } GlmProblem;
 
 typedef struct {
@@ -39,6 +40,13 @@ Irls *irls_new(Context *ctx, Arena *arena, GlmProblem problem);
 
 /* False only for an error; see `converged`. It leaves itself `warm`. */
 bool irls_run(Context *ctx, Irls *irls);
+
+/* The pass that starts a step. It sets the deviance at the coefficients: NaN or infinite if they give an
+ * impossible mean. */
+bool irls_evaluate(Context *ctx, Irls *irls);
+
+/* The fall in deviance that rounding in the linear predictor alone could promise. `lsq` is a solved step. */
+double irls_noise_floor(const Irls *irls, const LeastSquares *lsq);
 
 /* Whether the likelihood has no finite maximum, because the last step still moves some rows a long way though
  * the deviance no longer falls. `diverging` marks the coefficients that grow without bound. */

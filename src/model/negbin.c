@@ -124,7 +124,7 @@ static bool maximise_theta(Context *ctx, Shape *shape, double *moved) {
     return true;
 }
 
-bool negbin_run(Context *ctx, Irls *irls) {
+bool negbin_alternate(Context *ctx, Irls *irls, bool (*fit)(Context *ctx, void *data), void *data) {
     GlmProblem *problem = &irls->problem;
     size_t rows = problem->matrix->rows;
     g_autoptr(Arena) arena = arena_new();
@@ -139,7 +139,7 @@ bool negbin_run(Context *ctx, Irls *irls) {
     for (int round = 0; round <= MOST_ROUNDS; round++) {
         problem->theta = shape.theta;
         irls->deviance_only = !settled;
-        if (!irls_run(ctx, irls))
+        if (!fit(ctx, data))
             return false;
         irls->iterations = iterations += irls->iterations;
         if (settled || !isfinite(irls->deviance))
@@ -156,5 +156,26 @@ bool negbin_run(Context *ctx, Irls *irls) {
         settled = isinf(shape.theta) || (round > 0 && moved < 1e-6);
     }
     irls->converged = false;
+    return true;
+}
+
+static bool run_irls(Context *ctx, void *irls) {
+    return irls_run(ctx, irls);
+}
+
+bool negbin_run(Context *ctx, Irls *irls) {
+    return negbin_alternate(ctx, irls, run_irls, irls);
+}
+
+bool negbin_saturated(Context *ctx, const GlmProblem *problem, double *loglik) {
+    g_autoptr(Arena) arena = arena_new();
+    Shape shape = {.problem = problem, .stripes = stripes_of(problem->matrix->rows, 1)};
+    if (!tally_counts(ctx, arena, &shape))
+        return false;
+    *loglik = 0;
+    for (size_t i = 0; i < shape.distinct; i++)
+        if (shape.counts[i] > 0)
+            *loglik += problem->family->log_density(&(Observation){
+                shape.counts[i], shape.count_weights[i], 1, mean_of(shape.counts[i]), problem->theta, 1});
     return true;
 }

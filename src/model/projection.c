@@ -2,32 +2,16 @@
 
 #include "numeric/linalg.h"
 
-typedef struct {
-    const TallMatrix *matrix;
-    const double *v;
-    size_t size; /* of one stripe's sums */
-    double *sums;
-} Transposed;
-
-static void add_block(void *data, size_t stripe, const TallBlock *block) {
-    const Transposed *pass = data;
-    tall_add_transposed(pass->matrix, block, pass->v + block->start, NULL, pass->sums + stripe * pass->size);
+static const double *stored_rows(const void *data, const TallBlock *block) {
+    return (const double *)data + block->start;
 }
 
 bool projection_coordinates(Context *ctx, const Model *model, const double *v, double *coordinates) {
-    enum { CACHE_GAP = 16 };
-    const TallMatrix *matrix = model->gradient;
-    size_t p = model->count, size = tall_expanded_size(matrix) + CACHE_GAP;
-    Stripes stripes = tall_stripes(matrix, size);
-    mem_auto double *sums = mem_new0(ctx, double, size *stripes.count + p);
-    if (!sums ||
-        !tall_pass(ctx, matrix, (TallPass){stripes, 0, 1, add_block, &(Transposed){matrix, v, size, sums}}))
+    size_t p = model->count;
+    mem_auto double *sums = mem_new(ctx, double, p);
+    if (!sums || !tall_apply_transposed(ctx, model->gradient, (TallVector){stored_rows, v, 0, 1}, sums))
         return false;
-    for (size_t at = size; at < size * stripes.count; at++)
-        sums[at % size] += sums[at];
-    double *by_column = sums + size * stripes.count;
-    tall_collapse(matrix, sums, by_column);
-    linalg_multiply(model->unscaled_root, TRANSPOSED, by_column, PLAIN, p, p, 1, coordinates);
+    linalg_multiply(model->unscaled_root, TRANSPOSED, sums, PLAIN, p, p, 1, coordinates);
     return true;
 }
 

@@ -81,6 +81,22 @@ bool decompose_symmetric(Context *ctx, double *matrix, size_t size, size_t wante
     return check_status(ctx, status);
 }
 
+bool decompose_invert(Context *ctx, double *matrix, size_t size, bool *singular) {
+    enum { PANEL = 32 };
+    if (!all_finite(matrix, size * size))
+        return refuse_range(ctx);
+    mem_auto lapack_int *pivots = mem_new(ctx, lapack_int, size);
+    mem_auto double *work = pivots ? mem_new(ctx, double, PANEL *size) : NULL;
+    if (!work)
+        return false;
+    lapack_int n = (lapack_int)size, room = PANEL * n, status;
+    LAPACK_dgetrf(&n, &n, matrix, &n, pivots, &status);
+    if (status == 0)
+        LAPACK_dgetri(&n, matrix, &n, pivots, work, &room, &status);
+    *singular = status != 0;
+    return true;
+}
+
 double axis_sign(const double *vector, size_t count) {
     double largest = 0;
     for (size_t i = 0; i < count; i++)

@@ -1,4 +1,4 @@
-/* Singular value and symmetric eigenvalue decompositions of column-major arrays, by LAPACK. Each overwrites
+/* Singular value, eigenvalue and LU decompositions of column-major arrays, by LAPACK. Each overwrites
  * its matrix, refuses one that is not finite, and gives the largest values first. */
 #pragma once
 
@@ -13,6 +13,9 @@ bool decompose_singular(Context *ctx, double *matrix, size_t rows, size_t column
  * is NULL, their unit vectors, size by wanted. */
 bool decompose_symmetric(Context *ctx, double *matrix, size_t size, size_t wanted, double *values,
                          double *vectors);
+
+/* Replaces a square matrix by its inverse, through its LU decomposition, unless it is `singular`. */
+bool decompose_invert(Context *ctx, double *matrix, size_t size, bool *singular);
 
 /* An axis has no sign of its own. This is 1 or -1, whichever makes the vector's largest element positive;
  * among elements that tie to within rounding, the first. */

@@ -1,6 +1,7 @@
 #include "numeric/loess.h"
 
 #include "base/parallel.h"
+#include "base/simd.h"
 #include "numeric/sort.h"
 
 #include <float.h>
@@ -80,9 +81,14 @@ static size_t first_neighbour(const Loess *loess, double at) {
 }
 
 typedef struct {
-    Loess *loess;
-    const double *y, *weights; /* in the order of x */
+    const Loess *loess;
+    const double *y, *weights; /* in the order of x; either may be NULL */
 } Fit;
+
+static inline double tricube(double distance) {
+    double near = MAX(1 - distance * distance * distance, 0);
+    return near * near * near;
+}
 
 /* Weighted sums of the powers of u, alone and times y. */
 typedef struct {
@@ -93,14 +99,12 @@ static Moments moments_of(const Fit *fit, Range run, double at, double radius, d
     Moments sums = {0};
     for (size_t i = run.start; i < run.end; i++) {
         double x = fit->loess->x[i];
-        double distance = fabs(x - at) / radius;
-        double near = MAX(1 - distance * distance * distance, 0);
-        double weight = near * near * near * (fit->weights ? fit->weights[i] : 1);
+        double weight = tricube(fabs(x - at) / radius) * (fit->weights ? fit->weights[i] : 1);
         double u = (x - centre) / radius;
 #pragma GCC unroll 5
         for (int power = 0; power < 5; power++, weight *= u) {
             sums.u[power] += weight;
-            if (power < 3)
+            if (power < 3 && fit->y)
                 sums.uy[power] += weight * fit->y[i];
         }
     }
@@ -127,26 +131,35 @@ static void solve(Moments sums, int degree, double coefficients[3]) {
     }
 }
 
+typedef struct {
+    double radius, centre;
+    Moments sums;
+} Neighbourhood;
+
+static Neighbourhood neighbourhood_of(const Fit *fit, double at) {
+    const Loess *loess = fit->loess;
+    size_t first = first_neighbour(loess, at);
+    Range run = {first, first + loess->neighbours};
+    double radius = MAX(at - loess->x[first], loess->x[run.end - 1] - at) * sqrt(MAX(loess->span, 1));
+    double centre = CLAMP(at, loess->x[0], loess->x[loess->count - 1]);
+    Moments sums = moments_of(fit, run, at, radius, centre);
+    if (!(sums.u[0] > 0)) { /* all the neighbours are tied at the rim: reach just past it */
+        radius = MAX(1.001 * radius, DBL_MIN);
+        sums = moments_of(fit, (Range){0, loess->count}, at, radius, centre = at);
+    }
+    return (Neighbourhood){radius, centre, sums};
+}
+
 static bool fit_vertex(Context *ctx, void *data, size_t index) {
     (void)ctx;
     const Fit *fit = data;
-    const Loess *loess = fit->loess;
-    Vertex *vertex = &loess->vertices[index];
-    size_t first = first_neighbour(loess, vertex->x);
-    Range run = {first, first + loess->neighbours};
-    double radius =
-        MAX(vertex->x - loess->x[first], loess->x[run.end - 1] - vertex->x) * sqrt(MAX(loess->span, 1));
-    double centre = CLAMP(vertex->x, loess->x[0], loess->x[loess->count - 1]);
-    Moments sums = moments_of(fit, run, vertex->x, radius, centre);
-    if (!(sums.u[0] > 0)) { /* all the neighbours are tied at the rim: reach just past it */
-        radius = MAX(1.001 * radius, DBL_MIN);
-        sums = moments_of(fit, (Range){0, loess->count}, vertex->x, radius, centre = vertex->x);
-    }
+    Vertex *vertex = &fit->loess->vertices[index];
+    Neighbourhood near = neighbourhood_of(fit, vertex->x);
     double b[3];
-    solve(sums, loess->degree, b);
-    double u = (vertex->x - centre) / radius;
+    solve(near.sums, fit->loess->degree, b);
+    double u = (vertex->x - near.centre) / near.radius;
     vertex->value = b[0] + u * (b[1] + u * b[2]);
-    vertex->slope = (b[1] + 2 * u * b[2]) / radius;
+    vertex->slope = (b[1] + 2 * u * b[2]) / near.radius;
     return true;
 }
 
@@ -177,4 +190,41 @@ double loess_at(const Loess *loess, double x) {
     double s = 1 - t;
     return s * s * ((1 + 2 * t) * left->value + t * width * left->slope) +
            t * t * ((1 + 2 * s) * right->value - s * width * right->slope);
+}
+
+typedef struct {
+    Fit fit;
+    const double *at;
+    LoessKernel *kernels;
+} Kernels;
+
+/* The fit is the first coefficient, so the kernel's are the first row of the inverse of the moments. */
+static bool find_kernel(Context *ctx, void *data, size_t index) {
+    (void)ctx;
+    const Kernels *job = data;
+    Neighbourhood near = neighbourhood_of(&job->fit, job->at[index]);
+    near.sums.uy[0] = 1;
+    job->kernels[index] = (LoessKernel){job->at[index], near.radius};
+    solve(near.sums, job->fit.loess->degree, job->kernels[index].polynomial);
+    return true;
+}
+
+bool loess_kernels(Context *ctx, const Loess *loess, const double *weights, const double *at, size_t count,
+                   LoessKernel *kernels) {
+    mem_auto double *sorted = mem_new(ctx, double, loess->count);
+    for (size_t i = 0; sorted && i < loess->count; i++)
+        sorted[i] = weights[loess->order[i]];
+    return sorted && parallel_for(ctx, count, 4.0 * (double)count * (double)loess->neighbours, find_kernel,
+                                  &(Kernels){{loess, NULL, sorted}, at, kernels});
+}
+
+VECTORISED void loess_kernel_evaluate(LoessKernel kernel, const double *x, size_t count,
+                                      double *restrict out) {
+    const double *b = kernel.polynomial;
+    double per_radius = 1 / kernel.radius;
+    for (size_t i = 0; i < count; i++) {
+        double u = (x[i] - kernel.at) * per_radius;
+        u = fabs(u) < 1 ? u : 1;
+        out[i] = tricube(fabs(u)) * (b[0] + u * (b[1] + u * b[2]));
+    }
 }

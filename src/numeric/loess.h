@@ -15,3 +15,14 @@ bool loess_fit(Context *ctx, Loess *loess, const double *y, const double *weight
 
 /* The latest fit; NaN beyond the range of the x. */
 double loess_at(const Loess *loess, double x);
+
+/* One local fit, as a sum over the rows of kernel(x) × weight × y. */
+typedef struct {
+    double at, radius;
+    double polynomial[3]; /* in (x - at) / radius, which multiplies the tricube */
+} LoessKernel;
+
+/* Those of the fits at `count` places within the range of the x. */
+bool loess_kernels(Context *ctx, const Loess *loess, const double *weights, const double *at, size_t count,
+                   LoessKernel *kernels);
+void loess_kernel_evaluate(LoessKernel kernel, const double *x, size_t count, double *out);

@@ -97,17 +97,42 @@ static void publish(LeastSquares *lsq) {
     publish_coefficients(lsq);
 }
 
+/* The cross-products with the ridge, as if each penalised column had one more row. */
+static bool add_ridge(Context *ctx, LeastSquares *lsq, CrossProducts *out) {
+    size_t size = lsq->products.size, p = size - 1;
+    *out = lsq->products;
+    if (!lsq->ridge)
+        return true;
+    if (!lsq->ridged_space && !(lsq->ridged_space = arena_array(ctx, lsq->arena, double, size *size)))
+        return false;
+    out->high = memcpy(lsq->ridged_space, lsq->products.high, size * size * sizeof(double));
+    for (size_t j = 0; j < p; j++) {
+        if (lsq->ridge[j] == 0)
+            continue;
+        double x = sqrt(lsq->ridge[j]) * out->units[j];
+        double y = -sqrt(lsq->ridge[j]) * lsq->ridge_from[j] * out->units[p];
+        out->high[j * size + j] += x * x;
+        out->high[p * size + j] += x * y;
+        out->high[p * size + p] += y * y;
+    }
+    return true;
+}
+
 bool lsq_factorise(Context *ctx, LeastSquares *lsq) {
+    CrossProducts products;
     for (size_t j = 0; j < lsq->matrix->columns; j++)
         lsq->aliased[j] = lsq->left_out && lsq->left_out[j];
+    if (!add_ridge(ctx, lsq, &products))
+        return false;
     if (!lsq->safe_road &&
-        !factorise_fast(&lsq->products, most_growth(lsq->matrix), !lsq->rough_residuals, &lsq->factors)) {
+        !factorise_fast(&products, most_growth(lsq->matrix), !lsq->rough_residuals, &lsq->factors)) {
         lsq->safe_road = true;
-        if (!lsq_accumulate(ctx, lsq))
+        if (!lsq_accumulate(ctx, lsq) || !add_ridge(ctx, lsq, &products))
             return false;
     }
-    if (lsq->safe_road && !factorise_safe(ctx, &lsq->products, &lsq->factors))
+    if (lsq->safe_road && !factorise_safe(ctx, &products, &lsq->factors))
         return false;
+    lsq->response_squares = products.high[products.size * products.size - 1];
     publish(lsq);
     return context_continue(ctx);
 }
@@ -124,7 +149,33 @@ double lsq_slope(const LeastSquares *lsq, const double *v) {
     for (size_t j = 0; j < p; j++)
         slope += v[j] * (with_response[j] / products->units[j] +
                          products->shifts[j] * with_response[0] / products->units[0]);
-    return slope / products->units[p];
+    slope /= products->units[p];
+    for (size_t j = 0; lsq->ridge && j < p; j++)
+        slope -= v[j] * lsq->ridge[j] * lsq->ridge_from[j];
+    return slope;
+}
+
+double lsq_product(const LeastSquares *lsq, size_t a, size_t b) {
+    const CrossProducts *products = &lsq->products;
+    const double *sums = products->high, *units = products->units, *shifts = products->shifts;
+    size_t size = products->size;
+    return sums[MAX(a, b) * size + MIN(a, b)] / units[a] / units[b] +
+           (shifts[a] * sums[b * size] / units[b] + shifts[b] * sums[a * size] / units[a] +
+            shifts[a] * shifts[b] * sums[0] / units[0]) /
+               units[0];
+}
+
+double lsq_ridge_cost(const LeastSquares *lsq) {
+    double cost = 0;
+    for (size_t j = 0; lsq->ridge && j < lsq->matrix->columns; j++)
+        cost += lsq->ridge[j] * lsq->ridge_from[j] * lsq->ridge_from[j];
+    return cost;
+}
+
+double lsq_least_squares(const LeastSquares *lsq) {
+    size_t p = lsq->matrix->columns;
+    double unit = lsq->products.units[p];
+    return lsq->response_squares / unit / unit - shifted_dot(lsq->effects, 0, lsq->effects, p);
 }
 
 double lsq_column_norm(const LeastSquares *lsq, size_t column) {

@@ -11,6 +11,9 @@ typedef struct {
     const TallMatrix *matrix;
     Responses responses;
     const bool *left_out; /* columns to do without, or NULL */
+    /* For a step from the coefficients b at `ridge_from`, adds Σ ridge (b + step)² to the squares. It may
+     * change between solutions with no new pass. NULL for none; the intercept can have none. */
+    const double *ridge, *ridge_from;
     bool rough_residuals; /* a step of an iteration: the residuals' own accuracy does not matter */
     bool safe_road;       /* once taken, it is kept for later solutions */
 
@@ -28,7 +31,8 @@ typedef struct {
     CrossProducts products;
     Factors factors;
     Arena *arena;
-    double *low_space;
+    double *low_space, *ridged_space;
+    double response_squares; /* as they were factorised */
 } LeastSquares;
 
 /* Set its responses, then call lsq_solve; or again and again, for an iteration. */
@@ -54,3 +58,12 @@ double lsq_slope(const LeastSquares *lsq, const double *v);
 
 /* The root of the weighted sum of squares of a column, or of the response for index `columns`. */
 double lsq_column_norm(const LeastSquares *lsq, size_t column);
+
+/* The weighted sum of the products of two such columns, without any ridge. */
+double lsq_product(const LeastSquares *lsq, size_t a, size_t b);
+
+/* Σ ridge b² */
+double lsq_ridge_cost(const LeastSquares *lsq);
+
+/* The squares that the solution leaves, with the ridge's. They come by subtraction, so digits may be lost. */
+double lsq_least_squares(const LeastSquares *lsq);

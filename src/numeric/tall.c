@@ -204,6 +204,34 @@ bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficien
     return expanded && tall_pass(ctx, matrix, pass);
 }
 
+typedef struct {
+    const TallMatrix *matrix;
+    TallVector v;
+    size_t size; /* of one stripe's sums */
+    double *sums;
+} Transposed;
+
+static void add_transposed_block(void *data, size_t stripe, const TallBlock *block) {
+    const Transposed *pass = data;
+    tall_add_transposed(pass->matrix, block, pass->v.of(pass->v.data, block), NULL,
+                        pass->sums + stripe * pass->size);
+}
+
+bool tall_apply_transposed(Context *ctx, const TallMatrix *matrix, TallVector v, double *out) {
+    enum { CACHE_GAP = 16 };
+    size_t size = tall_expanded_size(matrix) + CACHE_GAP;
+    Stripes stripes = tall_stripes(matrix, size);
+    mem_auto double *sums = mem_new0(ctx, double, size *stripes.count);
+    if (!sums || !tall_pass(ctx, matrix,
+                            (TallPass){stripes, v.scratch_arrays, v.row_work, add_transposed_block,
+                                       &(Transposed){matrix, v, size, sums}}))
+        return false;
+    for (size_t at = size; at < size * stripes.count; at++)
+        sums[at % size] += sums[at];
+    tall_collapse(matrix, sums, out);
+    return true;
+}
+
 void tall_multiply_all(const TallMatrix *matrix, const TallBlock *block, const double *expanded, size_t count,
                        double *out) {
     size_t size = tall_expanded_size(matrix), stride = block->stride;

@@ -89,6 +89,17 @@ void tall_add_transposed(const TallMatrix *matrix, const TallBlock *block, const
 /* X b on all rows. */
 bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficients, double *out);
 
+/* A value for each row, which `of` works out for a block at a time. */
+typedef struct {
+    const double *(*of)(const void *data, const TallBlock *block);
+    const void *data;
+    size_t scratch_arrays;
+    double row_work;
+} TallVector;
+
+/* Xᵀ v on all rows. */
+bool tall_apply_transposed(Context *ctx, const TallMatrix *matrix, TallVector v, double *out);
+
 /* `out[k]` receives the matrix times column k of the coefficients. */
 bool tall_apply_all(Context *ctx, const TallMatrix *matrix, const double *coefficients, size_t count,
                     double *const *out);
