@@ -98,22 +98,35 @@ static bool profile_end(Context *ctx, void *data, size_t index) {
     return true;
 }
 
-static Rows *draw_rows(Context *ctx, const Intervals *intervals, size_t replicate) {
-    const Groups *clusters = intervals->clusters;
-    g_autoptr(Rows) drawn = rows_new(ctx, clusters ? clusters->by.count : intervals->model->frame->count);
+/* Positions among `count`, with replacement. */
+static Rows *draw(Context *ctx, const Intervals *intervals, size_t count, size_t replicate) {
+    Rows *drawn = rows_new(ctx, count);
     Random random = random_stream(intervals->request.random_key, replicate);
+    for (size_t i = 0; drawn && i < count; i++)
+        drawn->at[i] = random_below(&random, (uint32_t)count);
+    return drawn;
+}
+
+/* A cluster that is drawn twice becomes two clusters. */
+static const Model *refit_drawn_clusters(Context *ctx, Arena *arena, const Intervals *intervals, size_t replicate) {
+    const Model *model = intervals->model;
+    const size_t *sizes = intervals->clusters->sizes;
+    g_autoptr(Rows) drawn = draw(ctx, intervals, intervals->clusters->by.count, replicate);
     size_t size = 0;
-    for (size_t i = 0; drawn && i < drawn->count; i++) {
-        drawn->at[i] = random_below(&random, (uint32_t)drawn->count);
-        size += clusters ? clusters->sizes[drawn->at[i]] : 1;
-    }
-    if (!drawn || !clusters)
-        return g_steal_pointer(&drawn);
-    Rows *rows = rows_new(ctx, size);
-    for (size_t i = 0, next = 0; rows && i < drawn->count; next += clusters->sizes[drawn->at[i++]])
-        memcpy(rows->at + next, intervals->by_cluster->at + intervals->cluster_starts[drawn->at[i]],
-               clusters->sizes[drawn->at[i]] * sizeof(Row));
-    return rows;
+    for (size_t i = 0; drawn && i < drawn->count; i++)
+        size += sizes[drawn->at[i]];
+    g_autoptr(Rows) rows = drawn ? rows_new(ctx, size) : NULL;
+    Column *ids = rows ? column_keep(arena, column_new(ctx, TYPE_NUMBER, size)) : NULL;
+    for (size_t i = 0, next = 0; ids && i < drawn->count; i++)
+        for (size_t k = 0; k < sizes[drawn->at[i]]; k++, next++) {
+            rows->at[next] = intervals->by_cluster->at[intervals->cluster_starts[drawn->at[i]] + k];
+            ids->numbers[next] = (double)i;
+        }
+    ModelFrame *frame = ids ? frame_take(ctx, arena, model->frame, rows) : NULL;
+    if (!frame)
+        return NULL;
+    *(frame->extras[0].columns = arena_make(arena, Column *, 1)) = ids;
+    return model_fit(ctx, arena, model->kind, frame, model->settings);
 }
 
 static bool rows_count_cases(const Model *model) {
@@ -150,7 +163,7 @@ static const Model *refit_drawn_cases(Context *ctx, Arena *arena, const Interval
 
 static const Model *refit_drawn_rows(Context *ctx, Arena *arena, const Intervals *intervals,
                                      size_t replicate) {
-    g_autoptr(Rows) rows = draw_rows(ctx, intervals, replicate);
+    g_autoptr(Rows) rows = draw(ctx, intervals, intervals->model->frame->count, replicate);
     return rows ? model_refit_rows(ctx, arena, intervals->model, rows) : NULL;
 }
 
@@ -174,7 +187,7 @@ static bool resample(Context *ctx, void *data, size_t replicate) {
     const Model *model = intervals->model;
     g_autoptr(Arena) arena = arena_new();
     const Model *refit =
-        (rows_count_cases(model) ? refit_drawn_cases : refit_drawn_rows)(ctx, arena, intervals, replicate);
+        (rows_count_cases(model) ? refit_drawn_cases : intervals->clusters ? refit_drawn_clusters : refit_drawn_rows)(ctx, arena, intervals, replicate);
     if (!refit && !context_recover(ctx))
         return false;
     bool usable = refit && refit->converged && memcmp(refit->aliased, model->aliased, model->count) == 0;

@@ -76,7 +76,7 @@ VECTORISED static void finish_block(void *data, size_t stripe, const TallBlock *
 
 /* As in R, an estimated scale is taken at the deviance over the rows; for the positive families, over the
  * weights. */
-static bool finish_rows(Context *ctx, Model *model, const double *coefficients) {
+bool glm_finish_rows(Context *ctx, Model *model, const double *coefficients) {
     const Family *family = model->settings.family;
     double size = (double)model->n;
     if (family->support == SUPPORT_POSITIVE && model->response.weights &&
@@ -88,6 +88,8 @@ static bool finish_rows(Context *ctx, Model *model, const double *coefficients) 
         finish.saturated[y] =
             family->log_density(&(Observation){(double)y, 1, 1, mean_of((double)y), model->theta, 1});
     TallPass pass = {stripes_for_writing(model->frame->count, 8), GLM_BLOCK_ARRAYS, 8, finish_block, &finish};
+    model->pearson_squares = model->loglik = 0;
+    if (!model->linear)
     model->linear = arena_own(model->arena, mem_new(ctx, double, model->frame->count), mem_free);
     if (!expanded || !model->linear || !tall_pass(ctx, model->gradient, pass))
         return false;
@@ -126,7 +128,7 @@ bool glm_fit_from(Context *ctx, Model *model, const double *start) {
     model->deviance = irls->deviance;
     model->rank = irls->rank;
     model->df_residual = (double)(model->n - model->rank);
-    if (!finish_rows(ctx, model, irls->coefficients) ||
+    if (!glm_finish_rows(ctx, model, irls->coefficients) ||
         !irls_find_separation(ctx, irls, &model->separated, diverging))
         return false;
     model->converged = irls->converged || model->separated;

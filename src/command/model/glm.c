@@ -1,16 +1,11 @@
+#include "command/model/family.h"
 #include "command/model/models.h"
 
 static bool run(Call *call) {
-    const Family *family =
-        family_named(option_given(call, "family") ? option_text(call, "family") : "gaussian");
-    const Link *link =
-        link_named(option_given(call, "link") ? option_text(call, "link") : family->canonical_link);
-    if (link->for_proportions && family->support != SUPPORT_PROPORTION)
-        return refuse_at(call->ctx, option_span(call, "link"),
-                         "link=%s is for proportions, not for family=%s; add family=binomial, or use link=%s",
-                         link->name, family->name, family->canonical_link);
-    ModelSettings settings = {family, link, option_text(call, "success"),
-                              .firth = option_flag(call, "firth")};
+    ModelSettings settings = {.firth = option_flag(call, "firth")};
+    if (!call_family(call, &settings))
+        return false;
+    const Family *family = settings.family;
     if (settings.firth && (!family->fixed_scale || family->has_theta))
         return refuse_at(call->ctx, option_span(call, "firth"),
                          "`firth` is for family=binomial or poisson, not %s; remove it", family->name);
@@ -18,9 +13,7 @@ static bool run(Call *call) {
 }
 
 static const Option options[] = {
-    {"family", OPTION_WORD, "the distribution of the response", .words = FAMILY_NAMES},
-    {"link", OPTION_WORD, "the scale on which the terms add up", .words = LINK_NAMES},
-    {"success", OPTION_TEXT, .summary = "the level whose chance is modelled"},
+    FAMILY_OPTIONS,
     ROBUST_OPTIONS,
     {"firth", OPTION_FLAG, .summary = "reduce bias, which keeps estimates finite under separation"},
     DISTANCE_OPTIONS,

@@ -1,0 +1,64 @@
+#include "model/gee/ar1.h"
+
+enum { MOST_STEPS = 100 };
+
+/* Sums of v[j] v[k] base^(lag - 1), times 1, the lag and its square. */
+typedef struct {
+    double plain, by_lag, by_square;
+} LagSums;
+
+/* The sums over the earlier rows of a cluster are carried forward in time, so no pair is visited. NULL values
+ * are ones. */
+static LagSums sum_over_pairs(const Clusters *clusters, const double *values, double base) {
+    LagSums total = {0};
+    for (size_t cluster = 0; cluster < clusters->count; cluster++) {
+        LagSums earlier = {0};
+        for (size_t i = clusters->starts[cluster] + 1; i < clusters->starts[cluster + 1]; i++) {
+            int32_t steps = clusters->times[i] - clusters->times[i - 1];
+            double gap = steps, decay = ar1_power(base, steps - 1), value = values ? values[i] : 1;
+            LagSums last = {base * earlier.plain + (values ? values[i - 1] : 1), base * earlier.by_lag,
+                            base * earlier.by_square};
+            earlier = (LagSums){decay * last.plain, decay * (last.by_lag + gap * last.plain),
+                                decay * (last.by_square + gap * (2 * last.by_lag + gap * last.plain))};
+            total.plain += value * earlier.plain;
+            total.by_lag += value * earlier.by_lag;
+            total.by_square += value * earlier.by_square;
+        }
+    }
+    return total;
+}
+
+/* Half the sum of squares, less a constant; and the step that should lower it. */
+typedef struct {
+    double alpha, loss, step;
+} Trial;
+
+/* Newton's step where the loss curves upward, and otherwise Gauss and Newton's. */
+static Trial try_alpha(const Working *working, const double *weighted, const double *weights, double alpha) {
+    LagSums seen = sum_over_pairs(working->clusters, weighted, alpha),
+            fitted = sum_over_pairs(working->clusters, weights, alpha * alpha);
+    double slope = alpha * fitted.by_lag - seen.by_lag / working->scale;
+    double curvature =
+        2 * fitted.by_square - fitted.by_lag - (seen.by_square - seen.by_lag) / (alpha * working->scale);
+    if (fabs(alpha) < 1e-6 || !(curvature > fitted.by_square / 10))
+        curvature = fitted.by_square;
+    return (Trial){alpha, alpha * (alpha * fitted.plain / 2 - seen.plain / working->scale), -slope / curvature};
+}
+
+bool ar1_estimate(Context *ctx, Working *working, const double *weighted, const double *weights) {
+    Trial best = try_alpha(working, weighted, weights, working->alpha);
+    if (!isfinite(best.step)) /* at 0 the loss is flat, if no two rows are one step apart */
+        best = try_alpha(working, weighted, weights, 0.5);
+    for (int steps = 0; steps < MOST_STEPS && fabs(best.step) > 1e-12; steps++) {
+        if (!context_continue(ctx))
+            return false;
+        best.step = CLAMP(best.step, -1, 1);
+        Trial next = try_alpha(working, weighted, weights, best.alpha + best.step);
+        if (next.loss <= best.loss + 1e-11 * fabs(best.loss))
+            best = next;
+        else
+            best.step /= 2;
+    }
+    working->alpha = best.alpha;
+    return true;
+}

@@ -1,0 +1,153 @@
+#include "model/gee/fit.h"
+
+#include "model/gee/equations.h"
+#include "model/glm.h"
+#include "numeric/linalg.h"
+
+#include <string.h>
+
+/* An iteration that has not settled after a while is probably swinging to and fro, which half steps damp. */
+enum { FULL_STEPS = 30, MOST_ITERATIONS = 200, MOST_HALVINGS = 30 };
+
+typedef struct {
+    Model *model;
+    Equations *equations;
+    double *coefficients;
+    double *inverse_root; /* upper triangular U, where U Uᵀ is the inverse of the information on X T */
+    double *step, *spare;
+} Scoring;
+
+static bool fit_independence(Context *ctx, Model *model) {
+    model->settings.errors = ERRORS_USUAL;
+    bool ok = glm_fit_from(ctx, model, NULL);
+    model->settings.errors = ERRORS_HC0;
+    if (ok && !model->perfect && !model->separated && model->df_residual > 0 &&
+        !(model->pearson_squares > 1e-280 && model->pearson_squares < 1e280) &&
+        linalg_norm(model->residuals->numbers, model->frame->count, 1) != 0)
+        return refuse(ctx, "the squares of the residuals are beyond the range of numbers; put `%s` in other units",
+                      model->frame->response.name);
+    return ok;
+}
+
+static bool refuse_working(Context *ctx, const Equations *equations) {
+    const Working *working = equations->working;
+    g_autofree char *alpha = working->matrix ? NULL : g_strdup_printf(" (alpha = %s)", ROUNDED(working->alpha, 4));
+    return refuse(ctx, "the working correlation%s is %s, so the equations have no sound solution; use correlation=%s",
+                  alpha ? alpha : "",
+                  equations->health == WORKING_SINGULAR
+                      ? "singular, as when some rows of a cluster determine the others"
+                      : "far from any that clusters like these could have",
+                  working->matrix ? "exchangeable, ar1 or independence" : "independence");
+}
+
+/* Sums the equations at the present residuals, and finds the step of Fisher's scoring. `*length` is the step's
+ * square, in standard errors of the independence fit. */
+static bool find_step(Context *ctx, Scoring *scoring, double *length) {
+    Equations *equations = scoring->equations;
+    const Model *model = scoring->model;
+    size_t p = model->count;
+    if (!working_estimate(ctx, equations->working, equations->weighted, equations->problem.response->weights) ||
+        !equations_sum(ctx, equations))
+        return false;
+    double *root = scoring->inverse_root;
+    for (size_t j = 0; j < p; j++) {
+        memcpy(root + j * p, equations->information + j * p, (j + 1) * sizeof *root);
+        root[j * (p + 1)] += linalg_norm(equations->basis + j * p, p, 1) == 0; /* an aliased column */
+    }
+    if (equations->health == WORKING_SINGULAR || !linalg_cholesky(root, p))
+        return refuse_working(ctx, equations);
+    linalg_invert_upper(root, p);
+    linalg_multiply(root, TRANSPOSED, equations->score, PLAIN, p, p, 1, scoring->step);
+    linalg_multiply(root, PLAIN, scoring->step, PLAIN, p, p, 1, scoring->spare);
+    linalg_multiply(equations->basis, PLAIN, scoring->spare, PLAIN, p, p, 1, scoring->step);
+    *length = pow(linalg_norm(scoring->spare, p, 1), 2) * (double)model->n / equations->pearson_squares;
+    return true;
+}
+
+/* Halves the step until every mean is possible. If none is short enough, the coefficients stay. */
+static bool take_step(Context *ctx, Scoring *scoring, double share, bool *moved) {
+    size_t p = scoring->model->count;
+    memcpy(scoring->spare, scoring->coefficients, p * sizeof(double));
+    for (int halvings = 0;; halvings++, share /= 2) {
+        *moved = halvings < MOST_HALVINGS;
+        for (size_t j = 0; j < p; j++)
+            scoring->coefficients[j] = scoring->spare[j] + (*moved ? share * scoring->step[j] : 0);
+        if (!equations_residuals(ctx, scoring->equations, scoring->coefficients))
+            return false;
+        if (!*moved || isfinite(scoring->equations->deviance + scoring->equations->pearson_squares))
+            return true;
+    }
+}
+
+/* A short step that is no shorter than the last is rounding error. */
+static bool solve(Context *ctx, Scoring *scoring) {
+    double length, last = INFINITY;
+    bool moved = true;
+    for (int iteration = 1; moved; iteration++, last = length) {
+        if (!find_step(ctx, scoring, &length))
+            return false;
+        if (scoring->equations->working->form == WORKING_INDEPENDENCE)
+            return true;
+        scoring->model->converged = length < 1e-17 || (length < 1e-8 && length >= last);
+        if (scoring->model->converged || iteration == MOST_ITERATIONS)
+            return true;
+        if (!take_step(ctx, scoring, iteration > FULL_STEPS ? 0.5 : 1, &moved))
+            return false;
+    }
+    return true;
+}
+
+/* The sandwich: the clusters' score products, between two inverses of the information. */
+static bool set_covariance(Context *ctx, const Scoring *scoring) {
+    Model *model = scoring->model;
+    size_t p = model->count;
+    double *unscaled = arena_array(ctx, model->arena, double, 2 * p * p);
+    mem_auto double *filling = unscaled ? mem_new(ctx, double, 2 * p * p) : NULL;
+    if (!filling || !linalg_semidefinite_root(ctx, scoring->equations->score_products, p, filling))
+        return false;
+    double *root = unscaled + p * p, *whitened = filling + p * p;
+    linalg_multiply(scoring->equations->basis, PLAIN, scoring->inverse_root, PLAIN, p, p, p, unscaled);
+    linalg_multiply(scoring->inverse_root, TRANSPOSED, filling, PLAIN, p, p, p, whitened);
+    linalg_multiply(unscaled, PLAIN, whitened, PLAIN, p, p, p, root);
+    for (size_t at = 0; model->df_residual == 0 && at < p * p; at++)
+        root[at] = NAN;
+    model->unscaled_root = unscaled;
+    model->root = root;
+    return true;
+}
+
+bool gee_fit(Context *ctx, Model *model) {
+    GeeFit *fit = arena_make(model->arena, GeeFit, 1);
+    model->state = fit;
+    if (!linear_model_start(ctx, model) ||
+        !clusters_find(ctx, model->arena, model->frame, &model->response, &fit->clusters) ||
+        !working_start(ctx, model->arena, model->settings.own, &fit->clusters, &fit->working) ||
+        !fit_independence(ctx, model))
+        return false;
+    if (model->count == 0)
+        return refuse(ctx, "the formula has no coefficient to estimate; keep the intercept, or add a term");
+    if (model->perfect || model->separated || model->df_residual == 0 || model->pearson_squares == 0)
+        fit->working = (Working){WORKING_INDEPENDENCE, &fit->clusters};
+    g_autoptr(Arena) arena = arena_new();
+    size_t p = model->count;
+    Scoring scoring = {model,
+                       equations_new(ctx, arena, model, &fit->working),
+                       memcpy(arena_make(model->arena, double, p), model->coefficients, p * sizeof(double)),
+                       arena_array(ctx, arena, double, p *p),
+                       arena_make(arena, double, p),
+                       arena_make(arena, double, p)};
+    if (ctx->error.message || !equations_residuals(ctx, scoring.equations, scoring.coefficients) ||
+        !solve(ctx, &scoring) || !set_covariance(ctx, &scoring))
+        return false;
+    fit->indefinite = scoring.equations->health == WORKING_INDEFINITE;
+    model->coefficients = scoring.coefficients;
+    model->clusters = fit->clusters.count;
+    model->df_tests = INFINITY;
+    model->deviance = scoring.equations->deviance;
+    model->scale = sqrt(scoring.equations->pearson_squares / (double)model->n);
+    if (model->separated)
+        model->trouble = "Merge rare levels, or drop a term.";
+    else if (fit->working.form != WORKING_INDEPENDENCE)
+        model->trouble = "Try a simpler working correlation, such as independence, or fewer terms.";
+    return glm_finish_rows(ctx, model, model->coefficients);
+}
