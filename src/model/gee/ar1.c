@@ -28,15 +28,21 @@ static LagSums sum_over_pairs(const Clusters *clusters, const double *values, do
     return total;
 }
 
+typedef struct {
+    const Working *working;
+    const double *weighted, *weights;
+} Pairs;
+
 /* Half the sum of squares, less a constant; and the step that should lower it. */
 typedef struct {
     double alpha, loss, step;
 } Trial;
 
 /* Newton's step where the loss curves upward, and otherwise Gauss and Newton's. */
-static Trial try_alpha(const Working *working, const double *weighted, const double *weights, double alpha) {
-    LagSums seen = sum_over_pairs(working->clusters, weighted, alpha),
-            fitted = sum_over_pairs(working->clusters, weights, alpha * alpha);
+static Trial try_alpha(const Pairs *pairs, double alpha) {
+    const Working *working = pairs->working;
+    LagSums seen = sum_over_pairs(working->clusters, pairs->weighted, alpha),
+            fitted = sum_over_pairs(working->clusters, pairs->weights, alpha * alpha);
     double slope = alpha * fitted.by_lag - seen.by_lag / working->scale;
     double curvature =
         2 * fitted.by_square - fitted.by_lag - (seen.by_square - seen.by_lag) / (alpha * working->scale);
@@ -45,20 +51,35 @@ static Trial try_alpha(const Working *working, const double *weighted, const dou
     return (Trial){alpha, alpha * (alpha * fitted.plain / 2 - seen.plain / working->scale), -slope / curvature};
 }
 
-bool ar1_estimate(Context *ctx, Working *working, const double *weighted, const double *weights) {
-    Trial best = try_alpha(working, weighted, weights, working->alpha);
-    if (!isfinite(best.step)) /* at 0 the loss is flat, if no two rows are one step apart */
-        best = try_alpha(working, weighted, weights, 0.5);
-    for (int steps = 0; steps < MOST_STEPS && fabs(best.step) > 1e-12; steps++) {
+static bool descend(Context *ctx, const Pairs *pairs, Trial *best) {
+    for (int steps = 0; steps < MOST_STEPS && fabs(best->step) > 1e-12; steps++) {
         if (!context_continue(ctx))
             return false;
-        best.step = CLAMP(best.step, -1, 1);
-        Trial next = try_alpha(working, weighted, weights, best.alpha + best.step);
-        if (next.loss <= best.loss + 1e-11 * fabs(best.loss))
-            best = next;
+        best->step = CLAMP(best->step, -1, 1);
+        Trial next = try_alpha(pairs, best->alpha + best->step);
+        if (next.loss <= best->loss + 1e-11 * fabs(best->loss))
+            *best = next;
         else
-            best.step /= 2;
+            best->step /= 2;
     }
-    working->alpha = best.alpha;
+    return true;
+}
+
+/* Where times are irregular, most lags are long. The loss is then flat about 0, and least near 1. */
+static Trial best_half_life(const Pairs *pairs) {
+    Trial best = try_alpha(pairs, 0.5);
+    for (size_t lag = 4; lag < pairs->working->clusters->time_count; lag *= 4) {
+        Trial next = try_alpha(pairs, pow(0.5, 1 / (double)lag));
+        best = next.loss < best.loss ? next : best;
+    }
+    return best;
+}
+
+bool ar1_estimate(Context *ctx, Working *working, const double *weighted, const double *weights) {
+    Pairs pairs = {working, weighted, weights};
+    Trial near = try_alpha(&pairs, working->alpha), far = working->alpha == 0 ? best_half_life(&pairs) : near;
+    if (!descend(ctx, &pairs, &near) || (working->alpha == 0 && !descend(ctx, &pairs, &far)))
+        return false;
+    working->alpha = far.loss < near.loss - 1e-9 * fabs(near.loss) ? far.alpha : near.alpha;
     return true;
 }

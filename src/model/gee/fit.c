@@ -2,6 +2,7 @@
 
 #include "model/gee/equations.h"
 #include "model/glm.h"
+#include "numeric/decompose.h"
 #include "numeric/linalg.h"
 
 #include <string.h>
@@ -13,7 +14,9 @@ typedef struct {
     Model *model;
     Equations *equations;
     double *coefficients;
-    double *inverse_root; /* upper triangular U, where U Uᵀ is the inverse of the information on X T */
+    /* The inverse of the information on X T is U S Uᵀ. The diagonal S is -1 from `positive` on, and 1 before. */
+    double *inverse_root;
+    size_t positive;
     double *step, *spare;
 } Scoring;
 
@@ -29,15 +32,43 @@ static bool fit_independence(Context *ctx, Model *model) {
     return ok;
 }
 
-static bool refuse_working(Context *ctx, const Equations *equations) {
-    const Working *working = equations->working;
-    g_autofree char *alpha = working->matrix ? NULL : g_strdup_printf(" (alpha = %s)", ROUNDED(working->alpha, 4));
-    return refuse(ctx, "the working correlation%s is %s, so the equations have no sound solution; use correlation=%s",
-                  alpha ? alpha : "",
-                  equations->health == WORKING_SINGULAR
-                      ? "singular, as when some rows of a cluster determine the others"
-                      : "far from any that clusters like these could have",
+static bool refuse_singular(Context *ctx, const Working *working) {
+    return refuse(ctx,
+                  "the working correlation is singular, as when some rows of a cluster determine the others, so the "
+                  "equations have no solution; use correlation=%s",
                   working->matrix ? "exchangeable, ar1 or independence" : "independence");
+}
+
+/* Only an indefinite working correlation makes the information indefinite. */
+static bool invert_information(Context *ctx, Scoring *scoring) {
+    size_t p = scoring->positive = scoring->model->count;
+    double *information = scoring->equations->information, *root = scoring->inverse_root, *values = scoring->spare;
+    memset(root, 0, p * p * sizeof *root);
+    for (size_t j = 0; j < p; j++) {
+        information[j * (p + 1)] += linalg_norm(scoring->equations->basis + j * p, p, 1) == 0; /* aliased */
+        memcpy(root + j * p, information + j * p, (j + 1) * sizeof *root);
+    }
+    if (linalg_cholesky(root, p)) {
+        linalg_invert_upper(root, p);
+        return true;
+    }
+    if (!decompose_symmetric(ctx, information, p, p, values, root))
+        return false;
+    for (size_t k = 0; k < p; k++) {
+        scoring->positive -= values[k] < 0;
+        for (size_t j = 0; j < p; j++)
+            root[k * p + j] /= sqrt(fabs(values[k]));
+    }
+    return true;
+}
+
+/* out = S Uᵀ in */
+static void half_solve(const Scoring *scoring, const double *in, size_t columns, double *out) {
+    size_t p = scoring->model->count;
+    linalg_multiply(scoring->inverse_root, TRANSPOSED, in, PLAIN, p, p, columns, out);
+    for (size_t j = 0; j < columns; j++)
+        for (size_t k = scoring->positive; k < p; k++)
+            out[j * p + k] = -out[j * p + k];
 }
 
 /* Sums the equations at the present residuals, and finds the step of Fisher's scoring. `*length` is the step's
@@ -49,16 +80,12 @@ static bool find_step(Context *ctx, Scoring *scoring, double *length) {
     if (!working_estimate(ctx, equations->working, equations->weighted, equations->problem.response->weights) ||
         !equations_sum(ctx, equations))
         return false;
-    double *root = scoring->inverse_root;
-    for (size_t j = 0; j < p; j++) {
-        memcpy(root + j * p, equations->information + j * p, (j + 1) * sizeof *root);
-        root[j * (p + 1)] += linalg_norm(equations->basis + j * p, p, 1) == 0; /* an aliased column */
-    }
-    if (equations->health == WORKING_SINGULAR || !linalg_cholesky(root, p))
-        return refuse_working(ctx, equations);
-    linalg_invert_upper(root, p);
-    linalg_multiply(root, TRANSPOSED, equations->score, PLAIN, p, p, 1, scoring->step);
-    linalg_multiply(root, PLAIN, scoring->step, PLAIN, p, p, 1, scoring->spare);
+    if (equations->health == WORKING_SINGULAR)
+        return refuse_singular(ctx, equations->working);
+    if (!invert_information(ctx, scoring))
+        return false;
+    half_solve(scoring, equations->score, 1, scoring->step);
+    linalg_multiply(scoring->inverse_root, PLAIN, scoring->step, PLAIN, p, p, 1, scoring->spare);
     linalg_multiply(equations->basis, PLAIN, scoring->spare, PLAIN, p, p, 1, scoring->step);
     *length = pow(linalg_norm(scoring->spare, p, 1), 2) * (double)model->n / equations->pearson_squares;
     return true;
@@ -107,7 +134,7 @@ static bool set_covariance(Context *ctx, const Scoring *scoring) {
         return false;
     double *root = unscaled + p * p, *whitened = filling + p * p;
     linalg_multiply(scoring->equations->basis, PLAIN, scoring->inverse_root, PLAIN, p, p, p, unscaled);
-    linalg_multiply(scoring->inverse_root, TRANSPOSED, filling, PLAIN, p, p, p, whitened);
+    half_solve(scoring, filling, p, whitened);
     linalg_multiply(unscaled, PLAIN, whitened, PLAIN, p, p, p, root);
     for (size_t at = 0; model->df_residual == 0 && at < p * p; at++)
         root[at] = NAN;
@@ -133,7 +160,7 @@ bool gee_fit(Context *ctx, Model *model) {
     Scoring scoring = {model,
                        equations_new(ctx, arena, model, &fit->working),
                        memcpy(arena_make(model->arena, double, p), model->coefficients, p * sizeof(double)),
-                       arena_array(ctx, arena, double, p *p),
+                       arena_array(ctx, arena, double, p *p), p,
                        arena_make(arena, double, p),
                        arena_make(arena, double, p)};
     if (ctx->error.message || !equations_residuals(ctx, scoring.equations, scoring.coefficients) ||

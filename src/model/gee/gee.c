@@ -1,6 +1,6 @@
 #include "model/gee/gee.h"
 
-#include "frame/builder.h"
+#include "frame/factor.h"
 #include "model/gee/fit.h"
 #include "model/report.h"
 #include "model/sandwich.h"
@@ -33,19 +33,22 @@ static Table *working_table(Context *ctx, const Working *working) {
     return g_steal_pointer(&table);
 }
 
-static bool report_working(Context *ctx, const Model *model, Result *result) {
-    static const char *const patterns[] = {
-        "Working correlation: independence",
-        "Working correlation: exchangeable; alpha {alpha} between any two rows of a cluster",
-        "Working correlation: ar1; alpha {alpha} one step apart, its square at two, and so on"};
-    const Working *working = &((const GeeFit *)model->state)->working;
-    if (working->matrix) {
-        TableStyle style = {arena_printf(result->arena, "Working correlation: %s", form_names[working->form]),
-                            .show_missing = true};
-        return result_show_table(result, "working", working_table(ctx, working), style);
-    }
-    result_show_values(result, patterns[working->form]);
-    return working->clusters->time_count > MOST_TIMES_KEPT || result_table(result, "working", working_table(ctx, working));
+/* With the times as levels it prints as a square matrix, whose columns share their decimals. */
+static bool show_working(Context *ctx, const Table *working, Result *result) {
+    g_autoptr(Table) shown = table_take(ctx, working, NULL);
+    return shown && table_set(ctx, shown, "time", factor_of(ctx, working->columns[0])) &&
+           result_show_table(result, NULL, g_steal_pointer(&shown), (TableStyle){"Working correlation", .show_missing = true});
+}
+
+static bool report_working(Context *ctx, const Working *working, Result *result) {
+    if (working->form == WORKING_EXCHANGEABLE)
+        result_show_values(result, "Working correlation {alpha} between any two rows of a cluster");
+    if (working->form == WORKING_AR1)
+        result_show_values(result, "Working correlation {alpha} one step apart, and its kth power at k steps");
+    if (!working->matrix && working->clusters->time_count > MOST_TIMES_KEPT)
+        return true;
+    Table *table = working_table(ctx, working);
+    return result_table(result, "working", table) && (!working->matrix || show_working(ctx, table, result));
 }
 
 static void warn(const Model *model, Result *result) {
@@ -90,17 +93,17 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     result_number(result, "dispersion", model->scale * model->scale);
     result_number(result, "alpha", has_alpha ? fit->working.alpha : NAN);
     remark(model, result);
-    const char *title = arena_printf(result->arena, "%s GEE, %s link", family->title, model->settings.link->name);
+    const char *title = arena_printf(result->arena, "%s GEE, %s link, %s", family->title, model->settings.link->name, form_names[fit->working.form]);
     if (!report_coefficients(ctx, model, title, result))
         return false;
     result_show_values(result, model->response.weights
-                                   ? "n = {n}, with at most {largest_cluster} in a cluster; dispersion {dispersion}"
-                                   : "n = {n}, with at most {largest_cluster} in a cluster; scale {scale}");
+                                   ? "n = {n}, in {clusters} clusters of up to {largest_cluster}; dispersion {dispersion}"
+                                   : "n = {n}, in {clusters} clusters of up to {largest_cluster}; scale {scale}");
     if (family->has_theta) {
         result_number(result, "theta", model->theta);
         result_show_values(result, "Theta {theta}, held at its estimate under independence");
     }
-    return test_all_terms(ctx, model, result) && report_working(ctx, model, result);
+    return test_all_terms(ctx, model, result) && report_working(ctx, &fit->working, result);
 }
 
 const ModelKind gee_kind = {
