@@ -108,7 +108,8 @@ static Rows *draw(Context *ctx, const Intervals *intervals, size_t count, size_t
 }
 
 /* A cluster that is drawn twice becomes two clusters. */
-static const Model *refit_drawn_clusters(Context *ctx, Arena *arena, const Intervals *intervals, size_t replicate) {
+static const Model *refit_drawn_clusters(Context *ctx, Arena *arena, const Intervals *intervals,
+                                         size_t replicate) {
     const Model *model = intervals->model;
     const size_t *sizes = intervals->clusters->sizes;
     g_autoptr(Rows) drawn = draw(ctx, intervals, intervals->clusters->by.count, replicate);
@@ -186,8 +187,9 @@ static bool resample(Context *ctx, void *data, size_t replicate) {
     Intervals *intervals = data;
     const Model *model = intervals->model;
     g_autoptr(Arena) arena = arena_new();
-    const Model *refit =
-        (rows_count_cases(model) ? refit_drawn_cases : intervals->clusters ? refit_drawn_clusters : refit_drawn_rows)(ctx, arena, intervals, replicate);
+    const Model *refit = (rows_count_cases(model) ? refit_drawn_cases
+                          : intervals->clusters   ? refit_drawn_clusters
+                                                  : refit_drawn_rows)(ctx, arena, intervals, replicate);
     if (!refit && !context_recover(ctx))
         return false;
     bool usable = refit && refit->converged && memcmp(refit->aliased, model->aliased, model->count) == 0;

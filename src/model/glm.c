@@ -90,7 +90,7 @@ bool glm_finish_rows(Context *ctx, Model *model, const double *coefficients) {
     TallPass pass = {stripes_for_writing(model->frame->count, 8), GLM_BLOCK_ARRAYS, 8, finish_block, &finish};
     model->pearson_squares = model->loglik = 0;
     if (!model->linear)
-    model->linear = arena_own(model->arena, mem_new(ctx, double, model->frame->count), mem_free);
+        model->linear = arena_own(model->arena, mem_new(ctx, double, model->frame->count), mem_free);
     if (!expanded || !model->linear || !tall_pass(ctx, model->gradient, pass))
         return false;
     for (size_t stripe = 0; stripe < pass.stripes.count; stripe++) {

@@ -4,10 +4,11 @@
 #include "command/call.h"
 #include "model/model.h"
 
-#define FAMILY_OPTIONS \
-    {"family", OPTION_WORD, "the distribution of the response", .words = FAMILY_NAMES}, \
-    {"link", OPTION_WORD, "the scale on which the terms add up", .words = LINK_NAMES}, \
-    {"success", OPTION_TEXT, .summary = "the level whose chance is modelled"}
+#define FAMILY_OPTIONS                                                                                       \
+    {"family", OPTION_WORD, "the distribution of the response", .words = FAMILY_NAMES},                      \
+        {"link", OPTION_WORD, "the scale on which the terms add up", .words = LINK_NAMES}, {                 \
+        "success", OPTION_TEXT, .summary = "the level whose chance is modelled"                              \
+    }
 
 /* Reads them into the settings. */
 bool call_family(const Call *call, ModelSettings *settings);

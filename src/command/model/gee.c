@@ -9,9 +9,11 @@ static bool read_matrix(const Call *call, GeeSettings *settings) {
                refuse_at(call->ctx, option_span(call, "correlation"),
                          "correlation=fixed needs its `matrix`; add one such as matrix=[[1, 0.5], [0.5, 1]]");
     if (settings->form != WORKING_FIXED)
-        return refuse_at(call->ctx, list->span, "`matrix` is a fixed working correlation; add correlation=fixed");
+        return refuse_at(call->ctx, list->span,
+                         "`matrix` is a fixed working correlation; add correlation=fixed");
     if (list->kind != NODE_LIST || list->count == 0 || list->children[0]->kind != NODE_LIST)
-        return refuse_at(call->ctx, list->span, "write `matrix` as a list of rows, such as [[1, 0.5], [0.5, 1]]");
+        return refuse_at(call->ctx, list->span,
+                         "write `matrix` as a list of rows, such as [[1, 0.5], [0.5, 1]]");
     size_t size = settings->size = list->count;
     double *matrix = arena_array(call->ctx, call->result->arena, double, size *size);
     for (size_t i = 0; matrix && i < size; i++) {
@@ -29,9 +31,12 @@ static bool read_matrix(const Call *call, GeeSettings *settings) {
 }
 
 static bool run(Call *call) {
-    const Node *id = option_node(call, "id"), *time = option_node(call, "time"), *by = option_node(call, "by");
+    const Node *id = option_node(call, "id"), *time = option_node(call, "time"),
+               *by = option_node(call, "by");
     if (!id)
-        return refuse(call->ctx, "`gee` needs to know which rows belong together; name their subject or site with `id=`");
+        return refuse(
+            call->ctx,
+            "`gee` needs to know which rows belong together; name their subject or site with `id=`");
     GeeSettings *own = arena_make(call->result->arena, GeeSettings, 1);
     own->form = (WorkingForm)option_choice(call, "correlation");
     ModelSettings settings = {.clustered = true, .own = own};

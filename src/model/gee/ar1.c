@@ -2,6 +2,9 @@
 
 enum { MOST_STEPS = 100 };
 
+/* After a Newton step this short, only rounding error is left. */
+static const double LAST_STEP = 1e-8;
+
 /* Sums of v[j] v[k] base^(lag - 1), times 1, the lag and its square. */
 typedef struct {
     double plain, by_lag, by_square;
@@ -48,11 +51,12 @@ static Trial try_alpha(const Pairs *pairs, double alpha) {
         2 * fitted.by_square - fitted.by_lag - (seen.by_square - seen.by_lag) / (alpha * working->scale);
     if (fabs(alpha) < 1e-6 || !(curvature > fitted.by_square / 10))
         curvature = fitted.by_square;
-    return (Trial){alpha, alpha * (alpha * fitted.plain / 2 - seen.plain / working->scale), -slope / curvature};
+    return (Trial){alpha, alpha * (alpha * fitted.plain / 2 - seen.plain / working->scale),
+                   -slope / curvature};
 }
 
 static bool descend(Context *ctx, const Pairs *pairs, Trial *best) {
-    for (int steps = 0; steps < MOST_STEPS && fabs(best->step) > 1e-12; steps++) {
+    for (int steps = 0; steps < MOST_STEPS && fabs(best->step) > LAST_STEP; steps++) {
         if (!context_continue(ctx))
             return false;
         best->step = CLAMP(best->step, -1, 1);
@@ -77,9 +81,15 @@ static Trial best_half_life(const Pairs *pairs) {
 
 bool ar1_estimate(Context *ctx, Working *working, const double *weighted, const double *weights) {
     Pairs pairs = {working, weighted, weights};
-    Trial near = try_alpha(&pairs, working->alpha), far = working->alpha == 0 ? best_half_life(&pairs) : near;
-    if (!descend(ctx, &pairs, &near) || (working->alpha == 0 && !descend(ctx, &pairs, &far)))
+    Trial best = try_alpha(&pairs, working->alpha);
+    if (!descend(ctx, &pairs, &best))
         return false;
-    working->alpha = far.loss < near.loss - 1e-9 * fabs(near.loss) ? far.alpha : near.alpha;
+    Trial rival = working->alpha == 0 ? best_half_life(&pairs) : best;
+    if (rival.loss < best.loss || isnan(best.step)) {
+        best = rival;
+        if (!descend(ctx, &pairs, &best))
+            return false;
+    }
+    working->alpha = best.alpha + (fabs(best.step) <= LAST_STEP ? best.step : 0);
     return true;
 }

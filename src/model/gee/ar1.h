@@ -3,8 +3,8 @@
 
 #include "model/gee/working.h"
 
-/* Minimises the weighted sum of (r[j] r[k] / scale - alpha^lag)² over all pairs of rows in a cluster, starting
- * from the present alpha. The arguments are those of working_estimate. */
+/* Minimises the weighted sum of (r[j] r[k] / scale - alpha^lag)² over all pairs of rows in a cluster,
+ * starting from the present alpha. The arguments are those of working_estimate. */
 bool ar1_estimate(Context *ctx, Working *working, const double *weighted, const double *weights);
 
 static inline double ar1_power(double alpha, int32_t lag) {

@@ -16,11 +16,13 @@ static bool is_in_order(const ModelFrame *frame, const Response *response) {
     return !response->trials;
 }
 
-static const Rows *sorted_rows(Context *ctx, Arena *arena, const ModelFrame *frame, const Response *response) {
+static const Rows *sorted_rows(Context *ctx, Arena *arena, const ModelFrame *frame,
+                               const Response *response) {
     SortKey keys[2];
     for (size_t k = 0; k < frame->extra_count; k++) {
         const Column *column = frame->extras[k].columns[0];
-        keys[k] = column->type == TYPE_FACTOR ? (SortKey){.codes = column->codes} : (SortKey){column->numbers};
+        keys[k] =
+            column->type == TYPE_FACTOR ? (SortKey){.codes = column->codes} : (SortKey){column->numbers};
     }
     Rows *order = arena_own(arena, rows_new(ctx, frame->count), rows_unref);
     if (!order || !sort_rows(ctx, keys, frame->extra_count, frame->count, order->at))
@@ -74,18 +76,22 @@ static bool rank_times(Context *ctx, Arena *arena, const Column *time, int32_t *
 
 static bool refuse_repeat(Context *ctx, const ModelFrame *frame, Row first, Row second) {
     const Variable *id = &frame->extras[0], *time = &frame->extras[1];
-    return refuse_at(ctx, time->span,
-                     "rows %u and %u both have `%s` = %s and `%s` = %s, but a cluster has one row at each time; "
-                     "correct or average them, or use correlation=exchangeable without `time=`",
-                     rows_at(frame->rows, first) + 1, rows_at(frame->rows, second) + 1, id->name,
-                     value_label(column_value(id->columns[0], first), &(NumberText){0}), time->name,
-                     value_label(column_value(time->columns[0], first), &(NumberText){0}));
+    return refuse_at(
+        ctx, time->span,
+        "rows %u and %u both have `%s` = %s and `%s` = %s, but a cluster has one row at each time; "
+        "correct or average them, or use correlation=exchangeable without `time=`",
+        rows_at(frame->rows, first) + 1, rows_at(frame->rows, second) + 1, id->name,
+        value_label(column_value(id->columns[0], first), &(NumberText){0}), time->name,
+        value_label(column_value(time->columns[0], first), &(NumberText){0}));
 }
 
-bool clusters_find(Context *ctx, Arena *arena, const ModelFrame *frame, const Response *response, Clusters *out) {
+bool clusters_find(Context *ctx, Arena *arena, const ModelFrame *frame, const Response *response,
+                   Clusters *out) {
     for (size_t k = 0; k < frame->extra_count; k++)
         if (frame->extras[k].width != 1)
-            return refuse_at(ctx, frame->extras[k].span, "`%s` is several columns; give one, or join them with paste()", frame->extras[k].name);
+            return refuse_at(ctx, frame->extras[k].span,
+                             "`%s` is several columns; give one, or join them with paste()",
+                             frame->extras[k].name);
     *out = (Clusters){0};
     if (!is_in_order(frame, response) && !(out->order = sorted_rows(ctx, arena, frame, response)))
         return false;

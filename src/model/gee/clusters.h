@@ -14,7 +14,8 @@ typedef struct {
 } Clusters;
 
 /* Refuses one cluster, clusters of one row each, and a time that is repeated in a cluster. */
-bool clusters_find(Context *ctx, Arena *arena, const ModelFrame *frame, const Response *response, Clusters *out);
+bool clusters_find(Context *ctx, Arena *arena, const ModelFrame *frame, const Response *response,
+                   Clusters *out);
 
 static inline size_t cluster_size(const Clusters *clusters, size_t cluster) {
     return clusters->starts[cluster + 1] - clusters->starts[cluster];

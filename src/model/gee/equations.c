@@ -8,7 +8,8 @@
 /* Whole clusters are taken together, until they have this many rows. */
 enum { BATCH_ROWS = 1024 };
 
-static bool put_in_order(Context *ctx, Arena *arena, const Model *model, const Rows *order, GlmProblem *problem) {
+static bool put_in_order(Context *ctx, Arena *arena, const Model *model, const Rows *order,
+                         GlmProblem *problem) {
     const ModelFrame *frame = frame_take(ctx, arena, model->frame, order);
     const Design *design = frame ? model_design_on(ctx, arena, model, frame) : NULL;
     Response *response = arena_make(arena, Response, 1);
@@ -26,7 +27,8 @@ Equations *equations_new(Context *ctx, Arena *arena, const Model *model, Working
     Equations *equations = arena_make(arena, Equations, 1);
     *equations = (Equations){{model->gradient, model->settings.family, model->settings.link, model->theta,
                               &model->response, model->frame->offset},
-                             working, model->unscaled_root};
+                             working,
+                             model->unscaled_root};
     double *space = arena_array(ctx, arena, double, 3 * rows + p * (2 * p + 1));
     if (!space || (clusters->order && !put_in_order(ctx, arena, model, clusters->order, &equations->problem)))
         return NULL;
@@ -53,7 +55,8 @@ VECTORISED static void take_residuals(void *data, size_t stripe, const TallBlock
     GlmBlock rows = glm_block(problem, block, pass->expanded);
     problem->link->invert_all(rows.linear, rows.fitted);
     pass->totals[stripe].deviance += glm_block_deviance(problem, rows);
-    double *slopes = pass->equations->slopes + block->start, *pearson = pass->equations->pearson + block->start,
+    double *slopes = pass->equations->slopes + block->start,
+           *pearson = pass->equations->pearson + block->start,
            *weighted = pass->equations->weighted + block->start, *roots = rows.deviances;
     Support support = problem->family->support;
     size_t count = block->count;
@@ -62,7 +65,8 @@ VECTORISED static void take_residuals(void *data, size_t stripe, const TallBlock
         roots[i] = sqrt(rows.prior[i]);
         double precision = roots[i] / sqrt(rows.variances[i]);
         slopes[i] = rows.fitted.slope[i] * precision;
-        pearson[i] = glm_residual(support, rows.y[i], (Mean){rows.fitted.mean[i], rows.fitted.rest[i], 1}) * precision;
+        pearson[i] =
+            glm_residual(support, rows.y[i], (Mean){rows.fitted.mean[i], rows.fitted.rest[i], 1}) * precision;
         weighted[i] = pearson[i] * roots[i];
     }
     pass->totals[stripe].squares += shifted_dot(pearson, 0, pearson, count);
@@ -88,7 +92,7 @@ bool equations_residuals(Context *ctx, Equations *equations, const double *coeff
 
 typedef struct {
     const Equations *equations;
-    const double *basis; /* expanded */
+    const double *basis;             /* expanded */
     size_t firsts[MOST_STRIPES + 1]; /* each task's first cluster */
     WorkingHealth health[MOST_STRIPES];
     double *sums;
@@ -119,7 +123,8 @@ VECTORISED static void take_derivatives(void *data, size_t stripe, const TallBlo
     size_t size = tall_expanded_size(matrix), count = block->count;
     for (size_t j = 0; j < matrix->columns; j++) {
         if (j % TALL_PANEL == 0)
-            tall_multiply_all(matrix, block, batch->pass->basis + j * size, MIN(matrix->columns - j, TALL_PANEL), block->panel);
+            tall_multiply_all(matrix, block, batch->pass->basis + j * size,
+                              MIN(matrix->columns - j, TALL_PANEL), block->panel);
         const double *column = block->panel + j % TALL_PANEL * block->stride;
         double *out = batch->derivatives + j * batch->rows + block->start;
         for (size_t i = 0; i < count; i++)
@@ -142,7 +147,8 @@ static bool add_batch(Context *ctx, Batch *batch, WorkingSolver *solver, double 
     part.rows = batch->rows;
     part.load = load_from_start;
     part.source = batch;
-    if (!tall_pass(ctx, &part, (TallPass){stripes_of(part.rows, 1), .visit = take_derivatives, .data = batch}))
+    if (!tall_pass(ctx, &part,
+                   (TallPass){stripes_of(part.rows, 1), .visit = take_derivatives, .data = batch}))
         return false;
     size_t p = part.columns, count = batch->clusters.end - batch->clusters.start;
     for (size_t c = 0; c < count; c++) {

@@ -11,9 +11,10 @@ typedef struct {
     const double *basis; /* T */
 
     /* From equations_residuals. */
-    double *slopes, *pearson; /* of each row: its mean's slope and its residual, over its standard deviation */
-    double *weighted;         /* as working_estimate takes them */
-    double deviance;          /* not finite if a mean is impossible */
+    double *slopes,
+        *pearson;     /* of each row: its mean's slope and its residual, over its standard deviation */
+    double *weighted; /* as working_estimate takes them */
+    double deviance;  /* not finite if a mean is impossible */
     double pearson_squares;
 
     /* From equations_sum; they lie one after another. */

@@ -14,7 +14,8 @@ typedef struct {
     Model *model;
     Equations *equations;
     double *coefficients;
-    /* The inverse of the information on X T is U S Uᵀ. The diagonal S is -1 from `positive` on, and 1 before. */
+    /* The inverse of the information on X T is U S Uᵀ. The diagonal S is -1 from `positive` on, and 1 before.
+     */
     double *inverse_root;
     size_t positive;
     double *step, *spare;
@@ -27,22 +28,25 @@ static bool fit_independence(Context *ctx, Model *model) {
     if (ok && !model->perfect && !model->separated && model->df_residual > 0 &&
         !(model->pearson_squares > 1e-280 && model->pearson_squares < 1e280) &&
         linalg_norm(model->residuals->numbers, model->frame->count, 1) != 0)
-        return refuse(ctx, "the squares of the residuals are beyond the range of numbers; put `%s` in other units",
+        return refuse(ctx,
+                      "the squares of the residuals are beyond the range of numbers; put `%s` in other units",
                       model->frame->response.name);
     return ok;
 }
 
 static bool refuse_singular(Context *ctx, const Working *working) {
-    return refuse(ctx,
-                  "the working correlation is singular, as when some rows of a cluster determine the others, so the "
-                  "equations have no solution; use correlation=%s",
-                  working->matrix ? "exchangeable, ar1 or independence" : "independence");
+    return refuse(
+        ctx,
+        "the working correlation is singular, as when some rows of a cluster determine the others, so the "
+        "equations have no solution; use correlation=%s",
+        working->matrix ? "exchangeable, ar1 or independence" : "independence");
 }
 
 /* Only an indefinite working correlation makes the information indefinite. */
 static bool invert_information(Context *ctx, Scoring *scoring) {
     size_t p = scoring->positive = scoring->model->count;
-    double *information = scoring->equations->information, *root = scoring->inverse_root, *values = scoring->spare;
+    double *information = scoring->equations->information, *root = scoring->inverse_root,
+           *values = scoring->spare;
     memset(root, 0, p * p * sizeof *root);
     for (size_t j = 0; j < p; j++) {
         information[j * (p + 1)] += linalg_norm(scoring->equations->basis + j * p, p, 1) == 0; /* aliased */
@@ -71,13 +75,14 @@ static void half_solve(const Scoring *scoring, const double *in, size_t columns,
             out[j * p + k] = -out[j * p + k];
 }
 
-/* Sums the equations at the present residuals, and finds the step of Fisher's scoring. `*length` is the step's
- * square, in standard errors of the independence fit. */
+/* Sums the equations at the present residuals, and finds the step of Fisher's scoring. `*length` is the
+ * step's square, in standard errors of the independence fit. */
 static bool find_step(Context *ctx, Scoring *scoring, double *length) {
     Equations *equations = scoring->equations;
     const Model *model = scoring->model;
     size_t p = model->count;
-    if (!working_estimate(ctx, equations->working, equations->weighted, equations->problem.response->weights) ||
+    if (!working_estimate(ctx, equations->working, equations->weighted,
+                          equations->problem.response->weights) ||
         !equations_sum(ctx, equations))
         return false;
     if (equations->health == WORKING_SINGULAR)
@@ -160,7 +165,8 @@ bool gee_fit(Context *ctx, Model *model) {
     Scoring scoring = {model,
                        equations_new(ctx, arena, model, &fit->working),
                        memcpy(arena_make(model->arena, double, p), model->coefficients, p * sizeof(double)),
-                       arena_array(ctx, arena, double, p *p), p,
+                       arena_array(ctx, arena, double, p *p),
+                       p,
                        arena_make(arena, double, p),
                        arena_make(arena, double, p)};
     if (ctx->error.message || !equations_residuals(ctx, scoring.equations, scoring.coefficients) ||

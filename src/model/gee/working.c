@@ -19,15 +19,17 @@ static bool check_fixed(Context *ctx, const GeeSettings *settings, const Cluster
     size_t size = settings->size;
     const double *matrix = settings->matrix;
     if (size != clusters->time_count)
-        return refuse(ctx, "`matrix` is %zu by %zu, but there are %zu %s; give it a row and a column for each",
+        return refuse(ctx,
+                      "`matrix` is %zu by %zu, but there are %zu %s; give it a row and a column for each",
                       size, size, clusters->time_count, times_meant(clusters));
     for (size_t j = 0; j < size; j++)
         for (size_t i = 0; i <= j; i++) {
             double above = matrix[j * size + i], below = matrix[i * size + j];
             if (i == j ? !(fabs(above - 1) <= NEGLIGIBLE) : !(fabs(above) < 1))
-                return refuse(ctx, "`matrix` has %s in row %zu, column %zu, so it is not a correlation matrix; %s",
-                              NUMBER(above), i + 1, j + 1,
-                              i == j ? "put 1 on the diagonal" : "give values between -1 and 1 off the diagonal");
+                return refuse(
+                    ctx, "`matrix` has %s in row %zu, column %zu, so it is not a correlation matrix; %s",
+                    NUMBER(above), i + 1, j + 1,
+                    i == j ? "put 1 on the diagonal" : "give values between -1 and 1 off the diagonal");
             if (!(fabs(above - below) <= NEGLIGIBLE))
                 return refuse(ctx,
                               "`matrix` has %s in row %zu, column %zu, but %s in row %zu, column %zu; a "
@@ -35,27 +37,30 @@ static bool check_fixed(Context *ctx, const GeeSettings *settings, const Cluster
                               NUMBER(above), i + 1, j + 1, NUMBER(below), j + 1, i + 1);
         }
     mem_auto double *root = mem_new(ctx, double, size *size);
-    return root && (linalg_cholesky(memcpy(root, matrix, size * size * sizeof *root), size) ||
-                    refuse(ctx, "`matrix` is not positive definite, so no data could have these correlations; "
-                                "move them towards 0, or use correlation=unstructured"));
+    return root &&
+           (linalg_cholesky(memcpy(root, matrix, size * size * sizeof *root), size) ||
+            refuse(ctx, "`matrix` is not positive definite, so no data could have these correlations; "
+                        "move them towards 0, or use correlation=unstructured"));
 }
 
 /* From no more clusters than times, the estimate would be singular. */
 static bool check_unstructured(Context *ctx, const Clusters *clusters) {
     size_t times = clusters->time_count, most = MIN(clusters->count - 1, MOST_UNSTRUCTURED_TIMES);
-    return times <= most ||
-           refuse(ctx,
-                  "%zu %s are too many times for correlation=unstructured, which takes at most %d, and fewer than the %zu "
-                  "clusters; use ar1 or exchangeable, or group the times",
-                  times, times_meant(clusters), MOST_UNSTRUCTURED_TIMES, clusters->count);
+    return times <= most || refuse(ctx,
+                                   "%zu %s are too many times for correlation=unstructured, which takes at "
+                                   "most %d, and fewer than the %zu "
+                                   "clusters; use ar1 or exchangeable, or group the times",
+                                   times, times_meant(clusters), MOST_UNSTRUCTURED_TIMES, clusters->count);
 }
 
-bool working_start(Context *ctx, Arena *arena, const GeeSettings *settings, const Clusters *clusters, Working *out) {
+bool working_start(Context *ctx, Arena *arena, const GeeSettings *settings, const Clusters *clusters,
+                   Working *out) {
     *out = (Working){settings->form, clusters};
     if (out->form < WORKING_UNSTRUCTURED)
         return true;
     size_t cells = clusters->time_count * clusters->time_count;
-    if (!(out->form == WORKING_FIXED ? check_fixed(ctx, settings, clusters) : check_unstructured(ctx, clusters)) ||
+    if (!(out->form == WORKING_FIXED ? check_fixed(ctx, settings, clusters)
+                                     : check_unstructured(ctx, clusters)) ||
         !(out->matrix = arena_array(ctx, arena, double, cells)))
         return false;
     if (out->form == WORKING_FIXED)
@@ -121,7 +126,9 @@ bool working_solver(Context *ctx, Arena *arena, const Working *working, WorkingS
 }
 
 static void note_eigenvalue(WorkingSolver *solver, double value) {
-    WorkingHealth health = value > NEGLIGIBLE ? WORKING_PROPER : value < -NEGLIGIBLE ? WORKING_INDEFINITE : WORKING_SINGULAR;
+    WorkingHealth health = value > NEGLIGIBLE    ? WORKING_PROPER
+                           : value < -NEGLIGIBLE ? WORKING_INDEFINITE
+                                                 : WORKING_SINGULAR;
     solver->health = MAX(solver->health, health);
 }
 

@@ -12,15 +12,19 @@ typedef struct {
     double *matrix; /* unstructured and fixed: times by times; NaN for two that no cluster has together */
 } Working;
 
-/* Refuses a fixed matrix that is no correlation matrix of these times, and too many times for unstructured. */
-bool working_start(Context *ctx, Arena *arena, const GeeSettings *settings, const Clusters *clusters, Working *out);
+/* Refuses a fixed matrix that is no correlation matrix of these times, and too many times for unstructured.
+ */
+bool working_start(Context *ctx, Arena *arena, const GeeSettings *settings, const Clusters *clusters,
+                   Working *out);
 
-/* Estimates all but the scale. `weighted` are the rows' Pearson residuals at unit weight, times their weights. */
+/* Estimates all but the scale. `weighted` are the rows' Pearson residuals at unit weight, times their
+ * weights. */
 bool working_estimate(Context *ctx, Working *working, const double *weighted, const double *weights);
 
 double working_between(const Working *working, size_t time, size_t other);
 
-/* Moment estimates need not make a correlation matrix. The equations can still be solved unless it is singular. */
+/* Moment estimates need not make a correlation matrix. The equations can still be solved unless it is
+ * singular. */
 typedef enum { WORKING_PROPER, WORKING_INDEFINITE, WORKING_SINGULAR } WorkingHealth;
 
 /* For one thread's use. */
