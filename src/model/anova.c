@@ -1,12 +1,13 @@
 #include "model/anova.h"
 
 #include "frame/builder.h"
-#include "model/combination.h"
 #include "model/distance/distance.h"
 #include "model/explain/explain.h"
 #include "model/report.h"
 #include "model/sandwich.h"
+#include "model/satterthwaite.h"
 #include "numeric/distributions.h"
+#include "numeric/linalg.h"
 
 #include <string.h>
 
@@ -128,21 +129,75 @@ static bool show_tests(Context *ctx, const Model *model, AnovaType type, Table *
     return distance_show_tests(ctx, model, result, "anova", tests, simulated, style) && ok;
 }
 
-static bool test_pooled_term(Context *ctx, const Model *model, AnovaType type, size_t term, JointTest *test) {
+/* Clears each row of the weights of those before it, as if the rows of the data were independent. So a term of a mixed
+ * model is tested by the hypothesis that it has in a linear one, which the estimated variances cannot change. */
+static bool clear_by_design(Context *ctx, const Model *model, double *weights, size_t count) {
+    size_t p = model->count;
+    mem_auto double *roots = mem_new(ctx, double, count *p);
+    if (roots)
+        linalg_multiply(model->satterthwaite->design_root, TRANSPOSED, weights, PLAIN, p, p, count, roots);
+    for (size_t k = 0; roots && k < count; k++) {
+        double length = linalg_norm(roots + k * p, p, 1);
+        for (size_t j = 0; j < p; j++)
+            roots[k * p + j] /= length;
+        for (size_t i = k + 1; i < count; i++) {
+            double share = shifted_dot(roots + i * p, 0, roots + k * p, p);
+            for (size_t j = 0; j < p; j++) {
+                roots[i * p + j] -= share * roots[k * p + j];
+                weights[i * p + j] -= share / length * weights[k * p + j];
+            }
+        }
+    }
+    return roots && context_continue(ctx);
+}
+
+bool anova_wald_test(Context *ctx, const Model *model, AnovaType type, size_t term, JointTest *test) {
     g_autoptr(Arena) arena = arena_new();
     double *weights = arena_array(ctx, arena, double, model->count * model->count);
     size_t p = model->count, count = 0, given = 0;
-    for (int tested = 0; weights && tested < 2; tested++) {
+    if (!weights)
+        return false;
+    for (int tested = 0; tested < 2; tested++) {
         given = count;
-        for (size_t j = 0; j < p; j++)
+        for (size_t j = p; j-- > 0;)
             if (!model->aliased[j] && model->term_of[j] != NO_TERM &&
                 (tested ? model->term_of[j] == term
                         : anova_leaves_out(&model->frame->formula, type, term, model->term_of[j])))
                 weights[count++ * p + j] = 1;
     }
+    size_t first = 0;
+    if (model->satterthwaite && (given > 0 || type == ANOVA_SEQUENTIAL)) {
+        if (!clear_by_design(ctx, model, weights, count))
+            return false;
+        first = given;
+    }
     Combiner combiner = {ctx, arena, model};
-    Combination *each = weights ? combinations_of(&combiner, weights, count) : NULL;
-    return each && combinations_test_given(&combiner, each, given, count, test);
+    Combination *each = combinations_of(&combiner, weights + first * p, count - first);
+    return each && combinations_test_given(&combiner, each, given - first, count - first, test);
+}
+
+static bool show_own_df(Context *ctx, const Model *model, AnovaType type, const char *title, Result *result) {
+    const Formula *formula = &model->frame->formula;
+    g_autoptr(Builder) rows = builder_new(ctx, "term:text df df2 f p");
+    for (size_t t = 0; t < formula->term_count; t++) {
+        JointTest test;
+        if (!anova_wald_test(ctx, model, type, t, &test))
+            return false;
+        builder_text(rows, term_name(result->arena, formula, formula->terms[t]));
+        builder_numbers(rows, test.df, test.df2, test.statistic, test.p);
+    }
+    result_heading(result, "%s: %s", title, model->frame->text);
+    result_say(result, "Type %d: %s.", type, anova_meaning(type));
+    report_doubts(model, result);
+    return result_show_table(result, "anova", builder_finish(rows),
+                             (TableStyle){.headings = "f=F", .show_missing = true});
+}
+
+static bool report_satterthwaite(Context *ctx, const Model *model, AnovaType type, Result *result) {
+    g_autoptr(Arena) arena = arena_new();
+    const Model *coded = type == ANOVA_PARTIAL ? coded_to_sum(ctx, arena, model) : model;
+    explainable_anova(result, model, type);
+    return coded && show_own_df(ctx, coded, type, "F tests on Satterthwaite's df", result);
 }
 
 static bool report_pooled(Context *ctx, const Model *model, AnovaType type, Result *result) {
@@ -157,24 +212,14 @@ static bool report_pooled(Context *ctx, const Model *model, AnovaType type, Resu
                           "a pooled model cannot be fitted again with effects that sum to zero; use type=2, "
                           "or run `factor %s, coding=sum` before `impute`",
                           formula->names[v]);
-    g_autoptr(Builder) rows = builder_new(ctx, "term:text df df2 f p");
-    for (size_t t = 0; t < formula->term_count; t++) {
-        JointTest test;
-        if (!test_pooled_term(ctx, model, type, t, &test))
-            return false;
-        builder_text(rows, term_name(result->arena, formula, formula->terms[t]));
-        builder_numbers(rows, test.df, test.df2, test.statistic, test.p);
-    }
-    result_heading(result, "Pooled Wald tests: %s", model->frame->text);
-    result_say(result, "Type %d: %s.", type, anova_meaning(type));
-    report_doubts(model, result);
-    return result_show_table(result, "anova", builder_finish(rows),
-                             (TableStyle){.headings = "f=F", .show_missing = true});
+    return show_own_df(ctx, model, type, "Pooled Wald tests", result);
 }
 
 bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *result) {
     if (model->pool)
         return report_pooled(ctx, model, type, result);
+    if (model->satterthwaite)
+        return report_satterthwaite(ctx, model, type, result);
     const Formula *formula = &model->frame->formula;
     const TermTest *tests = anova_tests(ctx, result->arena, model, type);
     if (!tests)
@@ -183,6 +228,7 @@ bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *resu
         result_heading(result, "Wald tests: %s", model->frame->text);
         result_say(result, "Type %d: %s.", type, anova_meaning(type));
         report_doubts(model, result);
+        explainable_anova(result, model, type);
         return show_tests(ctx, model, type, wald_table(ctx, result->arena, model, tests),
                           (TableStyle){.headings = "statistic=χ²,f=F", .show_missing = true}, result);
     }

@@ -1,7 +1,7 @@
 /* Tests of a model's terms. */
 #pragma once
 
-#include "model/model.h"
+#include "model/combination.h"
 
 /* 1: each term after those before it. 2: after all that do not contain it. 3: after all the others, with
  * every factor coded to sum to zero. */
@@ -32,5 +32,8 @@ bool anova_refuse_partial(Context *ctx);
 
 /* One for each term, in the arena. */
 TermTest *anova_tests(Context *ctx, Arena *arena, const Model *model, AnovaType type);
+
+/* One term's Wald test, with the df that a pooled or a mixed model gives it. For type 3, the factors must be coded to sum to zero. */
+bool anova_wald_test(Context *ctx, const Model *model, AnovaType type, size_t term, JointTest *test);
 
 bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *result);

@@ -2,8 +2,11 @@
 
 #include "base/random.h"
 #include "model/pool.h"
+#include "numeric/decompose.h"
 #include "numeric/distributions.h"
 #include "numeric/linalg.h"
+
+#include <string.h>
 
 Combination *combinations_zeroed(const Combiner *combiner, size_t count) {
     size_t p = combiner->model->count;
@@ -82,6 +85,25 @@ Estimate coefficient_estimate(const Model *model, size_t coefficient, double lev
                          model_coefficient_df(model, coefficient), level);
 }
 
+/* Satterthwaite's df for several combinations depend a little on which independent ones stand for them. As in SAS and
+ * lmerTest, those are the principal axes of the ones that were asked for, whose roots are the columns of `asked`. */
+static const Combination *on_principal_axes(const Combiner *combiner, const Combination *orthonormal, size_t count,
+                                            const double *asked, size_t asked_count) {
+    size_t p = combiner->model->count;
+    Combination *axes = combinations_zeroed(combiner, count);
+    mem_auto double *shares = axes ? mem_new(combiner->ctx, double, count *(2 * asked_count + count + 1)) : NULL;
+    if (!shares)
+        return NULL;
+    double *right = shares + count * asked_count, *left = right + count * asked_count, *values = left + count * count;
+    for (size_t at = 0; at < count * asked_count; at++)
+        shares[at] = shifted_dot(orthonormal[at % count].root, 0, asked + at / count * p, p);
+    if (!decompose_singular(combiner->ctx, shares, count, asked_count, values, left, right))
+        return NULL;
+    for (size_t at = 0; at < count * count; at++)
+        combination_add(combiner->model, &axes[at / count], left[at], &orthonormal[at % count]);
+    return axes;
+}
+
 static bool test_orthonormal(const Combiner *combiner, const Combination *combinations, size_t count,
                              JointTest *test) {
     const Model *model = combiner->model;
@@ -94,7 +116,7 @@ static bool test_orthonormal(const Combiner *combiner, const Combination *combin
     }
     bool chi_squared = isinf(model->df_tests) && !model->pool;
     test->df = (double)count;
-    test->df2 = model->df_tests;
+    test->df2 = model_joint_df(model, roots, count);
     test->statistic = count == 0 ? NAN : chi_squared ? squares : squares / test->df;
     if (model->pool && count > 0 &&
         !pool_test(combiner->ctx, model, roots, values, count, &test->statistic, &test->df2))
@@ -117,6 +139,11 @@ bool combinations_test_given(const Combiner *combiner, Combination *combinations
     /* A sandwich's root comes from sums of squares, so only half of its digits can show a dependence. */
     double dependent_within = model->settings.errors == ERRORS_USUAL ? 1e-11 : 1e-6;
     *test = (JointTest){0};
+    mem_auto double *asked = model->satterthwaite ? mem_new(combiner->ctx, double, (count - given) * p) : NULL;
+    if (model->satterthwaite && !asked)
+        return false;
+    for (size_t i = given; asked && i < count; i++)
+        memcpy(asked + (i - given) * p, combinations[i].root, p * sizeof *asked);
     for (size_t i = 0; i < count; i++) {
         Combination next = combinations[i];
         if (!combination_estimable(&next) || is_unbounded(&next))
@@ -139,5 +166,8 @@ bool combinations_test_given(const Combiner *combiner, Combination *combinations
         if (!context_progress(combiner->ctx, i, count))
             return false;
     }
-    return test_orthonormal(combiner, combinations + given_rank, rank - given_rank, test);
+    const Combination *tested = combinations + given_rank;
+    if (asked && rank - given_rank > 1)
+        tested = on_principal_axes(combiner, tested, rank - given_rank, asked, count - given);
+    return tested && test_orthonormal(combiner, tested, rank - given_rank, test);
 }

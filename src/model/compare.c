@@ -78,7 +78,12 @@ static bool family_contains(const Model *outer, const Model *inner) {
            (large == small || (large->has_theta && small->support == SUPPORT_COUNT && small->fixed_scale));
 }
 
-static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *largest, NestedTest *test,
+static bool has_no_test(const Model *model) {
+    return model_needs_wald(model) && !model->kind->by_likelihood;
+}
+
+/* With `by_ratio`, even an estimated scale is tested by the likelihood ratio. */
+static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *largest, bool by_ratio, NestedTest *test,
                       Result *result) {
     g_autoptr(Arena) arena = arena_new();
     bool a_outer = a.model->parameters > b.model->parameters;
@@ -104,6 +109,8 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
     bool nested = df > 0 && same_weights && family_contains(outer, inner);
     if (nested && !span_contains(ctx, outer, inner, matching, &nested))
         return false;
+    if (nested && inner->kind->lies_within && !inner->kind->lies_within(ctx, inner, outer, matching, &nested))
+        return false;
     if (!nested && df > 0 && outer->kind->reaches) {
         result_note(result,
                     "No parameters were found that make `%s` the same curve as `%s`, so there is no test "
@@ -114,17 +121,19 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
             result,
             "Neither of `%s` and `%s` is a smaller case of the other, so there is no test between them.",
             a.name, b.name);
-    } else if (model_needs_wald(outer) || model_needs_wald(inner)) {
+    } else if (has_no_test(outer) || has_no_test(inner)) {
         result_note(result,
                     "The deviances of `%s` and `%s` do not test them, with their kind of fit or errors; use "
                     "`anova` or `test` on the larger.",
                     a.name, b.name);
-    } else if (isinf(outer->df_tests)) {
+    } else if (by_ratio || isinf(outer->df_tests)) {
         double statistic = fmax(2 * (outer->loglik - inner->loglik), 0);
         *test = (NestedTest){df, statistic, chisq_upper(statistic, df), outer, inner};
         if (outer->settings.family != inner->settings.family)
             result_note(result, "A Poisson lies at the edge of the negative binomials, so that p is too "
                                 "large: by half, for the same terms.");
+        if (outer->kind->by_likelihood && df > (double)outer->rank - (double)inner->rank)
+            result_note(result, "`%s` adds random effects, and no variance can be below zero, so its p is too large: by up to half.", (a_outer ? a : b).name);
     } else {
         const Model *scaled_by = largest->settings.family == outer->settings.family ? largest : outer;
         double statistic = fmax(inner->deviance - outer->deviance, 0) / df / pow(scaled_by->scale, 2);
@@ -135,7 +144,7 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
 
 static double criterion_of(const Model *model, Criterion criterion, double inflation) {
     if (criterion == CRITERION_QAIC)
-        return 2 * ((double)model->rank + 1 - model->loglik / inflation);
+        return 2 * (model->parameters + 1 - model->loglik / inflation);
     Criteria criteria = information_criteria(model_loglik(model), model->parameters, (double)model->n);
     return criterion == CRITERION_AIC    ? criteria.aic
            : criterion == CRITERION_AICC ? criteria.aicc
@@ -143,7 +152,7 @@ static double criterion_of(const Model *model, Criterion criterion, double infla
 }
 
 static Table *comparison_table(Context *ctx, const NamedModel *models, size_t count, const NestedTest *tests,
-                               Criterion criterion, double inflation) {
+                               Criterion criterion, double inflation, bool by_ratio) {
     double best = INFINITY, total = 0;
     for (size_t i = 0; i < count; i++)
         best = fmin(best, criterion_of(models[i].model, criterion, inflation));
@@ -160,7 +169,7 @@ static Table *comparison_table(Context *ctx, const NamedModel *models, size_t co
         const Model *model = models[i].model;
         double value = criterion_of(model, criterion, inflation);
         builder_text(rows, models[i].name);
-        builder_numbers(rows, model->df_residual, model->deviance, model_loglik(model),
+        builder_numbers(rows, model->df_residual, by_ratio ? -2 * model_loglik(model) : model->deviance, model_loglik(model),
                         criterion_of(model, CRITERION_AIC, 1), criterion_of(model, CRITERION_BIC, 1));
         if (extra)
             builder_numbers(rows, value);
@@ -170,7 +179,7 @@ static Table *comparison_table(Context *ctx, const NamedModel *models, size_t co
     return builder_finish(rows);
 }
 
-static TableStyle comparison_style(Arena *arena, const Model *largest, Criterion criterion) {
+static TableStyle comparison_style(Arena *arena, const Model *largest, Criterion criterion, bool by_ratio) {
     bool quasi = largest->settings.family->quasi && criterion != CRITERION_QAIC;
     const char *hidden = quasi                        ? "loglik,aic,aicc,bic,delta_aic,weight"
                          : criterion == CRITERION_AIC ? "loglik,bic"
@@ -179,7 +188,7 @@ static TableStyle comparison_style(Arena *arena, const Model *largest, Criterion
     const char *headings = arena_printf(
         arena,
         "df_residual=resid df,deviance=%s,aic=AIC,aicc=AICc,bic=BIC,qaic=QAIC,delta_aic=delta,statistic=%s",
-        largest->kind->least_squares ? "RSS" : "deviance", isinf(largest->df_tests) ? "G²" : "F");
+        by_ratio ? "-2 loglik" : largest->kind->least_squares ? "RSS" : "deviance", by_ratio || isinf(largest->df_tests) ? "G²" : "F");
     return (TableStyle){.headings = headings, .hidden = hidden};
 }
 
@@ -198,15 +207,39 @@ static bool show_comparison(Context *ctx, const NestedTest *tests, const bool *o
     return distance_show_tests(ctx, with_distances, result, "comparison", table, simulated, style) && ok;
 }
 
+/* The same models, with any that was fitted by REML fitted again by ML. */
+static const NamedModel *comparable(Context *ctx, Arena *arena, const NamedModel *models, size_t count, Result *result) {
+    NamedModel *fits = arena_make(arena, NamedModel, count);
+    const char **refitted = NULL;
+    size_t refits = 0;
+    for (size_t i = 0; i < count; i++) {
+        fits[i] = models[i];
+        if (!(fits[i].model = model_by_likelihood(ctx, arena, models[i].model)))
+            return NULL;
+        if (fits[i].model != models[i].model)
+            *arena_push(arena, refitted, refits) = models[i].name;
+    }
+    g_autofree char *list = text_list(refitted, refits, "`", "and");
+    if (refits)
+        result_note(result, "%s %s fitted again by ML for this table, as REML cannot compare different fixed terms.",
+                    list, refits == 1 ? "was" : "were");
+    return fits;
+}
+
 bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criterion criterion,
                     Result *result) {
+    g_autoptr(Arena) arena = arena_new();
+    if (!(models = comparable(ctx, arena, models, count, result)))
+        return false;
     const Model *largest = models[0].model;
+    bool by_ratio = false;
     result_heading(result, "Comparison of models");
     for (size_t i = 0; i < count; i++) {
         const Model *model = models[i].model;
         const Family *family = model->settings.family;
         if (!model_require(ctx, model, NEED_LIKELIHOOD, "compare"))
             return false;
+        by_ratio |= model->kind->by_likelihood != NULL;
         if (model->df_residual < largest->df_residual)
             largest = model;
         if (criterion == CRITERION_QAIC && (!is_discrete(family) || family->has_theta || model->levels))
@@ -216,7 +249,7 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
         if (!model->converged)
             result_warn(result, "not_converged", "`%s` did not converge, so its row cannot be trusted.",
                         models[i].name);
-        if (model->kind->least_squares)
+        if (model->kind->least_squares || model->satterthwaite)
             result_say(result, "%s: %s", models[i].name, model->frame->text);
         else
             result_say(result, "%s: %s (%s, %s)", models[i].name, model->frame->text, family->name,
@@ -225,7 +258,7 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
     NestedTest *tests = arena_make(result->arena, NestedTest, count);
     tests[0] = (NestedTest){NAN, NAN, NAN};
     for (size_t i = 1; i < count; i++)
-        if (!test_pair(ctx, models[i - 1], models[i], largest, &tests[i], result))
+        if (!test_pair(ctx, models[i - 1], models[i], largest, by_ratio, &tests[i], result))
             return false;
     double inflation = fmax(largest->pearson_squares / largest->df_residual, 1);
     if (criterion == CRITERION_QAIC)
@@ -236,6 +269,6 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
         of_dimensions[i] = tests[i].outer && distance_adds_dimensions(tests[i].outer, tests[i].inner);
     explainable_comparison(result, (const char *[]){"AIC", "AICc", "BIC", "QAIC"}[criterion], of_dimensions);
     return show_comparison(ctx, tests, of_dimensions,
-                           comparison_table(ctx, models, count, tests, criterion, inflation),
-                           comparison_style(result->arena, largest, criterion), result);
+                           comparison_table(ctx, models, count, tests, criterion, inflation, by_ratio),
+                           comparison_style(result->arena, largest, criterion, by_ratio), result);
 }

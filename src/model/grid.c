@@ -166,6 +166,10 @@ static bool check_settable(Context *ctx, const ModelFrame *frame) {
     return true;
 }
 
+static bool is_among(GPtrArray *names, const char *name) {
+    return g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
+}
+
 Table *model_grid(Context *ctx, const Model *model, const GridAxis *at, size_t count, Result *remarks) {
     const ModelFrame *frame = model->frame;
     double rows = 1;
@@ -175,17 +179,22 @@ Table *model_grid(Context *ctx, const Model *model, const GridAxis *at, size_t c
         return NULL;
     g_autoptr(Table) grid = table_new((size_t)rows);
     g_autoptr(GPtrArray) inputs = frame_inputs(frame);
+    g_autoptr(GPtrArray) settable = frame_inputs(frame);
+    g_autoptr(GPtrArray) groups = frame_group_inputs(frame, NULL);
+    for (size_t i = 0; i < groups->len; i++)
+        if (!is_among(inputs, groups->pdata[i]))
+            g_ptr_array_add(settable, groups->pdata[i]);
     size_t run = grid->rows;
     for (size_t i = 0; i < count; i++) {
         if (at[i].values->length == 0)
             return refuse_null_at(ctx, at[i].span, "no values are listed for `%s`; give one at least",
                                   at[i].name);
-        g_autoptr(Column) values = check_axis(ctx, inputs, grid, at[i])
+        g_autoptr(Column) values = check_axis(ctx, settable, grid, at[i])
                                        ? typed_like(ctx, at[i], table_column(frame->source, at[i].name))
                                        : NULL;
         run /= at[i].values->length;
         if (!add_cycle(ctx, grid, at[i].name, values, run) ||
-            !check_range(ctx, frame, at[i].name, values, remarks))
+            (is_among(inputs, at[i].name) && !check_range(ctx, frame, at[i].name, values, remarks)))
             return NULL;
     }
     return hold_the_rest(ctx, frame, inputs, grid, remarks) ? g_steal_pointer(&grid) : NULL;

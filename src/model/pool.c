@@ -3,6 +3,7 @@
 #include "frame/builder.h"
 #include "model/combination.h"
 #include "model/report.h"
+#include "model/satterthwaite.h"
 #include "numeric/comoments.h"
 #include "numeric/decompose.h"
 #include "numeric/linalg.h"
@@ -10,15 +11,37 @@
 /* Beyond this, t is the normal distribution for any purpose. */
 static const double MOST_DF = 1e7;
 
-static double small_sample_df(const Pool *pool, double share, double large_sample_df) {
-    double complete = pool->df_complete;
+static double small_sample_df(double complete, double share, double large_sample_df) {
     double observed = isinf(complete) ? INFINITY : (complete + 1) / (complete + 3) * complete * (1 - share);
     double df = 1 / (1 / large_sample_df + 1 / observed);
     return df > MOST_DF && isinf(complete) ? INFINITY : df;
 }
 
+static double pooled_df(const Pool *pool, double complete, double share) {
+    return small_sample_df(complete, share, (double)(pool->count - 1) / (share * share));
+}
+
 double pool_df(const Pool *pool, double share) {
-    return small_sample_df(pool, share, (double)(pool->count - 1) / (share * share));
+    return pooled_df(pool, pool->df_complete, share);
+}
+
+static double complete_df(const Model *model, const double *v, size_t stride) {
+    if (!model->satterthwaite || !model->pool)
+        return model->satterthwaite ? satterthwaite_df(model, v, stride) : model->df_tests;
+    size_t p = model->count;
+    g_autofree double *of_first = g_new0(double, p);
+    for (size_t at = 0; at < p * p; at++)
+        of_first[at % p] += model->pool->to_first[at] * v[at / p * stride];
+    return satterthwaite_df(model->pool->first, of_first, 1);
+}
+
+double model_joint_df(const Model *model, const double *const *vs, size_t count) {
+    if (!model->satterthwaite || count == 0)
+        return model->df_tests;
+    g_autofree double *dfs = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        dfs[i] = complete_df(model, vs[i], 1);
+    return satterthwaite_joint_df(dfs, count);
 }
 
 static double share_missing(const Model *model, const double *v, size_t stride) {
@@ -32,13 +55,17 @@ static double share_missing(const Model *model, const double *v, size_t stride) 
     return share < 1e-20 ? 0 : share;
 }
 
+static double df_of(const Model *model, const double *v, size_t stride) {
+    double complete = complete_df(model, v, stride);
+    return model->pool ? pooled_df(model->pool, complete, share_missing(model, v, stride)) : complete;
+}
+
 double model_df_of(const Model *model, const double *v) {
-    return model->pool ? pool_df(model->pool, share_missing(model, v, 1)) : model->df_tests;
+    return df_of(model, v, 1);
 }
 
 double model_coefficient_df(const Model *model, size_t coefficient) {
-    return model->pool ? pool_df(model->pool, share_missing(model, model->root + coefficient, model->count))
-                       : model->df_tests;
+    return df_of(model, model->root + coefficient, model->count);
 }
 
 /* In these coordinates the total covariance is the identity, so that within imputations is I less that
@@ -68,7 +95,7 @@ bool pool_test(Context *ctx, const Model *model, const double *const *vs, const 
     double large = count > 1 && t > 4 ? 4 + (t - 4) * pow(1 + (1 - 2 / t) / increase, 2)
                                       : t * (1 + 1 / k) * pow(1 + 1 / increase, 2) / 2;
     *f = form / (k * (1 + increase));
-    *df2 = small_sample_df(pool, increase / (1 + increase), large);
+    *df2 = small_sample_df(model_joint_df(model, vs, count), increase / (1 + increase), large);
     return true;
 }
 
@@ -123,7 +150,7 @@ static bool require_alike(Context *ctx, const Model *first, const Model *fit, si
  */
 static bool pool_covariance(Context *ctx, Result *const *fits, Pool *pool, Model *pooled) {
     size_t p = pooled->count, m = pool->count, width = m * (p + 1);
-    double *mean = arena_array(ctx, pooled->arena, double, p *(1 + p + m) + 1);
+    double *mean = arena_array(ctx, pooled->arena, double, p *(1 + 2 * p + m) + 1);
     mem_auto double *wide = mean ? mem_new(ctx, double, 2 * p * (width + 1) + 1) : NULL;
     if (!wide)
         return false;
@@ -154,6 +181,10 @@ static bool pool_covariance(Context *ctx, Result *const *fits, Pool *pool, Model
         root[at] *= units[at % p] * values[at / p];
     for (size_t at = 0; at < p * m; at++)
         between[at] = right[at % p * width + m * p + at / p];
+    double *to_first = between + p * m;
+    for (size_t at = 0; at < p * p; at++)
+        to_first[at] = right[at / p * width + at % p];
+    pool->to_first = to_first;
     pooled->coefficients = mean;
     pooled->root = pooled->unscaled_root = root;
     pool->between = between;
@@ -168,7 +199,7 @@ static Model *pool_models(Context *ctx, Arena *arena, Result *const *fits, size_
     Pool *pool = arena_make(arena, Pool, 1);
     bool *diverging = arena_make(arena, bool, first->count);
     *pooled = *first;
-    *pool = (Pool){count, first->df_tests};
+    *pool = (Pool){count, first->df_tests, .first = first};
     pooled->scale = 0;
     for (size_t k = 0; k < count; k++) {
         const Model *fit = fits[k]->object;
@@ -217,6 +248,25 @@ static Table *pool_parameters(Context *ctx, Result *const *fits, size_t count, c
         }
         builder_value(rows, column_value(first->columns[0], row));
         builder_numbers(rows, mean, sqrt(variance));
+    }
+    return builder_finish(rows);
+}
+
+/* The means of the variances of random effects. */
+static Table *pool_variances(Context *ctx, Result *const *fits, size_t count) {
+    const Table *first = result_find_table(fits[0], "variances");
+    g_autoptr(Builder) rows = builder_new(ctx, "group:text term:text variance sd");
+    for (size_t row = 0; row < first->rows; row++) {
+        double mean = 0;
+        for (size_t k = 0; k < count; k++) {
+            const Table *table = result_find_table(fits[k], "variances");
+            if (table->rows != first->rows || !text_equal(column_value(table->columns[0], row).text, column_value(first->columns[0], row).text))
+                return refuse_null(ctx, "the random terms differ between the imputations, so the fits cannot be pooled; do not impute the groups");
+            mean += table_column(table, "variance")->numbers[row] / (double)count;
+        }
+        builder_value(rows, column_value(first->columns[0], row));
+        builder_value(rows, column_value(first->columns[1], row));
+        builder_numbers(rows, mean, sqrt(mean));
     }
     return builder_finish(rows);
 }
@@ -278,6 +328,10 @@ bool pool_report(Context *ctx, Result *const *fits, size_t count, Result *result
     if (result_find_table(fits[0], "thresholds") &&
         !result_show_table(result, "thresholds", pool_parameters(ctx, fits, count, "thresholds"),
                            (TableStyle){"Thresholds"}))
+        return false;
+    if (result_find_table(fits[0], "variances") &&
+        !result_show_table(result, "variances", pool_variances(ctx, fits, count),
+                           (TableStyle){"Random effects, averaged", "sd=SD", .keys = 2, .own_units = true}))
         return false;
     report_values(model, fits, count, result);
     return true;

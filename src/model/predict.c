@@ -6,9 +6,11 @@
 #include "numeric/linalg.h"
 
 typedef struct {
+    const Scope *scope;
     const Model *model;
     PredictOptions options;
     Linearised at;
+    GroupParts groups; /* all NULL without random effects */
     const Rows *rows;                     /* where the frame's rows go in the output */
     const double *root, *between, *blind; /* expanded */
     double reach;
@@ -25,7 +27,7 @@ static double mean_at_end(const Link *link, Mean centre, double linear, double e
     return rising ? INFINITY : isnan(mean) ? 0 : -INFINITY;
 }
 
-static void predict_row(const Predictor *predictor, size_t row, double linear, double se, double critical) {
+static void predict_row(const Predictor *predictor, size_t row, double linear, double se, double critical, double unknown) {
     const Model *model = predictor->model;
     double fit = linear, reach = critical * se;
     double ends[] = {linear - reach, linear + reach};
@@ -37,8 +39,9 @@ static void predict_row(const Predictor *predictor, size_t row, double linear, d
             ends[i] = mean_at_end(model->settings.link, centre, linear, ends[i]);
     }
     if (predictor->options.for_new_row) {
-        ends[0] = fit - critical * hypot(se, model->scale);
-        ends[1] = fit + critical * hypot(se, model->scale);
+        reach = critical * hypot(hypot(se, model->scale), sqrt(unknown));
+        ends[0] = fit - reach;
+        ends[1] = fit + reach;
     }
     predictor->out->fit->numbers[row] = fit;
     predictor->out->se->numbers[row] = se;
@@ -53,6 +56,15 @@ static double pooled_reach(const Predictor *predictor, double variance, double b
     return t_critical(predictor->options.level, pool_df(model->pool, total > 0 ? between / total : 0));
 }
 
+/* On the df of the row's fixed part, whose root is in the columns of `roots`. */
+static double own_reach(const Predictor *predictor, const TallBlock *block, const double *roots, size_t i) {
+    size_t count = predictor->model->count;
+    g_autofree double *root = g_new(double, count);
+    for (size_t j = 0; j < count; j++)
+        root[j] = roots[j * block->stride + i];
+    return t_critical(predictor->options.level, model_df_of(predictor->model, root));
+}
+
 static void predict_block(void *data, size_t stripe, const TallBlock *block) {
     (void)stripe;
     Predictor *predictor = data;
@@ -63,12 +75,16 @@ static void predict_block(void *data, size_t stripe, const TallBlock *block) {
                          between);
     if (predictor->blind)
         tall_multiply(predictor->at.gradient, block, predictor->blind, NULL, spare);
-    for (size_t i = 0; i < block->count; i++) {
-        size_t row = rows_at(predictor->rows, block->start + i);
+    double *roots = predictor->model->satterthwaite ? between + block->stride : NULL;
+    if (roots)
+        tall_multiply_all(predictor->at.gradient, block, predictor->root, predictor->model->count, roots);
+    GroupParts groups = predictor->groups;
+    for (size_t i = 0, at = block->start; i < block->count; i++, at++) {
+        size_t row = rows_at(predictor->rows, at);
         if (!predictor->blind || fabs(spare[i]) <= BLIND_BEYOND)
-            predict_row(predictor, row, predictor->at.linear[block->start + i], sqrt(variances[i]),
-                        predictor->between ? pooled_reach(predictor, variances[i], between[i])
-                                           : predictor->reach);
+            predict_row(predictor, row, predictor->at.linear[at], sqrt(groups.variances ? groups.variances[at] : variances[i]),
+                        roots ? own_reach(predictor, block, roots, i) : predictor->between ? pooled_reach(predictor, variances[i], between[i])
+                                           : predictor->reach, groups.unknown ? groups.unknown[at] : 0);
         else if (predictor->model->blind)
             predictor->out->fit->numbers[row] = predictor->options.on_link_scale ? -INFINITY : 0;
         else
@@ -87,10 +103,24 @@ static const Rows *positions_in_scope(const Scope *scope, const ModelFrame *fram
     return positions;
 }
 
+static bool add_groups(Arena *arena, Predictor *predictor, const ModelFrame *frame) {
+    const Model *model = predictor->model;
+    Scope scope = scope_on(predictor->scope, frame->source, frame->rows);
+    scope.arena = arena;
+    if (!model->kind->predict_groups(&scope, model, frame, predictor->at, predictor->options.typical_group, &predictor->groups))
+        return false;
+    predictor->at.linear = predictor->groups.linear;
+    predictor->out->in_known_groups = predictor->groups.known;
+    return !model->pool || (!predictor->groups.known && !predictor->options.for_new_row) ||
+           refuse(scope.ctx, "random effects are not pooled over imputations, so only the mean of a typical group can be "
+                  "predicted; use `at=` without the groups, and interval=confidence");
+}
+
 static bool predict_by_gradient(Context *ctx, Arena *arena, Predictor *predictor, const ModelFrame *frame,
                                 const double *blind) {
     const Model *model = predictor->model;
-    if (!model->kind->linearise(ctx, arena, model, frame, &predictor->at))
+    if (!model->kind->linearise(ctx, arena, model, frame, &predictor->at) ||
+        (model->kind->predict_groups && !add_groups(arena, predictor, frame)))
         return false;
     const TallMatrix *gradient = predictor->at.gradient;
     predictor->blind = blind ? arena_own(arena, tall_expand_all(ctx, gradient, blind, 1), mem_free) : NULL;
@@ -102,10 +132,10 @@ static bool predict_by_gradient(Context *ctx, Arena *arena, Predictor *predictor
         predictor->between =
             arena_own(arena, tall_expand_all(ctx, gradient, between, model->pool->count), mem_free);
     }
-    double work = 20 + (double)model->count * (double)(gradient->dense_count + 8 * gradient->slot_count) / 16;
+    double work = 20 + (double)model->count * (double)(gradient->dense_count + 8 * gradient->slot_count) / 16 + (model->satterthwaite ? 1000 : 0);
     return !ctx->error.message &&
            tall_pass(ctx, gradient,
-                     (TallPass){stripes_for_writing(frame->count, work), 3, work, predict_block, predictor});
+                     (TallPass){stripes_for_writing(frame->count, work), 3 + (model->satterthwaite ? model->count : 0), work, predict_block, predictor});
 }
 
 typedef struct {
@@ -125,7 +155,7 @@ static void predict_level_rows(void *data, Range range) {
             for (size_t k = 0; k < per_row; k++)
                 predict_row(predictor, rows_at(predictor->rows, row) * per_row + k,
                             rows->logits[row * per_row + k], rows->errors[row * per_row + k],
-                            predictor->reach);
+                            predictor->reach, 0);
 }
 
 static bool predict_by_level(Context *ctx, Arena *arena, Predictor *predictor, const ModelFrame *frame,
@@ -172,7 +202,7 @@ bool model_predict(const Scope *scope, const Model *model, PredictOptions option
         return false;
     g_autoptr(Arena) arena = arena_new();
     Predictor predictor = {
-        .model = model, .options = options, .reach = t_critical(options.level, model->df_tests), .out = out};
+        .scope = scope, .model = model, .options = options, .reach = t_critical(options.level, model->df_tests), .out = out};
     const ModelFrame *frame = frame_replay(scope, arena, model->frame);
     const double *blind =
         frame && model->rank < model->count ? span_blind_direction(ctx, arena, model) : model->blind;

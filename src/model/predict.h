@@ -7,6 +7,7 @@ typedef struct {
     bool for_new_row; /* a prediction interval, not a confidence interval for the mean */
     bool on_link_scale;
     double level;
+    bool typical_group; /* leave out the random effects of any groups that the rows name */
 } PredictOptions;
 
 /* A value for each of the scope's rows, or `per_row` of them for a response of levels; missing where a
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     Column *fit, *se, *lower, *upper;
     size_t unestimable; /* rows that depend on an aliased coefficient, which are missing too */
+    size_t in_known_groups; /* rows that have blups added */
     size_t per_row;
     const char *const *levels; /* what each of those is for; NULL for other responses */
 } Predictions;
@@ -21,7 +23,7 @@ typedef struct {
 bool model_predict(const Scope *scope, const Model *model, PredictOptions options, Predictions *out);
 
 /* Every combination of the values of the columns in `at`, which are lists of any length, the first varying
- * slowest. The model's other inputs follow, held at their means or reference levels. If `remarks` is not NULL
+ * slowest; they may name groups. The model's other inputs follow, held at their means or reference levels. If `remarks` is not NULL
  * it gets a note on those, and a warning for a value outside the fitted range. */
 typedef struct {
     const char *name;

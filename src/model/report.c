@@ -1,6 +1,7 @@
 #include "model/report.h"
 
 #include "frame/builder.h"
+#include "model/pool.h"
 #include "model/sandwich.h"
 #include "numeric/distributions.h"
 
@@ -60,12 +61,18 @@ void report_levels(const Model *model, Result *result) {
 }
 
 static Table *coefficient_table(Context *ctx, const Model *model) {
-    g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate se statistic p lower upper");
-    double reach = t_critical(model->settings.level, model->df_tests);
+    g_autoptr(Builder) rows = builder_new(ctx, model->satterthwaite ? "term:text estimate se df statistic p lower upper" : "term:text estimate se statistic p lower upper");
+    double df = model->df_tests, reach = t_critical(model->settings.level, df);
     for (size_t j = 0; j < model_reported(model); j++) {
         double estimate = model_estimate(model, j), se = model_se(model, j);
         builder_text(rows, model->names[j]);
-        builder_numbers(rows, estimate, se, estimate / se, t_two_sided(estimate / se, model->df_tests),
+        builder_numbers(rows, estimate, se);
+        if (model->satterthwaite) {
+            df = model->aliased[j] ? NAN : model_coefficient_df(model, j);
+            reach = t_critical(model->settings.level, df);
+            builder_numbers(rows, df);
+        }
+        builder_numbers(rows, estimate / se, t_two_sided(estimate / se, df),
                         estimate - reach * se, estimate + reach * se);
     }
     return builder_finish(rows);

@@ -83,6 +83,7 @@ typedef struct {
     const Model *model;
     FitInterval interval;
     size_t unestimable;
+    bool own_effects; /* each curve is that of a group with random effects */
 } FitView;
 
 /* Every `step`th prediction from `first`: those of one curve. */
@@ -126,16 +127,24 @@ static bool draw_fitted_curve(FitView *view, const Cases *cases, int32_t group) 
         model_grid(plot->ctx, view->model, at, group == NO_GROUP ? 1 : 2, group > 0 ? NULL : plot->result);
     Scope scope = scope_on(view->scope, grid, NULL);
     scope.arena = plot->arena;
-    PredictOptions options = {.for_new_row = view->interval == INTERVAL_PREDICTION, .level = plot->level};
+    PredictOptions options = {.for_new_row = view->interval == INTERVAL_PREDICTION, .level = plot->level, .typical_group = !view->own_effects};
     Predictions at_grid;
     const double *x = plot_places(plot, (Variate){.column = at[0].values});
     return grid && x && model_predict(&scope, view->model, options, &at_grid) &&
            draw_predictions(view, x, &at_grid, group);
 }
 
+static bool has_few_random_groups(const Model *model, const Cases *cases) {
+    g_autoptr(GPtrArray) keys = frame_group_inputs(model->frame, NULL);
+    return cases->group.column && cases->group.column->levels->count <= MOST_FITTED_CURVES &&
+           !text_equal(cases->group.name, cases->x.name) &&
+           g_ptr_array_find_with_equal_func(keys, cases->group.name, g_str_equal, NULL);
+}
+
 static bool draw_fitted_curves(FitView *view, const Cases *cases) {
     Plot *plot = view->plot;
-    if (!model_reads(view->model, cases->group.name, false) || text_equal(cases->group.name, cases->x.name))
+    view->own_effects = has_few_random_groups(view->model, cases);
+    if (!(view->own_effects || model_reads(view->model, cases->group.name, false)) || text_equal(cases->group.name, cases->x.name))
         return draw_fitted_curve(view, cases, NO_GROUP);
     Split split;
     if (!split_by(plot, cases->group.column, cases->count, &split))
@@ -208,6 +217,8 @@ bool plot_fit(Plot *plot, const Scope *scope, const Model *model, Cases cases, F
     if (view.unestimable)
         result_warn(plot->result, "aliased",
                     "Some of the curve is missing, as it needs an aliased coefficient.");
+    if (model->frame->random_count && !view.own_effects)
+        plot_caption(plot, "The fit is for a typical group.");
     if (binned)
         plot_caption(plot, "Points: observed proportions.");
     if (interval != INTERVAL_NONE)

@@ -9,6 +9,9 @@ bool plot_residual_quantiles(Plot *plot, const Model *model, Cases cases);
 bool plot_influence(Plot *plot, const Model *model, Cases cases);
 bool plot_roc(Plot *plot, const Model *model, Cases cases);
 
+/* From the table of that name in the model's result. */
+bool plot_blups(Plot *plot, const Model *model, const Table *blups);
+
 typedef enum { INTERVAL_CONFIDENCE, INTERVAL_PREDICTION, INTERVAL_NONE } FitInterval;
 
 /* Against the cases' x, which is a column that the model reads. The scope only lends its names. */

@@ -4,7 +4,7 @@
 #include "model/report.h"
 #include "plot/mosaic.h"
 
-static const Model *read_any_model(Request *request, size_t others, Cases *cases) {
+static const Result *read_any_fit(Request *request, size_t others, Cases *cases) {
     Call *call = request->call;
     size_t count = request_count(request);
     if (count > others + 1) {
@@ -23,7 +23,12 @@ static const Model *read_any_model(Request *request, size_t others, Cases *cases
     arena_own(request->plot.arena, result_ref(result), result_unref);
     report_doubts(model, call->result);
     Scope scope = scope_on(&call->scope, model->frame->source, model->frame->rows);
-    return request_cases(request, &scope, cases) ? model : NULL;
+    return request_cases(request, &scope, cases) ? result : NULL;
+}
+
+static const Model *read_any_model(Request *request, size_t others, Cases *cases) {
+    const Result *fit = read_any_fit(request, others, cases);
+    return fit ? fit->object : NULL;
 }
 
 const Model *request_model(Request *request, size_t others, Cases *cases) {
@@ -100,6 +105,15 @@ bool read_partial(Request *request) {
            plot_partial(&request->plot, model, cases);
 }
 
+bool read_blups(Request *request) {
+    const Result *fit = read_any_fit(request, 0, &(Cases){0});
+    if (!fit)
+        return false;
+    const Table *blups = result_find_table(fit, "blups");
+    return blups ? plot_blups(&request->plot, fit->object, blups)
+                 : refuse(request->call->ctx, "`plot blups` draws random effects, and this model has none; fit one with `mixed`");
+}
+
 /* The residuals of a yes-or-no response are two stripes that show little. */
 const char *usual_view_of_model(const Result *result) {
     const Model *model = result->object;
@@ -107,6 +121,8 @@ const char *usual_view_of_model(const Result *result) {
         return "mosaic";
     if (model->levels)
         return "fit";
+    if (result_find_table(result, "blups"))
+        return "blups";
     if (!model->response.binary || model->settings.family->support != SUPPORT_PROPORTION)
         return "residuals";
     g_autoptr(GPtrArray) inputs = frame_inputs(model->frame);

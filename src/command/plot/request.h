@@ -85,6 +85,7 @@ bool read_influence(Request *request);
 bool read_roc(Request *request);
 bool read_fit(Request *request);
 bool read_partial(Request *request);
+bool read_blups(Request *request);
 const char *usual_view_of_model(const Result *result);
 
 /* The readers of mosaics, and the kind that `plot t` draws. */

@@ -300,6 +300,8 @@ bool explain_model(Explanation *out, const Result *subject) {
     else if (!(model->frame->formula.term_count ? explain_effects(out, model, &predictors)
                                                 : say_overall(out, model)))
         return false;
+    if (model->kind->explain)
+        model->kind->explain(out, model);
     return explain_distances(out, subject) && say_fit(out, subject, model) &&
            say_doubts(out, model, predictors);
 }

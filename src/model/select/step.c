@@ -1,6 +1,7 @@
 #include "model/select/step.h"
 
 #include "frame/builder.h"
+#include "model/anova.h"
 #include "model/sandwich.h"
 #include "model/select/submodels.h"
 #include "numeric/distributions.h"
@@ -54,10 +55,16 @@ static bool test_by_wald(Context *ctx, const Walk *walk, size_t term, MoveTest *
         kept[t] = walk->at.kept[t] || t == term;
         position += kept[t] && t < term;
     }
-    const Model *larger = model_refit_terms(ctx, arena, walk->submodels->model, kept);
+    const Model *larger = model_refit_terms(ctx, arena, walk->submodels->given, kept);
     *test = (MoveTest){test->df, NAN, NAN};
     if (!larger)
         return context_recover(ctx);
+    if (larger->satterthwaite) {
+        JointTest joint = {0};
+        bool ok = anova_wald_test(ctx, larger, ANOVA_MARGINAL, position, &joint);
+        *test = (MoveTest){joint.df, joint.statistic, joint.p};
+        return ok;
+    }
     bool *marked = arena_make(arena, bool, larger->count);
     for (size_t j = 0; j < larger->count; j++)
         marked[j] = larger->term_of[j] == position;

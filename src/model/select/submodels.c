@@ -121,13 +121,16 @@ static bool sweep_largest(Context *ctx, Arena *arena, Submodels *submodels) {
 Submodels *submodels_new(Context *ctx, Arena *arena, const Model *model, const char *user) {
     if (!model_require_terms(ctx, model, user) || !model_require(ctx, model, NEED_FEWER_TERMS, user))
         return NULL;
+    const Model *given = model;
+    if (!(model = model_by_likelihood(ctx, arena, given)))
+        return NULL;
     if (!model->converged)
         return refuse_null(ctx, "the model did not converge, so `%s` cannot start from it; fit a simpler one",
                            user);
     size_t count = model->frame->formula.term_count;
     Submodels *submodels = arena_make(arena, Submodels, 1);
     *submodels =
-        (Submodels){model, count, .largest = {arena_make(arena, bool, count), score_of_model(model)}};
+        (Submodels){model, given, count, .largest = {arena_make(arena, bool, count), score_of_model(model)}};
     for (size_t t = 0; t < count; t++)
         submodels->largest.kept[t] = true;
     choose_scoring(submodels);
@@ -237,6 +240,8 @@ Criteria submodels_criteria(const Submodels *submodels, Score score) {
 }
 
 void submodels_report_doubts(const Submodels *submodels, Result *result) {
+    if (submodels->model != submodels->given)
+        result_note(result, "Any criteria in the search are those of fits by ML, as REML cannot compare different fixed terms.");
     if (submodels->unconverged)
         result_warn(result, "not_converged",
                     "%zu of the submodels did not converge, so the best may have been passed over.",

@@ -26,7 +26,8 @@ typedef enum {
 } Scoring;
 
 typedef struct {
-    const Model *model;
+    const Model *model; /* see model_by_likelihood */
+    const Model *given;
     size_t term_count;
     Scoring scoring;
     bool nested;        /* no submodel fits better than one that has all its terms */
