@@ -129,8 +129,9 @@ static bool show_tests(Context *ctx, const Model *model, AnovaType type, Table *
     return distance_show_tests(ctx, model, result, "anova", tests, simulated, style) && ok;
 }
 
-/* Clears each row of the weights of those before it, as if the rows of the data were independent. So a term of a mixed
- * model is tested by the hypothesis that it has in a linear one, which the estimated variances cannot change. */
+/* Clears each row of the weights of those before it, as if the rows of the data were independent. So a term
+ * of a mixed model is tested by the hypothesis that it has in a linear one, which the estimated variances
+ * cannot change. */
 static bool clear_by_design(Context *ctx, const Model *model, double *weights, size_t count) {
     size_t p = model->count;
     mem_auto double *roots = mem_new(ctx, double, count *p);

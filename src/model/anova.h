@@ -33,7 +33,8 @@ bool anova_refuse_partial(Context *ctx);
 /* One for each term, in the arena. */
 TermTest *anova_tests(Context *ctx, Arena *arena, const Model *model, AnovaType type);
 
-/* One term's Wald test, with the df that a pooled or a mixed model gives it. For type 3, the factors must be coded to sum to zero. */
+/* One term's Wald test, with the df that a pooled or a mixed model gives it. For type 3, the factors must be
+ * coded to sum to zero. */
 bool anova_wald_test(Context *ctx, const Model *model, AnovaType type, size_t term, JointTest *test);
 
 bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *result);

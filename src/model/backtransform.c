@@ -67,6 +67,10 @@ bool backtransform_report(Context *ctx, const Model *model, Result *result) {
     if (undoing.transform.count)
         result_note(result,
                     "Fitted values are turned back with no correction, so they estimate medians, not means.");
+    if (frame->random_count)
+        result_note(
+            result,
+            "The fitted values have each group's blups in them; a new group would be fitted less well.");
     report_doubts(model, result);
     return true;
 }

@@ -85,16 +85,19 @@ Estimate coefficient_estimate(const Model *model, size_t coefficient, double lev
                          model_coefficient_df(model, coefficient), level);
 }
 
-/* Satterthwaite's df for several combinations depend a little on which independent ones stand for them. As in SAS and
- * lmerTest, those are the principal axes of the ones that were asked for, whose roots are the columns of `asked`. */
-static const Combination *on_principal_axes(const Combiner *combiner, const Combination *orthonormal, size_t count,
-                                            const double *asked, size_t asked_count) {
+/* Satterthwaite's df for several combinations depend a little on which independent ones stand for them. As in
+ * SAS and lmerTest, those are the principal axes of the ones that were asked for, whose roots are the columns
+ * of `asked`. */
+static const Combination *on_principal_axes(const Combiner *combiner, const Combination *orthonormal,
+                                            size_t count, const double *asked, size_t asked_count) {
     size_t p = combiner->model->count;
     Combination *axes = combinations_zeroed(combiner, count);
-    mem_auto double *shares = axes ? mem_new(combiner->ctx, double, count *(2 * asked_count + count + 1)) : NULL;
+    mem_auto double *shares =
+        axes ? mem_new(combiner->ctx, double, count *(2 * asked_count + count + 1)) : NULL;
     if (!shares)
         return NULL;
-    double *right = shares + count * asked_count, *left = right + count * asked_count, *values = left + count * count;
+    double *right = shares + count * asked_count, *left = right + count * asked_count,
+           *values = left + count * count;
     for (size_t at = 0; at < count * asked_count; at++)
         shares[at] = shifted_dot(orthonormal[at % count].root, 0, asked + at / count * p, p);
     if (!decompose_singular(combiner->ctx, shares, count, asked_count, values, left, right))
@@ -139,7 +142,8 @@ bool combinations_test_given(const Combiner *combiner, Combination *combinations
     /* A sandwich's root comes from sums of squares, so only half of its digits can show a dependence. */
     double dependent_within = model->settings.errors == ERRORS_USUAL ? 1e-11 : 1e-6;
     *test = (JointTest){0};
-    mem_auto double *asked = model->satterthwaite ? mem_new(combiner->ctx, double, (count - given) * p) : NULL;
+    mem_auto double *asked =
+        model->satterthwaite ? mem_new(combiner->ctx, double, (count - given) * p) : NULL;
     if (model->satterthwaite && !asked)
         return false;
     for (size_t i = given; asked && i < count; i++)

@@ -83,8 +83,8 @@ static bool has_no_test(const Model *model) {
 }
 
 /* With `by_ratio`, even an estimated scale is tested by the likelihood ratio. */
-static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *largest, bool by_ratio, NestedTest *test,
-                      Result *result) {
+static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *largest, bool by_ratio,
+                      NestedTest *test, Result *result) {
     g_autoptr(Arena) arena = arena_new();
     bool a_outer = a.model->parameters > b.model->parameters;
     const Model *outer = a_outer ? a.model : b.model, *inner = a_outer ? b.model : a.model;
@@ -133,7 +133,10 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
             result_note(result, "A Poisson lies at the edge of the negative binomials, so that p is too "
                                 "large: by half, for the same terms.");
         if (outer->kind->by_likelihood && df > (double)outer->rank - (double)inner->rank)
-            result_note(result, "`%s` adds random effects, and no variance can be below zero, so its p is too large: by up to half.", (a_outer ? a : b).name);
+            result_note(result,
+                        "`%s` adds random effects, and no variance can be below zero, so its p is too large: "
+                        "by up to half.",
+                        (a_outer ? a : b).name);
     } else {
         const Model *scaled_by = largest->settings.family == outer->settings.family ? largest : outer;
         double statistic = fmax(inner->deviance - outer->deviance, 0) / df / pow(scaled_by->scale, 2);
@@ -169,8 +172,9 @@ static Table *comparison_table(Context *ctx, const NamedModel *models, size_t co
         const Model *model = models[i].model;
         double value = criterion_of(model, criterion, inflation);
         builder_text(rows, models[i].name);
-        builder_numbers(rows, model->df_residual, by_ratio ? -2 * model_loglik(model) : model->deviance, model_loglik(model),
-                        criterion_of(model, CRITERION_AIC, 1), criterion_of(model, CRITERION_BIC, 1));
+        builder_numbers(rows, model->df_residual, by_ratio ? -2 * model_loglik(model) : model->deviance,
+                        model_loglik(model), criterion_of(model, CRITERION_AIC, 1),
+                        criterion_of(model, CRITERION_BIC, 1));
         if (extra)
             builder_numbers(rows, value);
         builder_numbers(rows, value - best, exp((best - value) / 2) / total, tests[i].df, tests[i].statistic,
@@ -188,7 +192,10 @@ static TableStyle comparison_style(Arena *arena, const Model *largest, Criterion
     const char *headings = arena_printf(
         arena,
         "df_residual=resid df,deviance=%s,aic=AIC,aicc=AICc,bic=BIC,qaic=QAIC,delta_aic=delta,statistic=%s",
-        by_ratio ? "-2 loglik" : largest->kind->least_squares ? "RSS" : "deviance", by_ratio || isinf(largest->df_tests) ? "G²" : "F");
+        by_ratio                       ? "-2 loglik"
+        : largest->kind->least_squares ? "RSS"
+                                       : "deviance",
+        by_ratio || isinf(largest->df_tests) ? "G²" : "F");
     return (TableStyle){.headings = headings, .hidden = hidden};
 }
 
@@ -208,7 +215,8 @@ static bool show_comparison(Context *ctx, const NestedTest *tests, const bool *o
 }
 
 /* The same models, with any that was fitted by REML fitted again by ML. */
-static const NamedModel *comparable(Context *ctx, Arena *arena, const NamedModel *models, size_t count, Result *result) {
+static const NamedModel *comparable(Context *ctx, Arena *arena, const NamedModel *models, size_t count,
+                                    Result *result) {
     NamedModel *fits = arena_make(arena, NamedModel, count);
     const char **refitted = NULL;
     size_t refits = 0;
@@ -221,7 +229,8 @@ static const NamedModel *comparable(Context *ctx, Arena *arena, const NamedModel
     }
     g_autofree char *list = text_list(refitted, refits, "`", "and");
     if (refits)
-        result_note(result, "%s %s fitted again by ML for this table, as REML cannot compare different fixed terms.",
+        result_note(result,
+                    "%s %s fitted again by ML for this table, as REML cannot compare different fixed terms.",
                     list, refits == 1 ? "was" : "were");
     return fits;
 }

@@ -102,13 +102,16 @@ typedef struct {
     const char *lacks[NEEDS];
     /* What `explain` calls it, as in "a mixed model"; NULL to go by its family. */
     const char *noun;
-    /* For a kind with random effects; NULL for others. The first gives the fit by plain maximum likelihood, which may
-     * be the model itself: fits are compared by those, and by likelihood ratios, whatever the tests of their terms.
-     * The second says whether `outer` has all its random effects, with rows matched as in span.h. The third works on
-     * a frame from frame_replay, with a scope on its rows; if `typical`, it knows no group. */
+    /* For a kind with random effects; NULL for others. The first gives the fit by plain maximum likelihood,
+     * which may be the model itself: fits are compared by those, and by likelihood ratios, whatever the tests
+     * of their terms. The second says whether `outer` has all its random effects, with rows matched as in
+     * span.h. The third works on a frame from frame_replay, with a scope on its rows; if `typical`, it knows
+     * no group. */
     const Model *(*by_likelihood)(Context *ctx, Arena *arena, const Model *model);
-    bool (*lies_within)(Context *ctx, const Model *inner, const Model *outer, const Rows *matching, bool *within);
-    bool (*predict_groups)(const Scope *scope, const Model *model, const ModelFrame *frame, Linearised fixed, bool typical, GroupParts *out);
+    bool (*lies_within)(Context *ctx, const Model *inner, const Model *outer, const Rows *matching,
+                        bool *within);
+    bool (*predict_groups)(const Scope *scope, const Model *model, const ModelFrame *frame, Linearised fixed,
+                           bool typical, GroupParts *out);
     /* What `explain` says of its own parts, after the effects of its terms. May be NULL. */
     void (*explain)(Explanation *out, const Model *model);
 } ModelKind;
@@ -164,7 +167,8 @@ struct Model {
     const void *state;                 /* the kind's own */
     const struct Distances *distances; /* set if the formula has distance terms */
     const Pool *pool;                  /* if it is pooled over imputations: see pool.h */
-    const Satterthwaite *satterthwaite; /* if each estimate has its own df, of which `df_tests` is only the most */
+    const Satterthwaite
+        *satterthwaite; /* if each estimate has its own df, of which `df_tests` is only the most */
 };
 
 extern const ModelKind lm_kind, glm_kind, nls_kind, multinom_kind, ordinal_kind;
@@ -180,7 +184,8 @@ Model *model_fit(Context *ctx, Arena *arena, const ModelKind *kind, const ModelF
 Model *model_refit_rows(Context *ctx, Arena *arena, const Model *model, const Rows *rows);
 Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const bool *kept);
 
-/* The fit whose likelihood can be set beside those of other terms: itself, unless that is a restricted one. */
+/* The fit whose likelihood can be set beside those of other terms: itself, unless that is a restricted one.
+ */
 static inline const Model *model_by_likelihood(Context *ctx, Arena *arena, const Model *model) {
     return model->kind->by_likelihood ? model->kind->by_likelihood(ctx, arena, model) : model;
 }

@@ -260,8 +260,10 @@ static Table *pool_variances(Context *ctx, Result *const *fits, size_t count) {
         double mean = 0;
         for (size_t k = 0; k < count; k++) {
             const Table *table = result_find_table(fits[k], "variances");
-            if (table->rows != first->rows || !text_equal(column_value(table->columns[0], row).text, column_value(first->columns[0], row).text))
-                return refuse_null(ctx, "the random terms differ between the imputations, so the fits cannot be pooled; do not impute the groups");
+            if (table->rows != first->rows || !text_equal(column_value(table->columns[0], row).text,
+                                                          column_value(first->columns[0], row).text))
+                return refuse_null(ctx, "the random terms differ between the imputations, so the fits cannot "
+                                        "be pooled; do not impute the groups");
             mean += table_column(table, "variance")->numbers[row] / (double)count;
         }
         builder_value(rows, column_value(first->columns[0], row));

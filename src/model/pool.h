@@ -11,7 +11,8 @@ struct Pool {
     /* A column for each imputation. For weights w on the coefficients and v = rootᵀ w, the variance that is
      * due to the missing values is the sum of the squares of v times these. */
     const double *between;
-    /* Where each estimate has its own complete-data df, they are those of the first fit; this square turns v into that fit's. */
+    /* Where each estimate has its own complete-data df, they are those of the first fit; this square turns v
+     * into that fit's. */
     const Model *first;
     const double *to_first;
     bool moving_terms; /* a term such as scale(x) has other constants in each fit */
@@ -27,7 +28,8 @@ double pool_df(const Pool *pool, double share);
 double model_df_of(const Model *model, const double *v);
 double model_coefficient_df(const Model *model, size_t coefficient);
 
-/* The denominator df, had nothing been missing, of the test that `count` combinations are zero. Their vectors v are orthonormal. */
+/* The denominator df, had nothing been missing, of the test that `count` combinations are zero. Their vectors
+ * v are orthonormal. */
 double model_joint_df(const Model *model, const double *const *vs, size_t count);
 
 /* The F test of Li, Raghunathan and Rubin (1991) that `count` combinations are zero. Their vectors v are

@@ -10,7 +10,7 @@ typedef struct {
     const Model *model;
     PredictOptions options;
     Linearised at;
-    GroupParts groups; /* all NULL without random effects */
+    GroupParts groups;                    /* all NULL without random effects */
     const Rows *rows;                     /* where the frame's rows go in the output */
     const double *root, *between, *blind; /* expanded */
     double reach;
@@ -27,7 +27,8 @@ static double mean_at_end(const Link *link, Mean centre, double linear, double e
     return rising ? INFINITY : isnan(mean) ? 0 : -INFINITY;
 }
 
-static void predict_row(const Predictor *predictor, size_t row, double linear, double se, double critical, double unknown) {
+static void predict_row(const Predictor *predictor, size_t row, double linear, double se, double critical,
+                        double unknown) {
     const Model *model = predictor->model;
     double fit = linear, reach = critical * se;
     double ends[] = {linear - reach, linear + reach};
@@ -82,9 +83,12 @@ static void predict_block(void *data, size_t stripe, const TallBlock *block) {
     for (size_t i = 0, at = block->start; i < block->count; i++, at++) {
         size_t row = rows_at(predictor->rows, at);
         if (!predictor->blind || fabs(spare[i]) <= BLIND_BEYOND)
-            predict_row(predictor, row, predictor->at.linear[at], sqrt(groups.variances ? groups.variances[at] : variances[i]),
-                        roots ? own_reach(predictor, block, roots, i) : predictor->between ? pooled_reach(predictor, variances[i], between[i])
-                                           : predictor->reach, groups.unknown ? groups.unknown[at] : 0);
+            predict_row(predictor, row, predictor->at.linear[at],
+                        sqrt(groups.variances ? groups.variances[at] : variances[i]),
+                        roots                ? own_reach(predictor, block, roots, i)
+                        : predictor->between ? pooled_reach(predictor, variances[i], between[i])
+                                             : predictor->reach,
+                        groups.unknown ? groups.unknown[at] : 0);
         else if (predictor->model->blind)
             predictor->out->fit->numbers[row] = predictor->options.on_link_scale ? -INFINITY : 0;
         else
@@ -107,13 +111,16 @@ static bool add_groups(Arena *arena, Predictor *predictor, const ModelFrame *fra
     const Model *model = predictor->model;
     Scope scope = scope_on(predictor->scope, frame->source, frame->rows);
     scope.arena = arena;
-    if (!model->kind->predict_groups(&scope, model, frame, predictor->at, predictor->options.typical_group, &predictor->groups))
+    if (!model->kind->predict_groups(&scope, model, frame, predictor->at, predictor->options.typical_group,
+                                     &predictor->groups))
         return false;
     predictor->at.linear = predictor->groups.linear;
     predictor->out->in_known_groups = predictor->groups.known;
     return !model->pool || (!predictor->groups.known && !predictor->options.for_new_row) ||
-           refuse(scope.ctx, "random effects are not pooled over imputations, so only the mean of a typical group can be "
-                  "predicted; use `at=` without the groups, and interval=confidence");
+           refuse(
+               scope.ctx,
+               "random effects are not pooled over imputations, so only the mean of a typical group can be "
+               "predicted; use `at=` without the groups, and interval=confidence");
 }
 
 static bool predict_by_gradient(Context *ctx, Arena *arena, Predictor *predictor, const ModelFrame *frame,
@@ -132,10 +139,13 @@ static bool predict_by_gradient(Context *ctx, Arena *arena, Predictor *predictor
         predictor->between =
             arena_own(arena, tall_expand_all(ctx, gradient, between, model->pool->count), mem_free);
     }
-    double work = 20 + (double)model->count * (double)(gradient->dense_count + 8 * gradient->slot_count) / 16 + (model->satterthwaite ? 1000 : 0);
-    return !ctx->error.message &&
-           tall_pass(ctx, gradient,
-                     (TallPass){stripes_for_writing(frame->count, work), 3 + (model->satterthwaite ? model->count : 0), work, predict_block, predictor});
+    double work = 20 +
+                  (double)model->count * (double)(gradient->dense_count + 8 * gradient->slot_count) / 16 +
+                  (model->satterthwaite ? 1000 : 0);
+    return !ctx->error.message && tall_pass(ctx, gradient,
+                                            (TallPass){stripes_for_writing(frame->count, work),
+                                                       3 + (model->satterthwaite ? model->count : 0), work,
+                                                       predict_block, predictor});
 }
 
 typedef struct {
@@ -201,8 +211,11 @@ bool model_predict(const Scope *scope, const Model *model, PredictOptions option
     if (!pool_require_fixed_terms(ctx, model, "predict"))
         return false;
     g_autoptr(Arena) arena = arena_new();
-    Predictor predictor = {
-        .scope = scope, .model = model, .options = options, .reach = t_critical(options.level, model->df_tests), .out = out};
+    Predictor predictor = {.scope = scope,
+                           .model = model,
+                           .options = options,
+                           .reach = t_critical(options.level, model->df_tests),
+                           .out = out};
     const ModelFrame *frame = frame_replay(scope, arena, model->frame);
     const double *blind =
         frame && model->rank < model->count ? span_blind_direction(ctx, arena, model) : model->blind;

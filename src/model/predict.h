@@ -14,7 +14,7 @@ typedef struct {
  * predictor is. They belong to the scope's arena. */
 typedef struct {
     Column *fit, *se, *lower, *upper;
-    size_t unestimable; /* rows that depend on an aliased coefficient, which are missing too */
+    size_t unestimable;     /* rows that depend on an aliased coefficient, which are missing too */
     size_t in_known_groups; /* rows that have blups added */
     size_t per_row;
     const char *const *levels; /* what each of those is for; NULL for other responses */
@@ -23,8 +23,8 @@ typedef struct {
 bool model_predict(const Scope *scope, const Model *model, PredictOptions options, Predictions *out);
 
 /* Every combination of the values of the columns in `at`, which are lists of any length, the first varying
- * slowest; they may name groups. The model's other inputs follow, held at their means or reference levels. If `remarks` is not NULL
- * it gets a note on those, and a warning for a value outside the fitted range. */
+ * slowest; they may name groups. The model's other inputs follow, held at their means or reference levels. If
+ * `remarks` is not NULL it gets a note on those, and a warning for a value outside the fitted range. */
 typedef struct {
     const char *name;
     const Column *values;

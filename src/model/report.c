@@ -61,7 +61,9 @@ void report_levels(const Model *model, Result *result) {
 }
 
 static Table *coefficient_table(Context *ctx, const Model *model) {
-    g_autoptr(Builder) rows = builder_new(ctx, model->satterthwaite ? "term:text estimate se df statistic p lower upper" : "term:text estimate se statistic p lower upper");
+    g_autoptr(Builder) rows =
+        builder_new(ctx, model->satterthwaite ? "term:text estimate se df statistic p lower upper"
+                                              : "term:text estimate se statistic p lower upper");
     double df = model->df_tests, reach = t_critical(model->settings.level, df);
     for (size_t j = 0; j < model_reported(model); j++) {
         double estimate = model_estimate(model, j), se = model_se(model, j);
@@ -72,8 +74,8 @@ static Table *coefficient_table(Context *ctx, const Model *model) {
             reach = t_critical(model->settings.level, df);
             builder_numbers(rows, df);
         }
-        builder_numbers(rows, estimate / se, t_two_sided(estimate / se, df),
-                        estimate - reach * se, estimate + reach * se);
+        builder_numbers(rows, estimate / se, t_two_sided(estimate / se, df), estimate - reach * se,
+                        estimate + reach * se);
     }
     return builder_finish(rows);
 }

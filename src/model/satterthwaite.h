@@ -1,6 +1,6 @@
-/* Satterthwaite's (1946) degrees of freedom, for a model whose covariance rests on several estimated variances:
- * twice a variance's square, over the variance of its estimate. Combinations of the coefficients come as
- * v = rootᵀ w, for weights w. */
+/* Satterthwaite's (1946) degrees of freedom, for a model whose covariance rests on several estimated
+ * variances: twice a variance's square, over the variance of its estimate. Combinations of the coefficients
+ * come as v = rootᵀ w, for weights w. */
 #pragma once
 
 #include "model/model.h"
@@ -11,7 +11,8 @@ struct Satterthwaite {
      * deviation of that error changes a combination's variance by vᵀD v. */
     const double *changes;
     size_t count;
-    /* The root of (XᵀWX)⁻¹, as if the rows were independent. It decides what the test of a term is a test of. */
+    /* The root of (XᵀWX)⁻¹, as if the rows were independent. It decides what the test of a term is a test of.
+     */
     const double *design_root;
 };
 

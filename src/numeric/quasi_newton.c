@@ -20,9 +20,9 @@ typedef struct {
     double *trial, *trial_outputs;
     double *inverse; /* of a positive definite Hessian, in the units of its last measurement */
     double *hessian, *curvatures, *axes;
-    double *units;                  /* here, which may be far from that measurement */
+    double *units;                 /* here, which may be far from that measurement */
     double *step, *change, *spare; /* in its units */
-    size_t age;                     /* steps since then */
+    size_t age;                    /* steps since then */
     bool precise;
 } Search;
 
@@ -30,7 +30,8 @@ void bottom_hessian(const Bowl *bowl, const Bottom *bottom, double *hessian) {
     for (size_t j = 0; j < bowl->size; j++)
         for (size_t i = 0; i < bowl->size; i++)
             hessian[j * bowl->size + i] = (bottom->slopes[j * bowl->followed + i] * bottom->units[i] +
-                                           bottom->slopes[i * bowl->followed + j] * bottom->units[j]) / 2;
+                                           bottom->slopes[i * bowl->followed + j] * bottom->units[j]) /
+                                          2;
 }
 
 /* Adds a multiple of the outputs at a short distance along one variable. */
@@ -158,7 +159,8 @@ static bool leave_saddle(Search *search, bool *moved) {
     return take_step(search, 1e-8, moved);
 }
 
-/* It ends only where a Hessian that was just measured promises no more, so `slopes` are those of the bottom. */
+/* It ends only where a Hessian that was just measured promises no more, so `slopes` are those of the bottom.
+ */
 static bool descend(Search *search) {
     const Bowl *bowl = search->bowl;
     double enough = bowl->costly ? 1e-7 : 1e-11;
@@ -191,18 +193,28 @@ Bottom *bowl_descend(Context *ctx, Arena *arena, const Bowl *bowl, const double 
     size_t size = bowl->size, square = size * size;
     Bottom *at = arena_make(arena, Bottom, 1);
     mem_auto double *space = mem_new0(ctx, double, 3 * square + 6 * size + bowl->outputs);
-    if (!space || !(at->x = arena_array(ctx, arena, double, 2 * size + bowl->outputs + size * bowl->followed)))
+    if (!space ||
+        !(at->x = arena_array(ctx, arena, double, 2 * size + bowl->outputs + size * bowl->followed)))
         return NULL;
     at->units = at->x + size;
     at->outputs = at->units + size;
     at->slopes = at->outputs + bowl->outputs;
     double *vectors = space + 3 * square;
-    Search search = {ctx, bowl, at,
-                     .inverse = space, .hessian = space + square, .axes = space + 2 * square,
-                     .trial = vectors, .curvatures = vectors + size, .units = vectors + 2 * size,
-                     .step = vectors + 3 * size, .change = vectors + 4 * size, .spare = vectors + 5 * size,
+    Search search = {ctx,
+                     bowl,
+                     at,
+                     .inverse = space,
+                     .hessian = space + square,
+                     .axes = space + 2 * square,
+                     .trial = vectors,
+                     .curvatures = vectors + size,
+                     .units = vectors + 2 * size,
+                     .step = vectors + 3 * size,
+                     .change = vectors + 4 * size,
+                     .spare = vectors + 5 * size,
                      .trial_outputs = vectors + 6 * size};
     memcpy(at->x, start, size * sizeof *start);
-    bool ok = bowl->evaluate(ctx, bowl->data, at->x, &at->value, at->outputs) && (isnan(at->value) || descend(&search));
+    bool ok = bowl->evaluate(ctx, bowl->data, at->x, &at->value, at->outputs) &&
+              (isnan(at->value) || descend(&search));
     return ok ? at : NULL;
 }

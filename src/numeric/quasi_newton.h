@@ -1,12 +1,13 @@
-/* Minimises a smooth function of a few variables from its gradient, and measures its curvature at the minimum.
- * The Hessian comes from differences of the gradient, and BFGS keeps it up to date in between. */
+/* Minimises a smooth function of a few variables from its gradient, and measures its curvature at the
+ * minimum. The Hessian comes from differences of the gradient, and BFGS keeps it up to date in between. */
 #pragma once
 
 #include "base/arena.h"
 
 typedef struct {
     size_t size;
-    size_t outputs; /* of an evaluation: the gradient, and then whatever else the caller wants at the minimum */
+    size_t
+        outputs; /* of an evaluation: the gradient, and then whatever else the caller wants at the minimum */
     size_t followed; /* the first so many of them are differentiated; at least `size` */
     /* The value is NaN where the function has none. */
     bool (*evaluate)(Context *ctx, void *data, const double *x, double *value, double *outputs);

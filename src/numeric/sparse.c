@@ -93,7 +93,8 @@ double sparse_operations(const SparseFactor *factor) {
 static bool reserve_factor(Context *ctx, SparseFactor *factor) {
     const cholmod_factor *lower = factor->lower;
     size_t size = lower->n;
-    double held = lower->is_super ? (double)(lower->xsize + lower->ssize + lower->maxcsize) : 2 * factor->common.lnz;
+    double held =
+        lower->is_super ? (double)(lower->xsize + lower->ssize + lower->maxcsize) : 2 * factor->common.lnz;
     double copies = 4.0 * (double)factor->pattern.starts[size] + 20.0 * (double)size;
     return arena_own(factor->arena, charge(ctx, held + copies), mem_free) &&
            (factor->columns = arena_array(ctx, factor->arena, FactorColumn, size)) &&
@@ -113,8 +114,8 @@ static void find_columns(SparseFactor *factor) {
     for (size_t s = 0; lower->is_super && s < lower->nsuper; s++) {
         size_t height = row_starts[s + 1] - row_starts[s], width = firsts[s + 1] - firsts[s];
         for (size_t k = 0; k < width; k++)
-            factor->columns[firsts[s] + k] = (FactorColumn){(int64_t *)lower->s + row_starts[s] + k, height - k,
-                                                            value_starts[s] + k * (height + 1), k};
+            factor->columns[firsts[s] + k] = (FactorColumn){
+                (int64_t *)lower->s + row_starts[s] + k, height - k, value_starts[s] + k * (height + 1), k};
     }
 }
 
@@ -228,12 +229,13 @@ static void invert_column(const SparseFactor *factor, FactorColumn column) {
 }
 
 /* The same for a whole supernode, where Y is what lies below its triangle, times the triangle's inverse. */
-static bool invert_supernode(Context *ctx, const SparseFactor *factor, FactorColumn first, FactorColumn last) {
+static bool invert_supernode(Context *ctx, const SparseFactor *factor, FactorColumn first,
+                             FactorColumn last) {
     blasint height = (blasint)first.count, width = (blasint)last.rank + 1, below = height - width, status;
     double *out = factor->inverse + first.at;
     size_t cells = first.count * (last.rank + 1);
     memcpy(out, (const double *)factor->lower->x + first.at, cells * sizeof *out);
-    mem_auto double *y = mem_new(ctx, double, (size_t)below * (size_t)width);
+    mem_auto double *y = mem_new(ctx, double, (size_t)below *(size_t)width);
     if (!y)
         return false;
     if (below > 0) {
@@ -244,8 +246,8 @@ static bool invert_supernode(Context *ctx, const SparseFactor *factor, FactorCol
     LAPACK_dpotri("L", &width, out, &height, &status);
     if (below > 0) {
         gather(factor, last);
-        cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, below, width, -1, factor->gathered, below, y, below, 0,
-                    out + width, height);
+        cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, below, width, -1, factor->gathered, below, y, below,
+                    0, out + width, height);
         cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, width, width, below, -1, y, below, out + width,
                     height, 1, out, height);
     }

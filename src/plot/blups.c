@@ -1,4 +1,5 @@
-/* The predicted effects of a mixed model's groups, in rising order with their intervals: a caterpillar plot. */
+/* The predicted effects of a mixed model's groups, in rising order with their intervals: a caterpillar plot.
+ */
 #include "numeric/distributions.h"
 #include "numeric/sort.h"
 #include "plot/models.h"
@@ -45,7 +46,8 @@ static bool draw_effect(Plot *plot, Panel *panel, const Table *blups, Range effe
         upper[i] = estimates[i] + reach * errors[i];
     }
     Variate down = {named ? NULL : "rank", named ? names_in_order(plot, blups, effect, ranks) : NULL};
-    if ((named && !down.column) || !plot_axis(plot, &panel->x, 'x', (Variate){"effect"}) || !plot_axis(plot, &panel->y, 'y', down))
+    if ((named && !down.column) || !plot_axis(plot, &panel->x, 'x', (Variate){"effect"}) ||
+        !plot_axis(plot, &panel->y, 'y', down))
         return false;
     panel->title = effect_name(plot, blups, effect);
     panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, .x = COORDINATES(plot, 0), .guide = true});
@@ -56,12 +58,15 @@ static bool draw_effect(Plot *plot, Panel *panel, const Table *blups, Range effe
 
 bool plot_blups(Plot *plot, const Model *model, const Table *blups) {
     if (plot->x.log || plot->y.log)
-        return refuse(plot->ctx, "random effects lie on both sides of 0, so they have no log scale; leave out `log=`");
+        return refuse(plot->ctx,
+                      "random effects lie on both sides of 0, so they have no log scale; leave out `log=`");
     size_t count = 0;
     for (size_t start = 0; start < blups->rows; start = effect_from(blups, start).end)
         count++;
     if (count > MOST_PANELS)
-        result_note(plot->result, "Only the first %d of the %zu effects are drawn; the table `blups` has them all.", MOST_PANELS, count);
+        result_note(plot->result,
+                    "Only the first %d of the %zu effects are drawn; the table `blups` has them all.",
+                    MOST_PANELS, count);
     count = MIN(count, MOST_PANELS);
     Panel *panels = figure_set_panels(plot->arena, plot->figure, count, count == 4 ? 2 : MIN(count, 3));
     Cases cases = {0, {"effect"}, {"rank"}, {"effect"}};
@@ -76,8 +81,10 @@ bool plot_blups(Plot *plot, const Model *model, const Table *blups) {
                 return false;
     }
     title_for_model(plot, "Random effects", model);
-    plot_caption(plot, "Lines: %s%% intervals, given the fixed effects and the variances.", NUMBER(100 * plot->level));
-    const Column *all[] = {table_column(blups, "estimate"), cases.y.column, names, table_column(blups, "level")};
+    plot_caption(plot, "Lines: %s%% intervals, given the fixed effects and the variances.",
+                 NUMBER(100 * plot->level));
+    const Column *all[] = {table_column(blups, "estimate"), cases.y.column, names,
+                           table_column(blups, "level")};
     const Column **drawn[] = {&cases.x.column, &cases.y.column, &cases.group.column, &cases.labels};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (!(*drawn[i] = column_keep(plot->arena, column_slice(plot->ctx, all[i], 0, cases.count))))

@@ -127,7 +127,9 @@ static bool draw_fitted_curve(FitView *view, const Cases *cases, int32_t group) 
         model_grid(plot->ctx, view->model, at, group == NO_GROUP ? 1 : 2, group > 0 ? NULL : plot->result);
     Scope scope = scope_on(view->scope, grid, NULL);
     scope.arena = plot->arena;
-    PredictOptions options = {.for_new_row = view->interval == INTERVAL_PREDICTION, .level = plot->level, .typical_group = !view->own_effects};
+    PredictOptions options = {.for_new_row = view->interval == INTERVAL_PREDICTION,
+                              .level = plot->level,
+                              .typical_group = !view->own_effects};
     Predictions at_grid;
     const double *x = plot_places(plot, (Variate){.column = at[0].values});
     return grid && x && model_predict(&scope, view->model, options, &at_grid) &&
@@ -144,7 +146,8 @@ static bool has_few_random_groups(const Model *model, const Cases *cases) {
 static bool draw_fitted_curves(FitView *view, const Cases *cases) {
     Plot *plot = view->plot;
     view->own_effects = has_few_random_groups(view->model, cases);
-    if (!(view->own_effects || model_reads(view->model, cases->group.name, false)) || text_equal(cases->group.name, cases->x.name))
+    if (!(view->own_effects || model_reads(view->model, cases->group.name, false)) ||
+        text_equal(cases->group.name, cases->x.name))
         return draw_fitted_curve(view, cases, NO_GROUP);
     Split split;
     if (!split_by(plot, cases->group.column, cases->count, &split))

@@ -138,6 +138,20 @@ static bool show_original(Call *call, const Model *model, const Table *grid, siz
     return result_show_table(call->result, "original", g_steal_pointer(&table), style);
 }
 
+static void say_whose_effects(const Predictions *predictions, Result *result) {
+    size_t known = predictions->in_known_groups,
+           rows = predictions->fit->length - column_count_missing(predictions->fit);
+    if (known == 0)
+        result_note(result,
+                    "No group of the fit is named, so this is for a typical one, with no random effects.");
+    else if (known >= rows)
+        result_note(result, "The blups of the known groups are added.");
+    else
+        result_note(result,
+                    "The blups of the known groups are added. %zu row%s in none, and so for a typical group.",
+                    rows - known, rows - known == 1 ? " is" : "s are");
+}
+
 static bool can_predict(const Result *result) {
     return result->kind == &model_result_kind || lda_classifier(result);
 }
@@ -167,6 +181,8 @@ static bool run(Call *call) {
                     "%zu prediction%s missing: the data say nothing about that combination of values, which "
                     "needs an aliased coefficient.",
                     predictions.unestimable, predictions.unestimable == 1 ? " is" : "s are");
+    if (model->frame->random_count)
+        say_whose_effects(&predictions, call->result);
     if (options.for_new_row && model->response.weights)
         result_note(call->result, "The new observation is taken to have a weight of 1.");
     return show(call, model, &scope, given, options, &predictions) &&

@@ -111,7 +111,8 @@ bool read_blups(Request *request) {
         return false;
     const Table *blups = result_find_table(fit, "blups");
     return blups ? plot_blups(&request->plot, fit->object, blups)
-                 : refuse(request->call->ctx, "`plot blups` draws random effects, and this model has none; fit one with `mixed`");
+                 : refuse(request->call->ctx,
+                          "`plot blups` draws random effects, and this model has none; fit one with `mixed`");
 }
 
 /* The residuals of a yes-or-no response are two stripes that show little. */

@@ -8,7 +8,8 @@ void mixed_spread(const Model *model, const EffectTerm *term, double *sds, doubl
     const Mixed *mixed = model->state;
     size_t width = term->width;
     double root[MOST_EFFECTS * MOST_EFFECTS];
-    linalg_multiply(mixed->lambda + term->square_start, TRANSPOSED, term->whitening, TRANSPOSED, width, width, width, root);
+    linalg_multiply(mixed->lambda + term->square_start, TRANSPOSED, term->whitening, TRANSPOSED, width, width,
+                    width, root);
     for (size_t j = 0; j < width; j++) {
         double length = linalg_norm(root + j * width, width, 1);
         sds[j] = length * model->scale;
@@ -24,7 +25,7 @@ static bool show_variances(Context *ctx, const Model *model, Result *result) {
     g_autoptr(Builder) variances = builder_new(ctx, "group:text term:text variance sd");
     g_autoptr(Builder) pairs = builder_new(ctx, "group:text a:text b:text r");
     bool correlated = false;
-    EACH_TERM(term, mixed_effects(model)) {
+    EACH_TERM (term, mixed_effects(model)) {
         double sds[MOST_EFFECTS], correlations[MOST_EFFECTS * MOST_EFFECTS];
         mixed_spread(model, term, sds, correlations);
         correlated |= term->width > 1;
@@ -47,7 +48,8 @@ static bool show_variances(Context *ctx, const Model *model, Result *result) {
     }
     return result_show_table(result, "variances", builder_finish(variances),
                              (TableStyle){"Random effects", "sd=SD", .keys = 2, .own_units = true}) &&
-           (correlated ? result_show_table(result, "correlations", builder_finish(pairs), (TableStyle){"Their correlations", .keys = 3})
+           (correlated ? result_show_table(result, "correlations", builder_finish(pairs),
+                                           (TableStyle){"Their correlations", .keys = 3})
                        : result_table(result, "correlations", builder_finish(pairs)));
 }
 
@@ -63,11 +65,13 @@ static void add_blups(Builder *rows, const Model *model, const EffectTerm *term,
         for (size_t group = 0; group < term->groups->by.count; group++) {
             double variance = 0;
             for (size_t i = 0; varies && i < width; i++)
-                variance += weights[i] * shifted_dot(covariances + (group * width + i) * width, 0, weights, width);
+                variance +=
+                    weights[i] * shifted_dot(covariances + (group * width + i) * width, 0, weights, width);
             builder_text(rows, term->written->group);
             builder_text(rows, effects_label(term->groups, group, ':', level));
             builder_text(rows, term->names[j]);
-            builder_numbers(rows, unit * shifted_dot(mixed->blups + term->start + group * width, 0, weights, width),
+            builder_numbers(rows,
+                            unit * shifted_dot(mixed->blups + term->start + group * width, 0, weights, width),
                             unit * model->scale * sqrt(fmax(variance, 0)));
         }
     }
@@ -76,7 +80,7 @@ static void add_blups(Builder *rows, const Model *model, const EffectTerm *term,
 static Table *blup_table(Context *ctx, const Model *model) {
     g_autoptr(Builder) rows = builder_new(ctx, "group:text level:text term:text estimate se");
     const double *covariances = ((const Mixed *)model->state)->blup_covariances;
-    EACH_TERM(term, mixed_effects(model)) {
+    EACH_TERM (term, mixed_effects(model)) {
         add_blups(rows, model, term, covariances);
         covariances += term->groups->by.count * term->width * term->width;
     }
@@ -87,10 +91,12 @@ static void check_dispersion(const Model *model, Result *result) {
     double ratio = model->pearson_squares / model->df_residual;
     if (model->settings.family->fixed_scale && !model->response.binary && ratio > 1.5 &&
         chisq_upper(model->pearson_squares, model->df_residual) < 0.01)
-        result_warn(result, "overdispersion",
-                    "Within their groups, the rows vary %s times as much as the family allows (Pearson X² over its "
-                    "df), so some standard errors and p are too small. Give each row an effect of its own: add "
-                    "(1 | row()).", ROUNDED(ratio, 3));
+        result_warn(
+            result, "overdispersion",
+            "Within their groups, the rows vary %s times as much as the family allows (Pearson X² over its "
+            "df), so some standard errors and p are too small. Give each row an effect of its own: add "
+            "(1 | row()).",
+            ROUNDED(ratio, 3));
 }
 
 void mixed_warn(const Model *model, Result *result) {
@@ -102,26 +108,32 @@ void mixed_warn(const Model *model, Result *result) {
         const EffectTerm *term = &mixed->effects->terms[t];
         any |= mixed->singular[t];
         if (mixed->singular[t] && term->width == 1)
-            result_warn(result, "singular_fit",
-                        "The variance of `%s` is estimated at zero: its groups differ no more than chance would make "
-                        "them. The estimates are those of the model without it.", term->written->text);
+            result_warn(
+                result, "singular_fit",
+                "The variance of `%s` is estimated at zero: its groups differ no more than chance would make "
+                "them. The estimates are those of the model without it.",
+                term->written->text);
         else if (mixed->singular[t])
-            result_warn(result, "singular_fit",
-                        "In `%s` a variance is estimated at zero, or the effects are perfectly correlated: the data "
-                        "cannot show so many. Let fewer vary, or leave them uncorrelated with `||`.", term->written->text);
+            result_warn(
+                result, "singular_fit",
+                "In `%s` a variance is estimated at zero, or the effects are perfectly correlated: the data "
+                "cannot show so many. Let fewer vary, or leave them uncorrelated with `||`.",
+                term->written->text);
     }
     if (mixed->undetermined && !any)
-        result_warn(result, "singular_fit",
-                    "The data cannot tell all the variances apart: other values fit as well as those shown. A random "
-                    "slope needs a predictor that varies within the groups.");
+        result_warn(
+            result, "singular_fit",
+            "The data cannot tell all the variances apart: other values fit as well as those shown. A random "
+            "slope needs a predictor that varies within the groups.");
     check_dispersion(model, result);
 }
 
 const char *mixed_groups_text(Arena *arena, const Model *model) {
     const char **each = NULL;
     size_t count = 0;
-    EACH_TERM(term, mixed_effects(model)) {
-        const char *text = arena_printf(arena, "%zu groups of %s", term->groups->by.count, term->written->group);
+    EACH_TERM (term, mixed_effects(model)) {
+        const char *text =
+            arena_printf(arena, "%zu groups of %s", term->groups->by.count, term->written->group);
         bool repeated = false;
         for (size_t i = 0; i < count; i++)
             repeated |= text_equal(each[i], text);
@@ -150,8 +162,10 @@ bool mixed_describe(Context *ctx, const Model *model, Result *result) {
         !show_variances(ctx, model, result) || !result_table(result, "blups", blup_table(ctx, model)))
         return false;
     result_show_values(result, fixed ? "n = {n}; log-likelihood {loglik} (Laplace); AIC {aic}"
-                               : mixed_is_restricted(model) ? "n = {n}; restricted log-likelihood {loglik}; AIC {aic}"
-                                                            : "n = {n}; log-likelihood {loglik}; AIC {aic}");
-    result_say(result, "There are %s.%s", mixed_groups_text(result->arena, model), fixed ? "" : " The df are Satterthwaite's.");
+                               : mixed_is_restricted(model)
+                                   ? "n = {n}; restricted log-likelihood {loglik}; AIC {aic}"
+                                   : "n = {n}; log-likelihood {loglik}; AIC {aic}");
+    result_say(result, "There are %s.%s", mixed_groups_text(result->arena, model),
+               fixed ? "" : " The df are Satterthwaite's.");
     return true;
 }

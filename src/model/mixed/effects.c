@@ -6,7 +6,8 @@ static bool is_intercept_alone(const RandomTerm *term) {
     return term->effects.term_count == 0;
 }
 
-static const Design *effects_design(Context *ctx, Arena *arena, const ModelFrame *frame, const RandomTerm *term) {
+static const Design *effects_design(Context *ctx, Arena *arena, const ModelFrame *frame,
+                                    const RandomTerm *term) {
     return design_new(ctx, arena, frame_of_effects(arena, frame, term), false);
 }
 
@@ -52,7 +53,8 @@ static bool find_groups(Context *ctx, const Model *model, EffectTerm *term) {
     Column **columns = arena_make(model->arena, Column *, written->key_count);
     for (size_t i = 0; i < written->key_count; i++) {
         if (keys[i].labels)
-            return refuse_at(ctx, keys[i].span, "`%s` is several columns, so it cannot name groups; join keys with `:`",
+            return refuse_at(ctx, keys[i].span,
+                             "`%s` is several columns, so it cannot name groups; join keys with `:`",
                              keys[i].name);
         columns[i] = keys[i].columns[0];
     }
@@ -60,20 +62,23 @@ static bool find_groups(Context *ctx, const Model *model, EffectTerm *term) {
     if (!table || !(term->groups = groups_new(ctx, model->arena, table)))
         return false;
     return term->groups->by.count > 1 ||
-           refuse_at(ctx, keys->span,
-                     "`%s` has only one group in the rows of the fit, so there is no variance between groups; "
-                     "leave out `%s`",
-                     written->group, written->text);
+           refuse_at(
+               ctx, keys->span,
+               "`%s` has only one group in the rows of the fit, so there is no variance between groups; "
+               "leave out `%s`",
+               written->group, written->text);
 }
 
 static bool check_variables(Context *ctx, const ModelFrame *frame, const RandomTerm *term) {
     for (size_t v = term->first_extra; v < random_first_key(term); v++) {
         const Variable *variable = &frame->extras[v];
         if (text_equal(variable->name, frame->response.name))
-            return refuse_at(ctx, variable->span, "`%s` is the response, so it cannot also have a random effect; remove it",
+            return refuse_at(ctx, variable->span,
+                             "`%s` is the response, so it cannot also have a random effect; remove it",
                              variable->name);
         if (variable_is_factor(variable) && variable->columns[0]->levels->count < 2)
-            return refuse_at(ctx, variable->span, "`%s` has only one level in the rows of the fit; leave it out of `%s`",
+            return refuse_at(ctx, variable->span,
+                             "`%s` has only one level in the rows of the fit; leave it out of `%s`",
                              variable->name, term->text);
     }
     return true;
@@ -81,14 +86,18 @@ static bool check_variables(Context *ctx, const ModelFrame *frame, const RandomT
 
 static bool whiten(Context *ctx, const Model *model, EffectTerm *term) {
     const ModelFrame *frame = model->frame;
-    const Design *design = check_variables(ctx, frame, term->written) ? effects_design(ctx, model->arena, frame, term->written) : NULL;
+    const Design *design = check_variables(ctx, frame, term->written)
+                               ? effects_design(ctx, model->arena, frame, term->written)
+                               : NULL;
     if (!design)
         return false;
     size_t width = term->width = design->matrix.columns;
     if (width > MOST_EFFECTS)
-        return refuse_at(ctx, frame->extras[term->written->first_extra].span,
-                         "`%s` has %zu effects in each group, and %d is the most; for a factor f of many levels, "
-                         "write (1 | g/f)", term->written->text, width, MOST_EFFECTS);
+        return refuse_at(
+            ctx, frame->extras[term->written->first_extra].span,
+            "`%s` has %zu effects in each group, and %d is the most; for a factor f of many levels, "
+            "write (1 | g/f)",
+            term->written->text, width, MOST_EFFECTS);
     double *whitening = arena_make(model->arena, double, width *width);
     term->names = design->names;
     term->whitening = whitening;
@@ -104,9 +113,10 @@ static bool whiten(Context *ctx, const Model *model, EffectTerm *term) {
         return false;
     for (size_t j = 0; j < width; j++)
         if (lsq->aliased[j])
-            return refuse_at(ctx, frame->extras[term->written->first_extra].span,
-                             "in `%s`, `%s` is constant, or a combination of the effects before it; leave it out",
-                             term->written->text, term->names[j]);
+            return refuse_at(
+                ctx, frame->extras[term->written->first_extra].span,
+                "in `%s`, `%s` is constant, or a combination of the effects before it; leave it out",
+                term->written->text, term->names[j]);
     for (size_t at = 0; at < width * width; at++)
         whitening[at] = lsq->root[at] * sqrt((double)frame->count);
     return effects_columns(ctx, model->arena, term, frame, &term->columns);
@@ -123,14 +133,16 @@ static bool check_replication(Context *ctx, const Model *model, const EffectTerm
         single_trials = response_weight(&model->response, row) <= 1;
     bool fixed = model->settings.family->fixed_scale;
     if (groups >= model->n && (!fixed || single_trials))
-        return refuse_at(ctx, span,
-                         "`%s` has as many groups as there are rows (%zu), so its variance cannot be told from "
-                         "that of the rows; leave out `%s`, or use a column whose values repeat",
-                         written->group, model->n, written->text);
+        return refuse_at(
+            ctx, span,
+            "`%s` has as many groups as there are rows (%zu), so its variance cannot be told from "
+            "that of the rows; leave out `%s`, or use a column whose values repeat",
+            written->group, model->n, written->text);
     return groups * term->width < model->frame->count + fixed ||
-           refuse_at(ctx, span,
-                     "`%s` has %zu effects in each of %zu groups, too many for %zu rows; let fewer effects vary",
-                     written->text, term->width, groups, model->n);
+           refuse_at(
+               ctx, span,
+               "`%s` has %zu effects in each of %zu groups, too many for %zu rows; let fewer effects vary",
+               written->text, term->width, groups, model->n);
 }
 
 static bool same_groups(Context *ctx, Grouping outer, Grouping inner, const Rows *matching, bool *same) {
@@ -156,8 +168,9 @@ bool effects_overlap(Context *ctx, const EffectTerm *outer, const EffectTerm *in
     for (size_t j = 0; j < inner->width; j++)
         for (size_t i = 0; i < outer->width; i++)
             for (size_t row = 0; row < rows; row++)
-                products[j * outer->width + i] +=
-                    effects_value(outer, i, row) * effects_value(inner, j, rows_at(matching, row)) / (double)rows;
+                products[j * outer->width + i] += effects_value(outer, i, row) *
+                                                  effects_value(inner, j, rows_at(matching, row)) /
+                                                  (double)rows;
     if (!decompose_singular(ctx, products, outer->width, inner->width, correlations, NULL, NULL))
         return false;
     for (size_t i = 0; i < MIN(outer->width, inner->width); i++)
@@ -165,7 +178,8 @@ bool effects_overlap(Context *ctx, const EffectTerm *outer, const EffectTerm *in
     return true;
 }
 
-static bool check_distinct(Context *ctx, const ModelFrame *frame, const EffectTerm *earlier, const EffectTerm *term) {
+static bool check_distinct(Context *ctx, const ModelFrame *frame, const EffectTerm *earlier,
+                           const EffectTerm *term) {
     size_t shared;
     return effects_overlap(ctx, earlier, term, NULL, &shared) &&
            (shared == 0 ||
@@ -181,7 +195,8 @@ const Effects *effects_new(Context *ctx, const Model *model) {
     EffectTerm *terms = arena_make(model->arena, EffectTerm, frame->random_count);
     for (size_t t = 0; t < frame->random_count; t++) {
         EffectTerm term = {&frame->random[t]};
-        if (!find_groups(ctx, model, &term) || !whiten(ctx, model, &term) || !check_replication(ctx, model, &term))
+        if (!find_groups(ctx, model, &term) || !whiten(ctx, model, &term) ||
+            !check_replication(ctx, model, &term))
             return NULL;
         for (size_t earlier = 0; earlier < t; earlier++)
             if (!check_distinct(ctx, frame, &terms[earlier], &term))
@@ -205,14 +220,14 @@ const Effects *effects_new(Context *ctx, const Model *model) {
 }
 
 void effects_unpack(const Effects *effects, const double *theta, double *squares) {
-    EACH_TERM(term, effects)
+    EACH_TERM (term, effects)
         for (size_t j = 0; j < term->width; j++)
             for (size_t i = 0; i < term->width; i++)
                 *squares++ = i < j ? 0 : *theta++;
 }
 
 void effects_pack(const Effects *effects, const double *squares, double *theta) {
-    EACH_TERM(term, effects)
+    EACH_TERM (term, effects)
         for (size_t j = 0; j < term->width; j++)
             for (size_t i = j; i < term->width; i++)
                 *theta++ = squares[term->square_start + j * term->width + i];
@@ -220,7 +235,7 @@ void effects_pack(const Effects *effects, const double *squares, double *theta) 
 
 void effects_scale(const Effects *effects, const double *lambda, Orientation lambda_is, const double *v,
                    double *out) {
-    EACH_TERM(term, effects) {
+    EACH_TERM (term, effects) {
         size_t width = term->width, end = effects_end(term);
         const double *square = lambda + term->square_start;
         for (size_t i = 0; i < width; i++) {
@@ -234,21 +249,22 @@ void effects_scale(const Effects *effects, const double *lambda, Orientation lam
 }
 
 void effects_add(const Effects *effects, const double *b, Range rows, double *out) {
-    EACH_TERM(term, effects)
+    EACH_TERM (term, effects)
         for (size_t j = 0; j < term->width; j++)
             for (size_t row = rows.start; row < rows.end; row++)
                 out[row] += effects_value(term, j, row) * b[effects_first(term, row) + j];
 }
 
 void effects_add_transposed(const Effects *effects, const double *v, Range rows, double *out) {
-    EACH_TERM(term, effects)
+    EACH_TERM (term, effects)
         for (size_t j = 0; j < term->width; j++)
             for (size_t row = rows.start; row < rows.end; row++)
                 out[effects_first(term, row) + j] += effects_value(term, j, row) * v[row - rows.start];
 }
 
-void effects_add_outer(const Effects *effects, double times, const double *a, const double *b, double *squares) {
-    EACH_TERM(term, effects)
+void effects_add_outer(const Effects *effects, double times, const double *a, const double *b,
+                       double *squares) {
+    EACH_TERM (term, effects)
         for (size_t j = 0; j < term->width; j++)
             for (size_t i = 0; i < term->width; i++) {
                 double sum = 0;

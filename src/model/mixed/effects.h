@@ -1,9 +1,9 @@
 /* The random effects of a model: Z, as the groups and columns of each random term.
  *
- * A term's columns are whitened, which leaves its model as it was, whatever their units and origins. The effects
- * of each group on those columns are Λ u, where u is standard normal (times the residual SD, if there is one),
- * and Λ is the term's lower triangle of the parameters θ. A vector over all the effects runs by term, then
- * group, then column. */
+ * A term's columns are whitened, which leaves its model as it was, whatever their units and origins. The
+ * effects of each group on those columns are Λ u, where u is standard normal (times the residual SD, if there
+ * is one), and Λ is the term's lower triangle of the parameters θ. A vector over all the effects runs by
+ * term, then group, then column. */
 #pragma once
 
 #include "frame/groups.h"
@@ -27,13 +27,13 @@ typedef struct {
     const EffectTerm *terms; /* those with the most groups first */
     size_t count;
     size_t rows;
-    size_t size;       /* of a vector of effects */
-    size_t squares;    /* the sum of the squared widths */
+    size_t size;          /* of a vector of effects */
+    size_t squares;       /* the sum of the squared widths */
     size_t group_squares; /* the same over all the groups */
-    size_t parameters; /* in θ */
+    size_t parameters;    /* in θ */
 } Effects;
 
-#define EACH_TERM(term, effects) \
+#define EACH_TERM(term, effects)                                                                             \
     for (const EffectTerm *term = (effects)->terms; term < (effects)->terms + (effects)->count; term++)
 
 /* Refuses terms whose variances the model's rows cannot show. It lives in the model's arena. */
@@ -49,7 +49,8 @@ Table *effects_keys(Context *ctx, Column *const *columns, size_t count);
 /* The values of a group's keys, joined. The text is in the buffer. */
 const char *effects_label(const Groups *groups, size_t group, char between, GString *buffer);
 
-/* How many dimensions the columns of two terms share; none if their groups differ. Row i of `outer` is row `matching[i]` of `inner`. */
+/* How many dimensions the columns of two terms share; none if their groups differ. Row i of `outer` is row
+ * `matching[i]` of `inner`. */
 bool effects_overlap(Context *ctx, const EffectTerm *outer, const EffectTerm *inner, const Rows *matching,
                      size_t *shared);
 
@@ -81,4 +82,5 @@ void effects_add(const Effects *effects, const double *b, Range rows, double *ou
 void effects_add_transposed(const Effects *effects, const double *v, Range rows, double *out);
 
 /* Adds to each term's square the sum over its groups of `times` a bᵀ. */
-void effects_add_outer(const Effects *effects, double times, const double *a, const double *b, double *squares);
+void effects_add_outer(const Effects *effects, double times, const double *a, const double *b,
+                       double *squares);

@@ -17,7 +17,8 @@ bool fitting_start(Context *ctx, Fitting *fitting, const double *response, const
     lsq->responses = (Responses){.response = response, .weights = model->response.weights};
     lsq->left_out = left_out;
     lsq->rough_residuals = model->settings.family->fixed_scale;
-    if (!lsq_solve(ctx, lsq) || (!lsq->rough_residuals && !lsq_residuals(ctx, lsq, model->fitted->numbers, model->residuals->numbers)))
+    if (!lsq_solve(ctx, lsq) || (!lsq->rough_residuals &&
+                                 !lsq_residuals(ctx, lsq, model->fitted->numbers, model->residuals->numbers)))
         return false;
     size_t count = model->count;
     double *basis = arena_array(ctx, model->arena, double, count * lsq->rank);
@@ -48,7 +49,8 @@ static void cross_block(void *data, size_t stripe, const TallBlock *block) {
         memcpy(columns + rank * block->stride, crossing->last + block->start, count * sizeof *columns);
     for (size_t j = 0; j < width; j++) {
         for (size_t i = 0; i < count; i++)
-            weighted[i] = columns[j * block->stride + i] * (crossing->weights ? crossing->weights[block->start + i] : 1);
+            weighted[i] = columns[j * block->stride + i] *
+                          (crossing->weights ? crossing->weights[block->start + i] : 1);
         effects_add_transposed(crossing->effects, weighted, (Range){block->start, block->start + count},
                                crossing->with_effects + j * crossing->effects->size);
         for (size_t i = 0; crossing->own && i <= j; i++)
@@ -56,14 +58,18 @@ static void cross_block(void *data, size_t stripe, const TallBlock *block) {
     }
 }
 
-bool mixed_cross(Context *ctx, const Model *model, const double *basis, const double *weights, const double *last, double *with_effects, double *own) {
+bool mixed_cross(Context *ctx, const Model *model, const double *basis, const double *weights,
+                 const double *last, double *with_effects, double *own) {
     mem_auto double *expanded = tall_expand_all(ctx, model->gradient, basis, model->rank);
     Crossing crossing = {model, mixed_effects(model), expanded, weights, last, with_effects, own};
-    return expanded && tall_pass(ctx, model->gradient, (TallPass){stripes_of(model->frame->count, 1), model->rank + 2, .visit = cross_block, .data = &crossing});
+    return expanded && tall_pass(ctx, model->gradient,
+                                 (TallPass){stripes_of(model->frame->count, 1), model->rank + 2,
+                                            .visit = cross_block, .data = &crossing});
 }
 
 /* The basis is orthonormal, so a column of Z lies in its span if their products have that column's length. */
-static bool check_beyond_design(Context *ctx, const Fitting *fitting, const EffectTerm *term, const double *with_effects) {
+static bool check_beyond_design(Context *ctx, const Fitting *fitting, const EffectTerm *term,
+                                const double *with_effects) {
     const System *system = fitting->system;
     for (size_t j = 0; j < term->width; j++) {
         double length = 0, matched = 0;
@@ -87,14 +93,14 @@ bool fitting_cross(Context *ctx, Fitting *fitting, const double *last, double *w
     system_thresholds(fitting->system, fitting->thresholds);
     if (!mixed_cross(ctx, fitting->model, fitting->basis, weights, last, with_effects, own))
         return false;
-    EACH_TERM(term, fitting->mixed->effects)
+    EACH_TERM (term, fitting->mixed->effects)
         if (!check_beyond_design(ctx, fitting, term, with_effects))
             return false;
     return true;
 }
 
 void fitting_uncorrelated(const Fitting *fitting, const double *sds, double *theta) {
-    EACH_TERM(term, fitting->mixed->effects) {
+    EACH_TERM (term, fitting->mixed->effects) {
         for (size_t j = 0; j < term->width; j++)
             for (size_t i = j; i < term->width; i++)
                 *theta++ = i == j ? *sds : 0;
@@ -105,7 +111,7 @@ void fitting_uncorrelated(const Fitting *fitting, const double *sds, double *the
 /* An element of Λ matters in proportion to what its row has left over: the diagonal. */
 void fitting_units(const Fitting *fitting, const double *theta, double *units) {
     const double *threshold = fitting->thresholds;
-    EACH_TERM(term, fitting->mixed->effects) {
+    EACH_TERM (term, fitting->mixed->effects) {
         double of_row[MOST_EFFECTS];
         for (size_t j = 0; j < term->width; theta += term->width - j++)
             of_row[j] = hypot(*theta, *threshold);
@@ -119,7 +125,8 @@ void fitting_units(const Fitting *fitting, const double *theta, double *units) {
 /* A term is singular where its Λ has a negligible singular value, which the diagonal may not show. */
 static bool settle_term(Context *ctx, double *lambda, size_t width, double least, bool *singular) {
     double copy[MOST_EFFECTS * MOST_EFFECTS], values[MOST_EFFECTS];
-    if (!decompose_singular(ctx, memcpy(copy, lambda, width * width * sizeof *copy), width, width, values, NULL, NULL))
+    if (!decompose_singular(ctx, memcpy(copy, lambda, width * width * sizeof *copy), width, width, values,
+                            NULL, NULL))
         return false;
     *singular = values[width - 1] < least;
     if (values[0] < least)
@@ -134,8 +141,11 @@ Bottom *fitting_descend(Context *ctx, Fitting *fitting, const Bowl *bowl, const 
     if (!bottom)
         return NULL;
     if (isnan(bottom->value))
-        return refuse_null(ctx, "the likelihood of `%s` cannot be computed, as its numbers or weights are too extreme; "
-                           "rescale them", fitting->model->frame->response.name);
+        return refuse_null(
+            ctx,
+            "the likelihood of `%s` cannot be computed, as its numbers or weights are too extreme; "
+            "rescale them",
+            fitting->model->frame->response.name);
     double *lambda = arena_make(fitting->model->arena, double, effects->squares);
     effects_unpack(effects, bottom->x, lambda);
     for (size_t t = 0; t < effects->count; t++)
@@ -147,7 +157,8 @@ Bottom *fitting_descend(Context *ctx, Fitting *fitting, const Bowl *bowl, const 
     return bottom;
 }
 
-bool fitting_errors(Context *ctx, Fitting *fitting, const double *hessian, size_t size, double *errors, size_t *count) {
+bool fitting_errors(Context *ctx, Fitting *fitting, const double *hessian, size_t size, double *errors,
+                    size_t *count) {
     size_t m = fitting->mixed->effects->parameters;
     mem_auto double *block = mem_new(ctx, double, m *(m + 1));
     if (!block)
@@ -166,7 +177,7 @@ bool fitting_errors(Context *ctx, Fitting *fitting, const double *hessian, size_
 
 void fitting_copy_covariances(const Fitting *fitting, double *variances) {
     const System *system = fitting->system;
-    EACH_TERM(term, system->effects)
+    EACH_TERM (term, system->effects)
         for (size_t first = term->start, stride; first < effects_end(term); first += term->width) {
             const double *block = system_block(system, system->entries, first, &stride);
             for (size_t j = 0; j < term->width; j++)
@@ -182,7 +193,7 @@ bool fitting_keep(Context *ctx, const Fitting *fitting, const double *covariance
 }
 
 bool fitting_fixed_part(Context *ctx, const Fitting *fitting, const double *start, const double *more,
-                          double *coefficients, double *linear) {
+                        double *coefficients, double *linear) {
     const Model *model = fitting->model;
     linalg_multiply(fitting->basis, PLAIN, more, PLAIN, model->count, model->rank, 1, coefficients);
     for (size_t j = 0; j < model->count; j++)
@@ -194,13 +205,15 @@ bool fitting_fixed_part(Context *ctx, const Fitting *fitting, const double *star
     return true;
 }
 
-bool fitting_finish(Context *ctx, const Fitting *fitting, const double *start, const double *more, const double *u, double unit) {
+bool fitting_finish(Context *ctx, const Fitting *fitting, const double *start, const double *more,
+                    const double *u, double unit) {
     Model *model = fitting->model;
     Mixed *mixed = fitting->mixed;
     size_t size = mixed->effects->size, rows = model->frame->count;
     double *coefficients = arena_make(model->arena, double, model->count);
     double *blups = arena_array(ctx, model->arena, double, size);
-    double *linear = model->settings.family->fixed_scale ? arena_array(ctx, model->arena, double, rows) : model->fitted->numbers;
+    double *linear = model->settings.family->fixed_scale ? arena_array(ctx, model->arena, double, rows)
+                                                         : model->fitted->numbers;
     if (!blups || !linear || !fitting_fixed_part(ctx, fitting, start, more, coefficients, linear))
         return false;
     effects_scale(mixed->effects, mixed->lambda, PLAIN, u, blups);

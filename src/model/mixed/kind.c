@@ -3,8 +3,10 @@
 
 static bool fit(Context *ctx, Model *model) {
     if (model->frame->random_count == 0)
-        return refuse(ctx, "the formula has no random term; add one such as (1 | g) for the groups, or fit it with `%s`",
-                      model->settings.family->fixed_scale ? "glm" : "lm");
+        return refuse(
+            ctx,
+            "the formula has no random term; add one such as (1 | g) for the groups, or fit it with `%s`",
+            model->settings.family->fixed_scale ? "glm" : "lm");
     g_autoptr(Arena) arena = arena_new();
     Mixed *mixed = arena_make(model->arena, Mixed, 1);
     Fitting fitting = {model, mixed, arena};
@@ -28,12 +30,13 @@ static const Model *by_likelihood(Context *ctx, Arena *arena, const Model *model
 }
 
 /* Each of its terms must lie within one of the other's. */
-static bool lies_within(Context *ctx, const Model *inner, const Model *outer, const Rows *matching, bool *within) {
+static bool lies_within(Context *ctx, const Model *inner, const Model *outer, const Rows *matching,
+                        bool *within) {
     *within = outer->kind == inner->kind;
     const Effects *own = mixed_effects(inner);
     for (size_t t = 0; *within && t < own->count; t++) {
         *within = false;
-        EACH_TERM(other, mixed_effects(outer)) {
+        EACH_TERM (other, mixed_effects(outer)) {
             size_t shared;
             if (!effects_overlap(ctx, other, &own->terms[t], matching, &shared))
                 return false;
@@ -53,9 +56,11 @@ const ModelKind mixed_kind = {
     .predict_groups = mixed_predict_groups,
     .explain = mixed_explain,
     .noun = "a mixed model",
-    .lacks = {[NEED_DEVIANCE_TESTS] = "a mixed model's terms have Wald tests; use `anova`, or `compare` two fits",
-              [NEED_INDEPENDENT_ROWS] = "in a mixed model the rows of a group are alike; judge it by `anova`, `plot residuals`, "
-                                        "`plot qq` and `plot blups`",
-              [NEED_LEVERAGE] = "in a mixed model a row also pulls on its group's effects and on the variances",
-              [NEED_RESAMPLING] = "rows drawn one by one would not keep a mixed model's groups; use method=wald"},
+    .lacks =
+        {[NEED_DEVIANCE_TESTS] = "a mixed model's terms have Wald tests; use `anova`, or `compare` two fits",
+         [NEED_INDEPENDENT_ROWS] =
+             "in a mixed model the rows of a group are alike; judge it by `anova`, `plot residuals`, "
+             "`plot qq` and `plot blups`",
+         [NEED_LEVERAGE] = "in a mixed model a row also pulls on its group's effects and on the variances",
+         [NEED_RESAMPLING] = "rows drawn one by one would not keep a mixed model's groups; use method=wald"},
 };

@@ -1,5 +1,6 @@
-/* Generalized linear mixed models, by the Laplace approximation: the deviance at the most likely effects u, plus uᵀu,
- * plus the logarithm of the determinant of A. The search is over θ and the coefficients together. */
+/* Generalized linear mixed models, by the Laplace approximation: the deviance at the most likely effects u,
+ * plus uᵀu, plus the logarithm of the determinant of A. The search is over θ and the coefficients together.
+ */
 #include "model/irls.h"
 #include "model/mixed/fitting.h"
 #include "numeric/decompose.h"
@@ -31,7 +32,8 @@ typedef struct {
 static Tangent tangent_at(const Model *model, size_t row, Mean fitted) {
     const Family *family = model->settings.family;
     double ratio = response_weight(&model->response, row) * fitted.slope / family->variance(fitted, INFINITY);
-    return (Tangent){ratio * glm_residual(family->support, model->response.y[row], fitted), ratio * fitted.slope};
+    return (Tangent){ratio * glm_residual(family->support, model->response.y[row], fitted),
+                     ratio * fitted.slope};
 }
 
 static Tangent change_at(const Model *model, size_t row, double linear) {
@@ -43,7 +45,8 @@ static Tangent change_at(const Model *model, size_t row, double linear) {
 static void visit_rows(void *data, Range rows) {
     const Laplace *laplace = data;
     const Model *model = laplace->fitting->model;
-    memcpy(laplace->linear + rows.start, laplace->fixed + rows.start, (rows.end - rows.start) * sizeof(double));
+    memcpy(laplace->linear + rows.start, laplace->fixed + rows.start,
+           (rows.end - rows.start) * sizeof(double));
     effects_add(laplace->effects, laplace->b, rows, laplace->linear);
     for (size_t row = rows.start; row < rows.end; row++) {
         Mean fitted = model->settings.link->invert(laplace->linear[row]);
@@ -52,7 +55,8 @@ static void visit_rows(void *data, Range rows) {
                                   model->settings.family->deviance(model->response.y[row], fitted, INFINITY);
         laplace->scores[row] = tangent.score;
         laplace->weights[row] = tangent.weight;
-        laplace->curvatures[row] = laplace->canonical ? tangent.weight : fmax(-change_at(model, row, laplace->linear[row]).score, 0);
+        laplace->curvatures[row] =
+            laplace->canonical ? tangent.weight : fmax(-change_at(model, row, laplace->linear[row]).score, 0);
     }
 }
 
@@ -75,7 +79,8 @@ static const double *total(const Laplace *laplace, const double *v) {
     return laplace->totals;
 }
 
-static bool factorise_with(Context *ctx, const Laplace *laplace, const double *weights, double *log_determinant) {
+static bool factorise_with(Context *ctx, const Laplace *laplace, const double *weights,
+                           double *log_determinant) {
     system_weigh(laplace->fitting->system, weights);
     return system_factorise(ctx, laplace->fitting->system, log_determinant);
 }
@@ -84,7 +89,8 @@ static bool factorise_with(Context *ctx, const Laplace *laplace, const double *w
 static double plan_step(const Laplace *laplace) {
     const System *system = laplace->fitting->system;
     size_t size = laplace->effects->size;
-    effects_scale(laplace->effects, system->lambda, TRANSPOSED, total(laplace, laplace->scores), laplace->step);
+    effects_scale(laplace->effects, system->lambda, TRANSPOSED, total(laplace, laplace->scores),
+                  laplace->step);
     for (size_t at = 0; at < size; at++)
         laplace->step[at] -= laplace->u[at];
     sparse_solve(system->factor, laplace->step, 1);
@@ -104,12 +110,14 @@ static bool take_step(Context *ctx, Laplace *laplace, double length, double *val
             return false;
         taken = share;
         share /= 2;
-    } while (!(*value <= before) && taken * length > 1e-3); /* a shorter step is safe, and rounding may hide its gain */
+    } while (!(*value <= before) &&
+             taken * length > 1e-3); /* a shorter step is safe, and rounding may hide its gain */
     return true;
 }
 
-/* Newton's method, from the last effects. Once the steps are short, one factor serves them all. The determinant
- * follows any error in u at first order, so they go on until they are only rounding error. NaN if they do not. */
+/* Newton's method, from the last effects. Once the steps are short, one factor serves them all. The
+ * determinant follows any error in u at first order, so they go on until they are only rounding error. NaN if
+ * they do not. */
 static bool find_modes(Context *ctx, Laplace *laplace, double *value) {
     if (!penalised_deviance(ctx, laplace, value))
         return false;
@@ -142,11 +150,12 @@ static void find_pulls(void *data, Range rows) {
 static void add_design_block(void *data, size_t stripe, const TallBlock *block) {
     (void)stripe;
     const Laplace *laplace = data;
-    tall_add_transposed(laplace->fitting->model->gradient, block, laplace->pulls + block->start, NULL, laplace->sums);
+    tall_add_transposed(laplace->fitting->model->gradient, block, laplace->pulls + block->start, NULL,
+                        laplace->sums);
 }
 
-/* The modes move with the parameters, and the weights with them. One solution, t = A⁻¹ΛᵀZᵀ pulls, allows for that in
- * every derivative: it turns the pulls into the whole derivative by each row's linear predictor. */
+/* The modes move with the parameters, and the weights with them. One solution, t = A⁻¹ΛᵀZᵀ pulls, allows for
+ * that in every derivative: it turns the pulls into the whole derivative by each row's linear predictor. */
 static bool add_slopes_of_rows(Context *ctx, Laplace *laplace, double *by_coefficient) {
     const Effects *effects = laplace->effects;
     const System *system = laplace->fitting->system;
@@ -162,11 +171,13 @@ static bool add_slopes_of_rows(Context *ctx, Laplace *laplace, double *by_coeffi
     effects_add_outer(effects, 1, total(laplace, laplace->scores), t, laplace->slopes);
 
     memset(laplace->sums, 0, tall_expanded_size(model->gradient) * sizeof(double));
-    if (!tall_pass(ctx, model->gradient, (TallPass){stripes_of(effects->rows, 1), .visit = add_design_block, .data = laplace}))
+    if (!tall_pass(ctx, model->gradient,
+                   (TallPass){stripes_of(effects->rows, 1), .visit = add_design_block, .data = laplace}))
         return false;
     tall_collapse(model->gradient, laplace->sums, laplace->coefficients);
     for (size_t j = 0; j < model->rank; j++)
-        by_coefficient[j] = laplace->reach * shifted_dot(laplace->fitting->basis + j * model->count, 0, laplace->coefficients, model->count);
+        by_coefficient[j] = laplace->reach * shifted_dot(laplace->fitting->basis + j * model->count, 0,
+                                                         laplace->coefficients, model->count);
     return true;
 }
 
@@ -183,13 +194,16 @@ static bool evaluate(Context *ctx, void *data, const double *x, double *value, d
     System *system = laplace->fitting->system;
     double *log_determinant = outputs + effects->parameters + laplace->fitting->model->rank, observed = 0;
     effects_unpack(effects, x, system->lambda);
-    if (!fitting_fixed_part(ctx, laplace->fitting, laplace->origin, on_basis(laplace, x), laplace->coefficients, laplace->fixed) ||
-        !find_modes(ctx, laplace, value) || (!isnan(*value) && !factorise_with(ctx, laplace, laplace->weights, log_determinant)))
+    if (!fitting_fixed_part(ctx, laplace->fitting, laplace->origin, on_basis(laplace, x),
+                            laplace->coefficients, laplace->fixed) ||
+        !find_modes(ctx, laplace, value) ||
+        (!isnan(*value) && !factorise_with(ctx, laplace, laplace->weights, log_determinant)))
         return false;
     if (isnan(*value += *log_determinant))
         return true;
     memset(laplace->slopes, 0, effects->squares * sizeof(double));
-    if (!system_invert(ctx, system, laplace->slopes) || !parallel_rows(ctx, effects->rows, 40, find_pulls, laplace))
+    if (!system_invert(ctx, system, laplace->slopes) ||
+        !parallel_rows(ctx, effects->rows, 40, find_pulls, laplace))
         return false;
     memcpy(log_determinant + 1, laplace->u, effects->size * sizeof(double));
     fitting_copy_covariances(laplace->fitting, log_determinant + 1 + effects->size);
@@ -210,8 +224,8 @@ static void find_units(const void *data, const double *x, double *units) {
         units[laplace->effects->parameters + j] = 1;
 }
 
-/* The coefficients' information, less what it costs them that θ is estimated too. Under separation some of it is
- * only rounding error. */
+/* The coefficients' information, less what it costs them that θ is estimated too. Under separation some of it
+ * is only rounding error. */
 static bool find_roots(Context *ctx, const Laplace *laplace, const Bowl *bowl, const Bottom *bottom) {
     size_t size = bowl->size, m = laplace->effects->parameters, rank = size - m, count;
     mem_auto double *hessian = mem_new(ctx, double, size *size + m * m + rank * (m + 2 * rank + 1));
@@ -226,7 +240,8 @@ static bool find_roots(Context *ctx, const Laplace *laplace, const Bowl *bowl, c
         for (size_t k = 0; k < count; k++)
             shared[j * m + k] = shifted_dot(errors + k * m, 0, hessian + (m + j) * size, m) / 2;
         for (size_t i = 0; i <= j; i++)
-            information[j * rank + i] = hessian[(m + j) * size + m + i] / 2 - shifted_dot(shared + i * m, 0, shared + j * m, count);
+            information[j * rank + i] =
+                hessian[(m + j) * size + m + i] / 2 - shifted_dot(shared + i * m, 0, shared + j * m, count);
     }
     if (rank > 0 && !decompose_symmetric(ctx, information, rank, rank, values, root))
         return false;
@@ -247,12 +262,14 @@ static bool finish(Context *ctx, const Laplace *laplace, const Bowl *bowl, const
         Mean fitted = model->settings.link->invert(model->linear[row]);
         double y = response->y[row], weight = response_weight(response, row);
         model->fitted->numbers[row] = fitted.mean;
-        model->residuals->numbers[row] = weight > 0 ? glm_residual(model->settings.family->support, y, fitted) : NAN;
+        model->residuals->numbers[row] =
+            weight > 0 ? glm_residual(model->settings.family->support, y, fitted) : NAN;
         if (weight == 0)
             continue;
         model->pearson_squares += pow(model_case(model, row).pearson, 2);
-        wide_accumulate(&loglik, model->settings.family->log_density(&(Observation){
-                                     y, weight, response->trials ? response->trials[row] : weight, fitted, INFINITY, 1}));
+        wide_accumulate(
+            &loglik, model->settings.family->log_density(&(Observation){
+                         y, weight, response->trials ? response->trials[row] : weight, fitted, INFINITY, 1}));
     }
     model->loglik = wide_value(loglik);
     model->scale = 1;
@@ -262,17 +279,20 @@ static bool finish(Context *ctx, const Laplace *laplace, const Bowl *bowl, const
 /* What separates without the random effects does so with them. */
 static const Irls *fit_without_effects(Context *ctx, const Fitting *fitting) {
     Model *model = fitting->model;
-    Irls *irls = irls_new(ctx, fitting->arena, (GlmProblem){model->gradient, model->settings.family, model->settings.link,
-                                                   INFINITY, &model->response, model->frame->offset});
+    Irls *irls = irls_new(ctx, fitting->arena,
+                          (GlmProblem){model->gradient, model->settings.family, model->settings.link,
+                                       INFINITY, &model->response, model->frame->offset});
     bool *diverging = arena_make(model->arena, bool, model->count);
     model->diverging = diverging;
-    return irls && irls_run(ctx, irls) && irls_find_separation(ctx, irls, &model->separated, diverging) ? irls : NULL;
+    return irls && irls_run(ctx, irls) && irls_find_separation(ctx, irls, &model->separated, diverging)
+               ? irls
+               : NULL;
 }
 
 static bool reserve(Context *ctx, Laplace *laplace) {
     const Model *model = laplace->fitting->model;
     Arena *arena = laplace->fitting->arena;
-    double **by_row[] = {&laplace->fixed, &laplace->linear, &laplace->deviances, &laplace->scores,
+    double **by_row[] = {&laplace->fixed,      &laplace->linear,  &laplace->deviances, &laplace->scores,
                          &laplace->curvatures, &laplace->weights, &laplace->pulls};
     double **by_effect[] = {&laplace->u, &laplace->step, &laplace->b, &laplace->totals};
     for (size_t i = 0; i < G_N_ELEMENTS(by_row); i++)
@@ -292,14 +312,16 @@ static bool start(Context *ctx, Fitting *fitting, Laplace *laplace) {
     if (!irls || !fitting_start(ctx, fitting, model->response.y, irls->held))
         return false;
     *laplace = (Laplace){fitting, fitting->mixed->effects,
-                         model->settings.link == link_named(model->settings.family->canonical_link), irls->coefficients};
+                         model->settings.link == link_named(model->settings.family->canonical_link),
+                         irls->coefficients};
     for (size_t row = 0; row < model->frame->count; row++)
         laplace->reach += response_weight(&model->response, row);
     laplace->reach = sqrt(laplace->reach);
     mem_auto double *with_effects = mem_new0(ctx, double, laplace->effects->size * model->rank);
     double deviance;
     if (!with_effects || !fitting_cross(ctx, fitting, NULL, with_effects, NULL) || !reserve(ctx, laplace) ||
-        !fitting_fixed_part(ctx, fitting, laplace->origin, laplace->more, laplace->coefficients, laplace->fixed) ||
+        !fitting_fixed_part(ctx, fitting, laplace->origin, laplace->more, laplace->coefficients,
+                            laplace->fixed) ||
         !penalised_deviance(ctx, laplace, &deviance))
         return false;
     system_weigh(fitting->system, laplace->weights);
@@ -316,12 +338,14 @@ bool laplace_fit(Context *ctx, Fitting *fitting) {
     Model *model = fitting->model;
     const Effects *effects = laplace.effects;
     size_t size = effects->parameters + model->rank;
-    Bowl bowl = {size, size + 1 + effects->size + effects->group_squares, size, evaluate, find_units, &laplace};
+    Bowl bowl = {size,    size + 1 + effects->size + effects->group_squares, size, evaluate, find_units,
+                 &laplace};
     double *x = arena_make(fitting->arena, double, size), sds[MOST_RANDOM_TERMS];
     for (size_t t = 0; t < effects->count; t++)
         sds[t] = 0.6;
     fitting_uncorrelated(fitting, sds, x);
     const Bottom *bottom = fitting_descend(ctx, fitting, &bowl, x);
-    model->trouble = model->separated ? "Merge rare levels, or drop a term." : "Try fewer random effects, or merge rare levels.";
+    model->trouble = model->separated ? "Merge rare levels, or drop a term."
+                                      : "Try fewer random effects, or merge rare levels.";
     return bottom && finish(ctx, &laplace, &bowl, bottom);
 }

@@ -1,5 +1,5 @@
-/* Mixed models: fixed terms, and effects that vary at random from group to group. The coefficients are the fixed
- * ones; the fitted values and residuals have the blups in them. */
+/* Mixed models: fixed terms, and effects that vary at random from group to group. The coefficients are the
+ * fixed ones; the fitted values and residuals have the blups in them. */
 #pragma once
 
 #include "model/mixed/effects.h"
@@ -31,9 +31,10 @@ static inline const Effects *mixed_effects(const Model *model) {
 
 extern const ModelKind mixed_kind;
 
-/* For W = [design × basis, `last` if that is not NULL], adds the weighted ZᵀW, by columns, and the upper triangle of WᵀW
- * unless `own` is NULL. */
-bool mixed_cross(Context *ctx, const Model *model, const double *basis, const double *weights, const double *last, double *with_effects, double *own);
+/* For W = [design × basis, `last` if that is not NULL], adds the weighted ZᵀW, by columns, and the upper
+ * triangle of WᵀW unless `own` is NULL. */
+bool mixed_cross(Context *ctx, const Model *model, const double *basis, const double *weights,
+                 const double *last, double *with_effects, double *own);
 
 /* The SDs of a term's effects as they were written, and their correlations as a square. */
 void mixed_spread(const Model *model, const EffectTerm *term, double *sds, double *correlations);
@@ -45,4 +46,5 @@ const char *mixed_groups_text(Arena *arena, const Model *model);
 bool mixed_describe(Context *ctx, const Model *model, Result *result);
 void mixed_warn(const Model *model, Result *result);
 void mixed_explain(Explanation *out, const Model *model);
-bool mixed_predict_groups(const Scope *scope, const Model *model, const ModelFrame *frame, Linearised fixed, bool typical, GroupParts *out);
+bool mixed_predict_groups(const Scope *scope, const Model *model, const ModelFrame *frame, Linearised fixed,
+                          bool typical, GroupParts *out);

@@ -1,8 +1,8 @@
-/* Linear mixed models, by ML or REML. The coefficients and the scale are profiled out, and after one pass for the
- * cross-products no step of the search reads a row.
+/* Linear mixed models, by ML or REML. The coefficients and the scale are profiled out, and after one pass for
+ * the cross-products no step of the search reads a row.
  *
- * W is the design on its orthonormal basis, and then the residuals of the fit without random effects, of length 1.
- * With U = A⁻¹ΛᵀZᵀW, all that is left of WᵀW is Q = WᵀW - (ΛᵀZᵀW)ᵀU. */
+ * W is the design on its orthonormal basis, and then the residuals of the fit without random effects, of
+ * length 1. With U = A⁻¹ΛᵀZᵀW, all that is left of WᵀW is Q = WᵀW - (ΛᵀZᵀW)ᵀU. */
 #include "model/mixed/fitting.h"
 #include "model/satterthwaite.h"
 #include "numeric/wide.h"
@@ -46,15 +46,17 @@ static void eliminate_effects(const Normal *normal) {
     const System *system = normal->fitting->system;
     size_t size = normal->size, width = normal->rank + 1;
     for (size_t j = 0; j < width; j++)
-        effects_scale(system->effects, system->lambda, TRANSPOSED, normal->with_effects + j * size, normal->scaled + j * size);
-    sparse_solve(system->factor, memcpy(normal->solved, normal->scaled, width * size * sizeof(double)), width);
+        effects_scale(system->effects, system->lambda, TRANSPOSED, normal->with_effects + j * size,
+                      normal->scaled + j * size);
+    sparse_solve(system->factor, memcpy(normal->solved, normal->scaled, width * size * sizeof(double)),
+                 width);
     linalg_multiply(normal->scaled, TRANSPOSED, normal->solved, PLAIN, width, size, width, normal->left);
     for (size_t at = 0; at < width * width; at++)
         normal->left[at] = normal->own[at] - normal->left[at];
 }
 
-/* Leaves in `root` an upper triangle T for which Q's inverse is T Tᵀ. Its last column is (-coefficients, 1) over the
- * root of the penalised sum of squares. False if rounding has left Q without one. */
+/* Leaves in `root` an upper triangle T for which Q's inverse is T Tᵀ. Its last column is (-coefficients, 1)
+ * over the root of the penalised sum of squares. False if rounding has left Q without one. */
 static bool solve_design(const Normal *normal, Outputs out) {
     size_t rank = normal->rank, width = rank + 1;
     double *root = memcpy(normal->root, normal->left, width * width * sizeof *root);
@@ -64,7 +66,8 @@ static bool solve_design(const Normal *normal, Outputs out) {
     *out.squares = length * length;
     linalg_invert_upper(root, width);
     for (size_t j = 0; j < rank; j++) {
-        *out.log_determinant -= mixed_is_restricted(normal->fitting->model) ? 2 * log(root[j * (width + 1)]) : 0;
+        *out.log_determinant -=
+            mixed_is_restricted(normal->fitting->model) ? 2 * log(root[j * (width + 1)]) : 0;
         out.coefficients[j] = -root[rank * width + j] * length;
         memset(root + j * (width + 1) + 1, 0, (rank - j) * sizeof *root);
         for (size_t i = 0; i < rank; i++) {
@@ -75,8 +78,8 @@ static bool solve_design(const Normal *normal, Outputs out) {
     return true;
 }
 
-/* For each column t of T, the form tᵀQ t has the derivative -2 e (U t)ᵀ, where e = ZᵀW t - SΛU t. Those of the design
- * make up REML's determinant, and the last is the sum of squares. */
+/* For each column t of T, the form tᵀQ t has the derivative -2 e (U t)ᵀ, where e = ZᵀW t - SΛU t. Those of
+ * the design make up REML's determinant, and the last is the sum of squares. */
 static void add_slopes_of_design(const Normal *normal, Outputs out) {
     const System *system = normal->fitting->system;
     size_t size = normal->size, width = normal->rank + 1;
@@ -87,7 +90,8 @@ static void add_slopes_of_design(const Normal *normal, Outputs out) {
     for (size_t j = 0; j < count; j++) {
         effects_scale(system->effects, system->lambda, PLAIN, us + j * size, normal->spare);
         system_subtract_product(system, normal->spare, es + j * size);
-        effects_add_outer(system->effects, j + 1 < count ? -2 : -2 * normal->df, es + j * size, us + j * size, normal->slopes);
+        effects_add_outer(system->effects, j + 1 < count ? -2 : -2 * normal->df, es + j * size, us + j * size,
+                          normal->slopes);
     }
     for (size_t at = 0; at < size; at++)
         out.u[at] = us[(count - 1) * size + at] * sqrt(*out.squares);
@@ -120,13 +124,13 @@ static void find_units(const void *data, const double *theta, double *units) {
     fitting_units(((const Normal *)data)->fitting, theta, units);
 }
 
-/* Scales each column of Λ by the root of its effects' sum of squares over their df (Schall 1991), which crosses
- * orders of magnitude in a step. Returns whether any moved far. */
+/* Scales each column of Λ by the root of its effects' sum of squares over their df (Schall 1991), which
+ * crosses orders of magnitude in a step. Returns whether any moved far. */
 static bool rescale(const Normal *normal, Outputs out, double *theta) {
     const Fitting *fitting = normal->fitting;
     const double *gradient = out.gradient, *threshold = fitting->thresholds;
     bool far = false;
-    EACH_TERM(term, fitting->mixed->effects) {
+    EACH_TERM (term, fitting->mixed->effects) {
         for (size_t j = 0, height = term->width; height > 0; j++, theta += height, gradient += height--) {
             double squares = 0;
             for (size_t at = term->start + j; at < effects_end(term); at += term->width)
@@ -192,7 +196,8 @@ static bool find_df(Context *ctx, const Normal *normal, const Bowl *bowl, const 
     return true;
 }
 
-/* The sum of squares is taken again from the rows, as that in Q has lost digits where the groups differ greatly. */
+/* The sum of squares is taken again from the rows, as that in Q has lost digits where the groups differ
+ * greatly. */
 static bool finish(Context *ctx, const Normal *normal, Outputs out) {
     const Fitting *fitting = normal->fitting;
     Model *model = fitting->model;
@@ -204,16 +209,19 @@ static bool finish(Context *ctx, const Normal *normal, Outputs out) {
     Wide squares = {0, 0};
     for (size_t row = 0; row < model->n; row++) {
         double residual = model->residuals->numbers[row] = model->response.y[row] - model->linear[row];
-        wide_accumulate(&squares, response_weight(&model->response, row) * (residual / unit) * (residual / unit));
+        wide_accumulate(&squares,
+                        response_weight(&model->response, row) * (residual / unit) * (residual / unit));
     }
     model->pearson_squares = wide_value(squares) * unit * unit;
     double norm = unit * sqrt(wide_value(squares) + shifted_dot(out.u, 0, out.u, normal->size));
     model->scale = norm / sqrt(normal->df);
     for (size_t j = 0; mixed_is_restricted(model) && j < model->count; j++)
-        log_determinant -= model->aliased[j] ? 0 : 2 * log(fabs(fitting->plain->root[j * (model->count + 1)]));
+        log_determinant -=
+            model->aliased[j] ? 0 : 2 * log(fabs(fitting->plain->root[j * (model->count + 1)]));
     double n = (double)model->n, density = log(model->scale) + (1 + log(2 * G_PI)) / 2;
     /* least_squares_loglik brings in the weights, and counts that density n times. */
-    model->loglik = least_squares_loglik(model, model->scale * sqrt(n)) + (n - normal->df) * density - log_determinant / 2;
+    model->loglik = least_squares_loglik(model, model->scale * sqrt(n)) + (n - normal->df) * density -
+                    log_determinant / 2;
     return fitting_set_roots(ctx, fitting, out.root) && fitting_keep(ctx, fitting, out.covariances);
 }
 
@@ -223,18 +231,30 @@ static bool start(Context *ctx, Fitting *fitting, Normal *normal) {
     if (!response || !fitting_start(ctx, fitting, response, NULL))
         return false;
     if (fitting->plain->perfect_fit || model->rank == model->n)
-        return refuse(ctx, "the fixed terms alone fit `%s` exactly, so no variation is left for the groups; use fewer "
-                      "terms, or check the response", model->frame->response.name);
+        return refuse(
+            ctx,
+            "the fixed terms alone fit `%s` exactly, so no variation is left for the groups; use fewer "
+            "terms, or check the response",
+            model->frame->response.name);
     const Effects *effects = fitting->mixed->effects;
     size_t width = model->rank + 1, tall = effects->size * width, square = width * width;
-    double *space = arena_array(ctx, fitting->arena, double, 3 * (tall + square) + effects->size + effects->squares);
+    double *space =
+        arena_array(ctx, fitting->arena, double, 3 * (tall + square) + effects->size + effects->squares);
     if (!space)
         return false;
     double *squares = space + 3 * tall;
-    *normal = (Normal){fitting, model->rank, effects->size, (double)(model->n - (mixed_is_restricted(model) ? model->rank : 0)),
-                       .with_effects = space, .scaled = space + tall, .solved = space + 2 * tall,
-                       .own = squares, .left = squares + square, .root = squares + 2 * square,
-                       .spare = squares + 3 * square, .slopes = squares + 3 * square + effects->size};
+    *normal = (Normal){fitting,
+                       model->rank,
+                       effects->size,
+                       (double)(model->n - (mixed_is_restricted(model) ? model->rank : 0)),
+                       .with_effects = space,
+                       .scaled = space + tall,
+                       .solved = space + 2 * tall,
+                       .own = squares,
+                       .left = squares + square,
+                       .root = squares + 2 * square,
+                       .spare = squares + 3 * square,
+                       .slopes = squares + 3 * square + effects->size};
     for (size_t row = 0; row < model->n; row++)
         model->residuals->numbers[row] /= fitting->plain->residual_norm;
     if (!fitting_cross(ctx, fitting, model->residuals->numbers, normal->with_effects, normal->own))
@@ -250,10 +270,18 @@ bool normal_fit(Context *ctx, Fitting *fitting) {
     const Effects *effects = fitting->mixed->effects;
     size_t square = normal.rank * normal.rank, followed = effects->parameters + square;
     double work = sparse_operations(fitting->system->factor) + (double)normal.size * (100 + (double)square);
-    Bowl bowl = {effects->parameters, followed + 2 + normal.rank + square + normal.size + effects->group_squares, followed,
-                 evaluate, find_units, &normal, work > COSTLY_FROM};
+    Bowl bowl = {effects->parameters,
+                 followed + 2 + normal.rank + square + normal.size + effects->group_squares,
+                 followed,
+                 evaluate,
+                 find_units,
+                 &normal,
+                 work > COSTLY_FROM};
     double *theta = arena_make(fitting->arena, double, bowl.size);
-    const Bottom *bottom = find_start(ctx, &normal, &bowl, theta) ? fitting_descend(ctx, fitting, &bowl, theta) : NULL;
-    fitting->model->trouble = "The response may hardly vary within the groups; if not, try fewer random effects.";
-    return bottom && find_df(ctx, &normal, &bowl, bottom) && finish(ctx, &normal, outputs_at(&normal, bottom->outputs));
+    const Bottom *bottom =
+        find_start(ctx, &normal, &bowl, theta) ? fitting_descend(ctx, fitting, &bowl, theta) : NULL;
+    fitting->model->trouble =
+        "The response may hardly vary within the groups; if not, try fewer random effects.";
+    return bottom && find_df(ctx, &normal, &bowl, bottom) &&
+           finish(ctx, &normal, outputs_at(&normal, bottom->outputs));
 }

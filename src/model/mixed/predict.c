@@ -1,5 +1,5 @@
-/* Predictions for the groups of a mixed model. The error of x·β + z·b has two independent parts (Henderson 1975): that
- * of b were β known, and that of β, which b partly makes up for. */
+/* Predictions for the groups of a mixed model. The error of x·β + z·b has two independent parts (Henderson
+ * 1975): that of b were β known, and that of β, which b partly makes up for. */
 #include "lang/eval.h"
 #include "model/mixed/mixed.h"
 #include "model/mixed/system.h"
@@ -35,7 +35,8 @@ static size_t new_first(const NewTerm *term, size_t row) {
 }
 
 /* Leaves `*groups` NULL where the table lacks a column for the keys. */
-static bool read_groups(const Scope *scope, const ModelFrame *fitted, const RandomTerm *term, const Groups **groups) {
+static bool read_groups(const Scope *scope, const ModelFrame *fitted, const RandomTerm *term,
+                        const Groups **groups) {
     g_autoptr(GPtrArray) inputs = frame_group_inputs(fitted, term);
     for (size_t i = 0; i < inputs->len; i++)
         if (!table_column(scope->table, inputs->pdata[i]))
@@ -65,7 +66,8 @@ static bool match_groups(Context *ctx, const Groups *groups, NewTerm *term) {
     return matches;
 }
 
-static bool read_term(const Scope *scope, const Prediction *prediction, const ModelFrame *frame, bool typical, NewTerm *term) {
+static bool read_term(const Scope *scope, const Prediction *prediction, const ModelFrame *frame, bool typical,
+                      NewTerm *term) {
     const Groups *groups = NULL;
     if (!(term->ids = arena_array(scope->ctx, scope->arena, int32_t, frame->count)))
         return false;
@@ -91,7 +93,8 @@ static void add_blups(const Prediction *prediction) {
     GroupParts *out = prediction->out;
     for (size_t row = 0; row < prediction->rows; row++) {
         bool known = false;
-        for (const NewTerm *term = prediction->terms; term < prediction->terms + prediction->mixed->effects->count; term++) {
+        for (const NewTerm *term = prediction->terms;
+             term < prediction->terms + prediction->mixed->effects->count; term++) {
             double scaled[MOST_EFFECTS];
             scale_row(prediction, term, row, scaled);
             known |= term->ids[row] != NO_LEVEL;
@@ -99,7 +102,8 @@ static void add_blups(const Prediction *prediction) {
                 if (term->ids[row] == NO_LEVEL)
                     out->unknown[row] += pow(scaled[j] * prediction->model->scale, 2);
                 else
-                    out->linear[row] += new_value(term, j, row) * prediction->mixed->blups[new_first(term, row) + j];
+                    out->linear[row] +=
+                        new_value(term, j, row) * prediction->mixed->blups[new_first(term, row) + j];
         }
         out->known += known;
     }
@@ -111,18 +115,23 @@ static bool factorise_again(Context *ctx, Prediction *prediction) {
     const Effects *effects = prediction->mixed->effects;
     System *system = prediction->system = system_new(ctx, prediction->arena, effects);
     mem_auto double *weights = system ? mem_new(ctx, double, MAX(effects->rows, effects->size)) : NULL;
-    if (!weights || !(prediction->shifts = arena_array(ctx, prediction->arena, double, effects->size * model->rank)))
+    if (!weights ||
+        !(prediction->shifts = arena_array(ctx, prediction->arena, double, effects->size * model->rank)))
         return false;
     for (size_t row = 0; row < effects->rows; row++)
         weights[row] = model_case(model, row).weight;
     memcpy(system->lambda, prediction->mixed->lambda, effects->squares * sizeof(double));
     system_weigh(system, weights);
     double log_determinant, *spare = weights;
-    if (!mixed_cross(ctx, model, model->root, weights, NULL, prediction->shifts, NULL) || !system_factorise(ctx, system, &log_determinant))
+    if (!mixed_cross(ctx, model, model->root, weights, NULL, prediction->shifts, NULL) ||
+        !system_factorise(ctx, system, &log_determinant))
         return false;
     if (isnan(log_determinant))
-        return refuse(ctx, "the variances of this fit are too far apart to predict for its groups; leave out their columns");
-    for (double *shift = prediction->shifts; shift < prediction->shifts + model->rank * effects->size; shift += effects->size) {
+        return refuse(
+            ctx,
+            "the variances of this fit are too far apart to predict for its groups; leave out their columns");
+    for (double *shift = prediction->shifts; shift < prediction->shifts + model->rank * effects->size;
+         shift += effects->size) {
         effects_scale(effects, system->lambda, TRANSPOSED, shift, spare);
         sparse_solve(system->factor, spare, 1);
         effects_scale(effects, system->lambda, PLAIN, spare, shift);
@@ -141,19 +150,22 @@ static void add_error_of_coefficients(void *data, size_t stripe, const TallBlock
             double error = block->scratch[i];
             for (const NewTerm *term = prediction->terms; term < prediction->terms + effects->count; term++)
                 for (size_t j = 0; term->ids[row] != NO_LEVEL && j < term->fitted->width; j++)
-                    error -= new_value(term, j, row) * prediction->shifts[k * effects->size + new_first(term, row) + j];
+                    error -= new_value(term, j, row) *
+                             prediction->shifts[k * effects->size + new_first(term, row) + j];
             prediction->out->variances[row] += error * error;
         }
     }
 }
 
-/* The columns of A⁻¹ for one group. They are solved for only if a row joins it to a group that it never met. */
+/* The columns of A⁻¹ for one group. They are solved for only if a row joins it to a group that it never met.
+ */
 typedef struct {
     double *columns;
     size_t first;
 } InverseColumns;
 
-static double inverse_at(const System *system, InverseColumns *solved, size_t row, size_t first, size_t j, size_t width) {
+static double inverse_at(const System *system, InverseColumns *solved, size_t row, size_t first, size_t j,
+                         size_t width) {
     size_t size = system->pattern.size;
     double element = sparse_inverse_at(system->factor, row, first + j);
     if (!isnan(element))
@@ -171,7 +183,8 @@ static double inverse_at(const System *system, InverseColumns *solved, size_t ro
 /* Adds a term's own part of zᵀΛA⁻¹Λᵀz, and what it shares with each earlier term. */
 static bool add_error_of_effects(Context *ctx, const Prediction *prediction, const NewTerm *term) {
     size_t width = term->fitted->width;
-    g_autoptr(Rows) order = groups_order(ctx, (Grouping){prediction->rows, term->fitted->groups->by.count, term->ids});
+    g_autoptr(Rows) order =
+        groups_order(ctx, (Grouping){prediction->rows, term->fitted->groups->by.count, term->ids});
     mem_auto double *columns = order ? mem_new(ctx, double, width * prediction->system->pattern.size) : NULL;
     InverseColumns solved = {columns, SIZE_MAX};
     for (size_t at = 0; columns && at < order->count && context_progress(ctx, at, order->count); at++) {
@@ -183,7 +196,8 @@ static bool add_error_of_effects(Context *ctx, const Prediction *prediction, con
             for (size_t i = 0; other->ids[row] != NO_LEVEL && i < other->fitted->width; i++)
                 for (size_t j = 0; j < width; j++)
                     sum += (other == term ? 1 : 2) * others[i] * own[j] *
-                           inverse_at(prediction->system, &solved, new_first(other, row) + i, new_first(term, row), j, width);
+                           inverse_at(prediction->system, &solved, new_first(other, row) + i,
+                                      new_first(term, row), j, width);
         }
         prediction->out->variances[row] += sum * pow(prediction->model->scale, 2);
     }
@@ -193,24 +207,30 @@ static bool add_error_of_effects(Context *ctx, const Prediction *prediction, con
 static bool find_variances(Context *ctx, Prediction *prediction) {
     const Model *model = prediction->model;
     mem_auto double *root = tall_expand_all(ctx, prediction->design, model->root, model->rank);
-    if (!(prediction->root = root) || !(prediction->out->variances = arena_array(ctx, prediction->arena, double, prediction->rows)) ||
+    if (!(prediction->root = root) ||
+        !(prediction->out->variances = arena_array(ctx, prediction->arena, double, prediction->rows)) ||
         !factorise_again(ctx, prediction))
         return false;
     for (size_t t = 0; t < prediction->mixed->effects->count; t++)
         if (!add_error_of_effects(ctx, prediction, &prediction->terms[t]))
             return false;
     double work = 3 * (double)model->rank;
-    return tall_pass(ctx, prediction->design, (TallPass){stripes_for_writing(prediction->rows, work), 1, work, add_error_of_coefficients, prediction});
+    return tall_pass(ctx, prediction->design,
+                     (TallPass){stripes_for_writing(prediction->rows, work), 1, work,
+                                add_error_of_coefficients, prediction});
 }
 
-bool mixed_predict_groups(const Scope *scope, const Model *model, const ModelFrame *frame, Linearised fixed, bool typical, GroupParts *out) {
+bool mixed_predict_groups(const Scope *scope, const Model *model, const ModelFrame *frame, Linearised fixed,
+                          bool typical, GroupParts *out) {
     const Effects *effects = mixed_effects(model);
-    Prediction prediction = {model, model->state, scope->arena, frame->count, fixed.gradient,
-                             arena_make(scope->arena, NewTerm, effects->count), .out = out};
+    Prediction prediction = {model,        model->state,   scope->arena,
+                             frame->count, fixed.gradient, arena_make(scope->arena, NewTerm, effects->count),
+                             .out = out};
     double *space = arena_array(scope->ctx, scope->arena, double, 2 * frame->count);
     if (!space)
         return false;
-    *out = (GroupParts){memcpy(space, fixed.linear, frame->count * sizeof *space), .unknown = space + frame->count};
+    *out = (GroupParts){memcpy(space, fixed.linear, frame->count * sizeof *space),
+                        .unknown = space + frame->count};
     for (size_t t = 0; t < effects->count; t++) {
         prediction.terms[t].fitted = &effects->terms[t];
         if (!read_term(scope, &prediction, frame, typical || frame->count == 0, &prediction.terms[t]))

@@ -12,15 +12,17 @@ typedef struct {
     size_t *heights;  /* of each group's columns */
 } Meetings;
 
-static bool find_meetings(Context *ctx, Arena *arena, Arena *scratch, System *system, size_t t, Meetings *out) {
+static bool find_meetings(Context *ctx, Arena *arena, Arena *scratch, System *system, size_t t,
+                          Meetings *out) {
     const Effects *effects = system->effects;
     const EffectTerm *term = &effects->terms[t];
     size_t groups = term->groups->by.count;
     g_autoptr(Rows) order = t > 0 ? groups_order(ctx, term->groups->by) : NULL;
     uint32_t *depths = arena_array(ctx, arena, uint32_t, t * effects->rows);
     mem_auto struct { uint32_t group, depth; } *latest = mem_alloc0(ctx, term->start, sizeof *latest);
-    *out = (Meetings){arena_array(ctx, scratch, uint32_t, t * effects->rows), arena_array(ctx, scratch, size_t, groups + 1),
-                      arena_array(ctx, scratch, size_t, groups)};
+    *out =
+        (Meetings){arena_array(ctx, scratch, uint32_t, t * effects->rows),
+                   arena_array(ctx, scratch, size_t, groups + 1), arena_array(ctx, scratch, size_t, groups)};
     if (ctx->error.message)
         return false;
     for (size_t s = 0; s < t; s++)
@@ -44,7 +46,8 @@ static bool find_meetings(Context *ctx, Arena *arena, Arena *scratch, System *sy
     return true;
 }
 
-static int64_t *list_rows(const Effects *effects, const EffectTerm *term, Meetings meetings, size_t group, int64_t *rows) {
+static int64_t *list_rows(const Effects *effects, const EffectTerm *term, Meetings meetings, size_t group,
+                          int64_t *rows) {
     for (size_t i = 0; i < term->width; i++)
         *rows++ = (int64_t)(term->start + group * term->width + i);
     const EffectTerm *other = effects->terms;
@@ -84,16 +87,18 @@ static size_t entry_count(const System *system) {
 
 System *system_new(Context *ctx, Arena *arena, const Effects *effects) {
     System *system = arena_make(arena, System, 1);
-    *system = (System){effects, .depths = arena_make(arena, const uint32_t *, effects->count * effects->count),
-                       .lambda = arena_make(arena, double, effects->squares)};
+    *system =
+        (System){effects, .depths = arena_make(arena, const uint32_t *, effects->count * effects->count),
+                 .lambda = arena_make(arena, double, effects->squares)};
     if (!rows_allowed(ctx, (double)effects->size) || !find_pattern(ctx, arena, system) ||
         !(system->factor = sparse_new(ctx, arena, system->pattern)))
         return NULL;
     if (sparse_operations(system->factor) > MOST_OPERATIONS)
-        return refuse_null(ctx,
-                           "the groups are crossed so widely that one step of the fit would take %.0e operations, "
-                           "and %.0e is the most; use fewer groups, or fewer random terms",
-                           sparse_operations(system->factor), MOST_OPERATIONS);
+        return refuse_null(
+            ctx,
+            "the groups are crossed so widely that one step of the fit would take %.0e operations, "
+            "and %.0e is the most; use fewer groups, or fewer random terms",
+            sparse_operations(system->factor), MOST_OPERATIONS);
     system->products = arena_array(ctx, arena, double, 2 * entry_count(system));
     system->entries = system->products ? system->products + entry_count(system) : NULL;
     return system->products ? system : NULL;
@@ -143,14 +148,16 @@ void system_weigh(System *system, const double *weights) {
     memset(system->products, 0, entry_count(system) * sizeof(double));
     for (Element element = {0}; next_element(system, &element);)
         for (size_t row = 0; row < system->effects->rows; row++)
-            system->products[element_place(element, row)] += (weights ? weights[row] : 1) * element_product(element, row);
+            system->products[element_place(element, row)] +=
+                (weights ? weights[row] : 1) * element_product(element, row);
 }
 
 void system_row_variances(const System *system, Range rows, double *out) {
     memset(out + rows.start, 0, (rows.end - rows.start) * sizeof *out);
     for (Element element = {0}; next_element(system, &element);)
         for (size_t row = rows.start; row < rows.end; row++)
-            out[row] += (element.depths ? 2 : 1) * element_product(element, row) * system->entries[element_place(element, row)];
+            out[row] += (element.depths ? 2 : 1) * element_product(element, row) *
+                        system->entries[element_place(element, row)];
 }
 
 /* A block of S and of the entries, with the Λ of its rows and of its columns. */
@@ -164,7 +171,8 @@ typedef struct {
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* out = M Λ, or M Λᵀ, for a matrix whose rows and columns are the given distances apart, as are those of `out`. */
+/* out = M Λ, or M Λᵀ, for a matrix whose rows and columns are the given distances apart, as are those of
+ * `out`. */
 typedef struct {
     double *at;
     size_t down, across;
@@ -174,20 +182,24 @@ INLINE View flipped(View view) {
     return (View){view.at, view.across, view.down};
 }
 
-INLINE void times_lambda(View matrix, size_t rows, size_t columns, const double *lambda, Orientation lambda_is, View out) {
+INLINE void times_lambda(View matrix, size_t rows, size_t columns, const double *lambda,
+                         Orientation lambda_is, View out) {
     for (size_t j = 0; j < columns; j++)
         for (size_t i = 0; i < rows; i++) {
             double sum = 0;
             for (size_t k = lambda_is == PLAIN ? j : 0; k < (lambda_is == PLAIN ? columns : j + 1); k++)
-                sum += matrix.at[i * matrix.down + k * matrix.across] * lambda[MIN(j, k) * columns + MAX(j, k)];
+                sum +=
+                    matrix.at[i * matrix.down + k * matrix.across] * lambda[MIN(j, k) * columns + MAX(j, k)];
             out.at[i * out.down + j * out.across] = sum;
         }
 }
 
 INLINE void scale_tile(Tile tile, double *space) {
     View half = {space, 1, tile.height};
-    times_lambda((View){(double *)tile.products, 1, tile.stride}, tile.height, tile.width, tile.right, PLAIN, half);
-    times_lambda(flipped(half), tile.width, tile.height, tile.left, PLAIN, (View){tile.entries, tile.stride, 1});
+    times_lambda((View){(double *)tile.products, 1, tile.stride}, tile.height, tile.width, tile.right, PLAIN,
+                 half);
+    times_lambda(flipped(half), tile.width, tile.height, tile.left, PLAIN,
+                 (View){tile.entries, tile.stride, 1});
 }
 
 /* Adds 2 a bᵀ, where both have `rows` rows. */
@@ -231,15 +243,20 @@ INLINE void each_tile(System *system, void (*visit)(Tile, double *), double *gra
     const Effects *effects = system->effects;
     const int64_t *starts = system->pattern.starts, *rows = system->pattern.rows;
     double space[MOST_EFFECTS * MOST_EFFECTS];
-    EACH_TERM(term, effects)
+    EACH_TERM (term, effects)
         for (size_t first = term->start; first < effects_end(term); first += term->width) {
             size_t at = (size_t)starts[first], end = (size_t)starts[first + 1], stride = end - at;
             for (const EffectTerm *upper = term; at < end; upper = upper == term ? effects->terms : upper + 1)
-                for (size_t beyond = effects_end(upper); at < end && (size_t)rows[at] < beyond && (size_t)rows[at] >= upper->start; at += upper->width)
-                    visit_tile(visit, (Tile){upper->width, term->width, stride, system->products + at, system->entries + at,
-                                      system->lambda + upper->square_start, system->lambda + term->square_start,
+                for (size_t beyond = effects_end(upper);
+                     at < end && (size_t)rows[at] < beyond && (size_t)rows[at] >= upper->start;
+                     at += upper->width)
+                    visit_tile(visit,
+                               (Tile){upper->width, term->width, stride, system->products + at,
+                                      system->entries + at, system->lambda + upper->square_start,
+                                      system->lambda + term->square_start,
                                       gradient ? gradient + upper->square_start : NULL,
-                                      gradient && upper != term ? gradient + term->square_start : NULL}, space);
+                                      gradient && upper != term ? gradient + term->square_start : NULL},
+                               space);
         }
 }
 
@@ -257,7 +274,7 @@ bool system_invert(Context *ctx, System *system, double *gradient) {
 
 void system_subtract_product(const System *system, const double *v, double *out) {
     const int64_t *starts = system->pattern.starts, *rows = system->pattern.rows;
-    EACH_TERM(term, system->effects)
+    EACH_TERM (term, system->effects)
         for (size_t j = term->start; j < effects_end(term); j++) {
             double sum = 0;
             int64_t at = starts[j];
@@ -272,7 +289,7 @@ void system_subtract_product(const System *system, const double *v, double *out)
 }
 
 void system_thresholds(const System *system, double *thresholds) {
-    EACH_TERM(term, system->effects) {
+    EACH_TERM (term, system->effects) {
         double mean = 0;
         for (size_t j = term->start; j < effects_end(term); j++)
             mean += system->products[(size_t)system->pattern.starts[j] + (j - term->start) % term->width];

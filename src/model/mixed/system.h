@@ -1,4 +1,5 @@
-/* The sparse equations of the random effects: S = ZᵀWZ, and the factor of A = ΛᵀSΛ + I (Bates et al. 2015). */
+/* The sparse equations of the random effects: S = ZᵀWZ, and the factor of A = ΛᵀSΛ + I (Bates et al. 2015).
+ */
 #pragma once
 
 #include "model/mixed/effects.h"
@@ -26,8 +27,8 @@ void system_weigh(System *system, const double *weights);
 /* The logarithm is NaN if Λ is too large for the arithmetic. */
 bool system_factorise(Context *ctx, System *system, double *log_determinant);
 
-/* Adds the derivatives of that logarithm by each element of Λ to the terms' squares. It leaves Λ A⁻¹ Λᵀ in `entries`: the
- * covariance of the effects, given the data and the fixed coefficients. */
+/* Adds the derivatives of that logarithm by each element of Λ to the terms' squares. It leaves Λ A⁻¹ Λᵀ in
+ * `entries`: the covariance of the effects, given the data and the fixed coefficients. */
 bool system_invert(Context *ctx, System *system, double *gradient);
 
 /* Subtracts S v from `out`. */
@@ -37,7 +38,8 @@ void system_subtract_product(const System *system, const double *v, double *out)
 void system_row_variances(const System *system, Range rows, double *out);
 
 /* A group's own block of an array in the pattern, whose columns are `*stride` apart. */
-static inline const double *system_block(const System *system, const double *values, size_t first, size_t *stride) {
+static inline const double *system_block(const System *system, const double *values, size_t first,
+                                         size_t *stride) {
     *stride = (size_t)(system->pattern.starts[first + 1] - system->pattern.starts[first]);
     return values + system->pattern.starts[first];
 }

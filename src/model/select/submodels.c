@@ -241,7 +241,8 @@ Criteria submodels_criteria(const Submodels *submodels, Score score) {
 
 void submodels_report_doubts(const Submodels *submodels, Result *result) {
     if (submodels->model != submodels->given)
-        result_note(result, "Any criteria in the search are those of fits by ML, as REML cannot compare different fixed terms.");
+        result_note(result, "Any criteria in the search are those of fits by ML, as REML cannot compare "
+                            "different fixed terms.");
     if (submodels->unconverged)
         result_warn(result, "not_converged",
                     "%zu of the submodels did not converge, so the best may have been passed over.",
