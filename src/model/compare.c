@@ -147,7 +147,7 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
 
 static double criterion_of(const Model *model, Criterion criterion, double inflation) {
     if (criterion == CRITERION_QAIC)
-        return 2 * (model->parameters + 1 - model->loglik / inflation);
+        return 2 * (model->parameters + model->settings.family->fixed_scale - model->loglik / inflation);
     Criteria criteria = information_criteria(model_loglik(model), model->parameters, (double)model->n);
     return criterion == CRITERION_AIC    ? criteria.aic
            : criterion == CRITERION_AICC ? criteria.aicc
