@@ -193,7 +193,7 @@ Table *model_grid(Context *ctx, const Model *model, const GridAxis *at, size_t c
                                        ? typed_like(ctx, at[i], table_column(frame->source, at[i].name))
                                        : NULL;
         run /= at[i].values->length;
-        if (!add_cycle(ctx, grid, at[i].name, values, run) ||
+        if (!values || !add_cycle(ctx, grid, at[i].name, values, run) ||
             (is_among(inputs, at[i].name) && !check_range(ctx, frame, at[i].name, values, remarks)))
             return NULL;
     }

@@ -76,8 +76,9 @@ static void predict_block(void *data, size_t stripe, const TallBlock *block) {
                          between);
     if (predictor->blind)
         tall_multiply(predictor->at.gradient, block, predictor->blind, NULL, spare);
-    double *roots = predictor->model->satterthwaite ? between + block->stride : NULL;
-    if (roots)
+    double *roots = between + block->stride;
+    bool own_df = predictor->model->satterthwaite;
+    if (own_df)
         tall_multiply_all(predictor->at.gradient, block, predictor->root, predictor->model->count, roots);
     GroupParts groups = predictor->groups;
     for (size_t i = 0, at = block->start; i < block->count; i++, at++) {
@@ -85,7 +86,7 @@ static void predict_block(void *data, size_t stripe, const TallBlock *block) {
         if (!predictor->blind || fabs(spare[i]) <= BLIND_BEYOND)
             predict_row(predictor, row, predictor->at.linear[at],
                         sqrt(groups.variances ? groups.variances[at] : variances[i]),
-                        roots                ? own_reach(predictor, block, roots, i)
+                        own_df               ? own_reach(predictor, block, roots, i)
                         : predictor->between ? pooled_reach(predictor, variances[i], between[i])
                                              : predictor->reach,
                         groups.unknown ? groups.unknown[at] : 0);

@@ -62,8 +62,9 @@ static bool measure(Search *search, bool precise) {
     bottom_hessian(bowl, search->at, search->hessian);
     if (!decompose_symmetric(search->ctx, search->hessian, size, size, search->curvatures, search->axes))
         return false;
-    for (size_t at = 0; at < size * size; at++)
-        search->hessian[at] = search->axes[at] / fmax(fabs(search->curvatures[at / size]), 1e-7);
+    for (size_t j = 0; j < size; j++)
+        for (size_t at = j * size; at < (j + 1) * size; at++)
+            search->hessian[at] = search->axes[at] / fmax(fabs(search->curvatures[j]), 1e-7);
     linalg_multiply(search->hessian, PLAIN, search->axes, TRANSPOSED, size, size, size, search->inverse);
     search->age = 0;
     search->precise = precise || bowl->costly;

@@ -56,11 +56,9 @@ const ModelKind mixed_kind = {
     .predict_groups = mixed_predict_groups,
     .explain = mixed_explain,
     .noun = "a mixed model",
-    .lacks =
-        {[NEED_DEVIANCE_TESTS] = "a mixed model's terms have Wald tests; use `anova`, or `compare` two fits",
-         [NEED_INDEPENDENT_ROWS] =
-             "in a mixed model the rows of a group are alike; judge it by `anova`, `plot residuals`, "
-             "`plot qq` and `plot blups`",
-         [NEED_LEVERAGE] = "in a mixed model a row also pulls on its group's effects and on the variances",
-         [NEED_RESAMPLING] = "rows drawn one by one would not keep a mixed model's groups; use method=wald"},
+    .lacks = {[NEED_DEVIANCE_TESTS] = "a mixed model has Wald tests; use `anova`, or `compare` two fits",
+              [NEED_INDEPENDENT_ROWS] =
+                  "a mixed model's are not; use `anova`, `plot residuals`, `plot qq` or `plot blups`",
+              [NEED_LEVERAGE] = "in a mixed model a row also pulls on its group's effects and the variances",
+              [NEED_RESAMPLING] = "that would break up a mixed model's groups; use method=wald"},
 };

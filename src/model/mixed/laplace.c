@@ -18,7 +18,7 @@ typedef struct {
     bool canonical;
     const double *origin; /* the coefficients of the fit without random effects */
     double reach;         /* makes the basis move the linear predictor by 1, as a root mean square */
-    double *coefficients, *more, *sums, *slopes;
+    double *coefficients, *more, *sums;
     /* For each row. A curvature is the observed information, and a weight the expected. */
     double *fixed, *linear, *deviances, *scores, *curvatures, *weights, *pulls;
     /* For each effect. */
@@ -167,8 +167,8 @@ static bool add_slopes_of_rows(Context *ctx, Laplace *laplace, double *by_coeffi
     effects_add(effects, laplace->b, (Range){0, effects->rows}, moves);
     for (size_t row = 0; row < effects->rows; row++)
         laplace->pulls[row] -= 2 * laplace->scores[row] + laplace->curvatures[row] * moves[row];
-    effects_add_outer(effects, 1, total(laplace, laplace->pulls), laplace->u, laplace->slopes);
-    effects_add_outer(effects, 1, total(laplace, laplace->scores), t, laplace->slopes);
+    effects_add_outer(effects, 1, total(laplace, laplace->pulls), laplace->u, system->slopes);
+    effects_add_outer(effects, 1, total(laplace, laplace->scores), t, system->slopes);
 
     memset(laplace->sums, 0, tall_expanded_size(model->gradient) * sizeof(double));
     if (!tall_pass(ctx, model->gradient,
@@ -201,9 +201,7 @@ static bool evaluate(Context *ctx, void *data, const double *x, double *value, d
         return false;
     if (isnan(*value += *log_determinant))
         return true;
-    memset(laplace->slopes, 0, effects->squares * sizeof(double));
-    if (!system_invert(ctx, system, laplace->slopes) ||
-        !parallel_rows(ctx, effects->rows, 40, find_pulls, laplace))
+    if (!system_invert(ctx, system) || !parallel_rows(ctx, effects->rows, 40, find_pulls, laplace))
         return false;
     memcpy(log_determinant + 1, laplace->u, effects->size * sizeof(double));
     fitting_copy_covariances(laplace->fitting, log_determinant + 1 + effects->size);
@@ -213,7 +211,7 @@ static bool evaluate(Context *ctx, void *data, const double *x, double *value, d
         *value = NAN;
     else if (!add_slopes_of_rows(ctx, laplace, outputs + effects->parameters))
         return false;
-    effects_pack(effects, laplace->slopes, outputs);
+    effects_pack(effects, system->slopes, outputs);
     return true;
 }
 
@@ -302,7 +300,6 @@ static bool reserve(Context *ctx, Laplace *laplace) {
     laplace->sums = arena_array(ctx, arena, double, tall_expanded_size(model->gradient));
     laplace->coefficients = arena_make(arena, double, model->count);
     laplace->more = arena_make(arena, double, model->rank);
-    laplace->slopes = arena_make(arena, double, laplace->effects->squares);
     return !ctx->error.message;
 }
 

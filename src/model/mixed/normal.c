@@ -21,7 +21,7 @@ typedef struct {
     double *with_effects, *own;
     double *scaled, *solved; /* ΛᵀZᵀW and U */
     double *left, *root;     /* Q, and the inverse of the Cholesky factor of its design's part */
-    double *spare, *slopes;
+    double *spare;
 } Normal;
 
 /* What an evaluation gives. */
@@ -91,7 +91,7 @@ static void add_slopes_of_design(const Normal *normal, Outputs out) {
         effects_scale(system->effects, system->lambda, PLAIN, us + j * size, normal->spare);
         system_subtract_product(system, normal->spare, es + j * size);
         effects_add_outer(system->effects, j + 1 < count ? -2 : -2 * normal->df, es + j * size, us + j * size,
-                          normal->slopes);
+                          system->slopes);
     }
     for (size_t at = 0; at < size; at++)
         out.u[at] = us[(count - 1) * size + at] * sqrt(*out.squares);
@@ -110,11 +110,10 @@ static bool evaluate(Context *ctx, void *data, const double *theta, double *valu
     eliminate_effects(normal);
     if (!solve_design(normal, out))
         return true;
-    memset(normal->slopes, 0, system->effects->squares * sizeof(double));
-    add_slopes_of_design(normal, out);
-    if (!system_invert(ctx, system, normal->slopes))
+    if (!system_invert(ctx, system))
         return false;
-    effects_pack(system->effects, normal->slopes, out.gradient);
+    add_slopes_of_design(normal, out);
+    effects_pack(system->effects, system->slopes, out.gradient);
     fitting_copy_covariances(normal->fitting, out.covariances);
     *value = *out.log_determinant + normal->df * log(*out.squares);
     return true;
@@ -238,8 +237,7 @@ static bool start(Context *ctx, Fitting *fitting, Normal *normal) {
             model->frame->response.name);
     const Effects *effects = fitting->mixed->effects;
     size_t width = model->rank + 1, tall = effects->size * width, square = width * width;
-    double *space =
-        arena_array(ctx, fitting->arena, double, 3 * (tall + square) + effects->size + effects->squares);
+    double *space = arena_array(ctx, fitting->arena, double, 3 * (tall + square) + effects->size);
     if (!space)
         return false;
     double *squares = space + 3 * tall;
@@ -253,8 +251,7 @@ static bool start(Context *ctx, Fitting *fitting, Normal *normal) {
                        .own = squares,
                        .left = squares + square,
                        .root = squares + 2 * square,
-                       .spare = squares + 3 * square,
-                       .slopes = squares + 3 * square + effects->size};
+                       .spare = squares + 3 * square};
     for (size_t row = 0; row < model->n; row++)
         model->residuals->numbers[row] /= fitting->plain->residual_norm;
     if (!fitting_cross(ctx, fitting, model->residuals->numbers, normal->with_effects, normal->own))

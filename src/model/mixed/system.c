@@ -89,7 +89,8 @@ System *system_new(Context *ctx, Arena *arena, const Effects *effects) {
     System *system = arena_make(arena, System, 1);
     *system =
         (System){effects, .depths = arena_make(arena, const uint32_t *, effects->count * effects->count),
-                 .lambda = arena_make(arena, double, effects->squares)};
+                 .lambda = arena_make(arena, double, effects->squares),
+                 .slopes = arena_make(arena, double, effects->squares)};
     if (!rows_allowed(ctx, (double)effects->size) || !find_pattern(ctx, arena, system) ||
         !(system->factor = sparse_new(ctx, arena, system->pattern)))
         return NULL;
@@ -239,7 +240,8 @@ INLINE void visit_tile(void (*visit)(Tile, double *), Tile tile, double *space) 
     }
 }
 
-INLINE void each_tile(System *system, void (*visit)(Tile, double *), double *gradient) {
+INLINE void each_tile(System *system, void (*visit)(Tile, double *)) {
+    double *gradient = system->slopes;
     const Effects *effects = system->effects;
     const int64_t *starts = system->pattern.starts, *rows = system->pattern.rows;
     double space[MOST_EFFECTS * MOST_EFFECTS];
@@ -253,22 +255,22 @@ INLINE void each_tile(System *system, void (*visit)(Tile, double *), double *gra
                     visit_tile(visit,
                                (Tile){upper->width, term->width, stride, system->products + at,
                                       system->entries + at, system->lambda + upper->square_start,
-                                      system->lambda + term->square_start,
-                                      gradient ? gradient + upper->square_start : NULL,
-                                      gradient && upper != term ? gradient + term->square_start : NULL},
+                                      system->lambda + term->square_start, gradient + upper->square_start,
+                                      upper != term ? gradient + term->square_start : NULL},
                                space);
         }
 }
 
 bool system_factorise(Context *ctx, System *system, double *log_determinant) {
-    each_tile(system, scale_tile, NULL);
+    each_tile(system, scale_tile);
     return sparse_factorise(ctx, system->factor, system->entries, log_determinant);
 }
 
-bool system_invert(Context *ctx, System *system, double *gradient) {
+bool system_invert(Context *ctx, System *system) {
     if (!sparse_invert(ctx, system->factor, system->entries))
         return false;
-    each_tile(system, invert_tile, gradient);
+    memset(system->slopes, 0, system->effects->squares * sizeof(double));
+    each_tile(system, invert_tile);
     return true;
 }
 

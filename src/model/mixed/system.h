@@ -14,9 +14,10 @@ typedef struct {
     const uint32_t **depths;
     SparseFactor *factor;
     double *lambda; /* the terms' squares, for the caller to set */
+    double *slopes; /* of the determinant's logarithm by each element of those; the caller may add to them */
     /* In the pattern. */
     double *products; /* S */
-    double *entries;  /* ΛᵀSΛ, until system_invert makes them those of A⁻¹ */
+    double *entries;  /* ΛᵀSΛ, until system_invert */
 } System;
 
 System *system_new(Context *ctx, Arena *arena, const Effects *effects);
@@ -27,9 +28,9 @@ void system_weigh(System *system, const double *weights);
 /* The logarithm is NaN if Λ is too large for the arithmetic. */
 bool system_factorise(Context *ctx, System *system, double *log_determinant);
 
-/* Adds the derivatives of that logarithm by each element of Λ to the terms' squares. It leaves Λ A⁻¹ Λᵀ in
- * `entries`: the covariance of the effects, given the data and the fixed coefficients. */
-bool system_invert(Context *ctx, System *system, double *gradient);
+/* Sets the slopes, and leaves Λ A⁻¹ Λᵀ in `entries`: the covariance of the effects, given the data and the
+ * fixed coefficients. */
+bool system_invert(Context *ctx, System *system);
 
 /* Subtracts S v from `out`. */
 void system_subtract_product(const System *system, const double *v, double *out);
