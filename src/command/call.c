@@ -1,5 +1,6 @@
 #include "command/call.h"
 
+#include "command/record.h"
 #include "io/write_file.h"
 #include "lang/reference.h"
 #include "model/model.h"
@@ -153,6 +154,9 @@ const char *call_output_path(const Call *call, const char *path) {
                            path);
     const char *resolved = call_resolve(call, path);
     bool replaces = command_option(call->statement->command, "replace") && option_flag(call, "replace");
+    Provenance *provenance = record_provenance(session_record(call->runner->session));
+    if (replaces && !provenance_before_writing(call->ctx, provenance, resolved))
+        return NULL;
     return !replaces || keep_for_replay(call, path, resolved) ? resolved : NULL;
 }
 

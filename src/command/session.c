@@ -1,5 +1,6 @@
 #include "command/session.h"
 
+#include "command/record.h"
 #include "command/runner.h"
 #include "io/cells/numeral.h"
 #include "numeric/linalg.h"
@@ -15,6 +16,7 @@ struct Session {
     GMutex reclaiming;
     Journal journal;
     Inputs *inputs;
+    Record *record;
     GStringChunk *folders;
     const char *source_folder; /* of the script under way */
     atomic_bool quit;
@@ -47,6 +49,7 @@ Session *session_new(SessionOptions options) {
     workspace_init(&session->workspace);
     journal_init(&session->journal);
     session->inputs = inputs_new();
+    session->record = options.keeps_record ? record_new() : NULL;
     session->folders = g_string_chunk_new(256);
     return session;
 }
@@ -57,6 +60,7 @@ void session_free(Session *session) {
     workspace_clear(&session->workspace);
     journal_clear(&session->journal);
     inputs_free(session->inputs);
+    record_free(session->record);
     g_string_chunk_free(session->folders);
     g_mutex_clear(&session->reclaiming);
     g_free(session);
@@ -108,22 +112,47 @@ static bool run_top_level(const Runner *runner, const Statement *statement, Aren
     return result;
 }
 
+/* Stands between the runner and the caller's sink. */
+typedef struct {
+    Session *session;
+    const Sink *sink;
+} Recorder;
+
+static void pass_start(void *data, const Outcome *outcome) {
+    const Sink *sink = ((const Recorder *)data)->sink;
+    if (sink->started)
+        sink->started(sink->data, outcome);
+}
+
+static void pass_and_record(void *data, const Outcome *outcome) {
+    const Recorder *recorder = data;
+    recorder->sink->finished(recorder->sink->data, outcome);
+    Context ctx = session_context(recorder->session);
+    record_outcome(&ctx, recorder->session->record, outcome);
+}
+
 bool session_run(Session *session, const Source *source, const Sink *sink) {
     linalg_use_one_thread();
     Context ctx = session_context(session);
-    Runner runner = {.ctx = &ctx, .session = session, .source = source, .sink = sink};
+    Sink recording = {pass_start, pass_and_record, &(Recorder){session, sink}};
+    Runner runner = {.ctx = &ctx, .session = session, .source = source, .sink = &recording};
     Reader reader = {.commands = all_commands, .text = source->text};
     ScriptSettings outer = session->workspace.script;
     session->source_folder = session_folder(session, source->folder);
     if (source->folder)
         session->workspace.script =
             (ScriptSettings){.writes_nothing = outer.writes_nothing || source->first_run};
+    record_source(session->record, source);
+    session->quit = false;
     bool all_ran = true;
-    while (!session->quit && (all_ran || (session->options.keep_going && !session->monitor.cancelled))) {
+    for (size_t done = 0;
+         !session->quit && (all_ran || (session->options.keep_going && !session->monitor.cancelled));) {
         g_autoptr(Arena) arena = arena_new();
         const Statement *statement = reader_next(&ctx, arena, &reader);
+        record_statement(session->record, source, done, statement);
         if (!statement)
             break;
+        done = statement->span.end;
         all_ran &= run_top_level(&runner, statement, arena);
     }
     if (source->folder) {
@@ -141,6 +170,8 @@ void session_set_scalar(Session *session, const char *name, const char *text) {
     Value value = is_number ? value_number(number) : value_text(text);
     names_set_scalar(&session->workspace.names, name, value, false);
     journal_add_scalar(&session->journal, name, value);
+    if (session->record)
+        provenance_add_scalar(record_provenance(session->record), name, text);
 }
 
 bool session_has_quit(const Session *session) {
@@ -169,6 +200,10 @@ const Journal *session_journal(const Session *session) {
 
 Inputs *session_inputs(Session *session) {
     return session->inputs;
+}
+
+Record *session_record(Session *session) {
+    return session->record;
 }
 
 const char *session_folder(Session *session, const char *path) {

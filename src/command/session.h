@@ -12,6 +12,7 @@ typedef struct {
     size_t memory_limit; /* 0: most of the machine's */
     bool keep_going;
     bool read_only;
+    bool keeps_record; /* of all that is shown, without which there can be no report */
 } SessionOptions;
 
 /* Borrowed for the length of the call; take a reference to keep the result. */
@@ -36,13 +37,15 @@ typedef struct {
     void *data;
 } Sink;
 
+typedef struct Record Record;
 typedef struct Session Session;
 
 Session *session_new(SessionOptions options);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
-/* False if a statement failed. Stops there, unless told to keep going; and at `quit` or a cancel. */
+/* False if a statement failed. Stops there, unless told to keep going; and at a cancel, or at
+ * `quit`, which ends only this source. */
 bool session_run(Session *session, const Source *source, const Sink *sink);
 
 /* Defines a scalar: a number if the text is one. */
@@ -64,6 +67,9 @@ const Journal *session_journal(const Session *session);
 
 /* The files that they have read. */
 Inputs *session_inputs(Session *session);
+
+/* NULL if none is kept. */
+Record *session_record(Session *session);
 
 /* A folder's absolute name, which lasts as long as the session. NULL is the working directory. */
 const char *session_folder(Session *session, const char *path);

@@ -1,4 +1,5 @@
 /* A web page that stands alone, with no script and no link; a word processor opens it too. */
+#include "render/html_report.h"
 #include "render/markup.h"
 
 static const char style[] =
@@ -33,18 +34,47 @@ static void element(GString *out, const char *tag, const char *attributes, const
     g_string_append_printf(out, "</%s>", tag);
 }
 
-static void open_page(GString *out, const char *title) {
-    g_string_append(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n");
+static void put_opening(GString *out, const char *title, const char *signature, const char *rest_of_head) {
+    g_string_append_printf(out, "<!DOCTYPE html>\n%s<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n",
+                           signature);
     element(out, "title", "", title);
-    g_string_append_printf(out, "\n<style>\n%s</style>\n</head>\n<body>\n", style);
+    g_string_append_printf(out, "\n<style>\n%s</style>\n%s</head>\n<body>\n", style, rest_of_head);
+}
+
+static void open_page(GString *out, const char *title) {
+    put_opening(out, title, "", "");
+}
+
+static void open_report(GString *out, const char *title) {
+    put_opening(out, title, REPORT_SIGNATURE, html_report_head);
 }
 
 static void paragraph(GString *out, Role role, const char *text) {
-    static const char *const openings[] = {"<h3>", "<p>", "<p class=\"note\">",
-                                           "<p class=\"warning\"><strong>Warning:</strong> "};
-    g_string_append(out, openings[role]);
-    markup_escape(out, text, spell);
-    g_string_append(out, role == ROLE_HEADING ? "</h3>\n" : "</p>\n");
+    static const struct {
+        const char *tag, *rest;
+    } openings[] = {
+        [ROLE_HEADING] = {"h3", ">"},
+        [ROLE_BODY] = {"p", ">"},
+        [ROLE_NOTE] = {"p", " class=\"note\">"},
+        [ROLE_WARNING] = {"p", " class=\"warning\"><strong>Warning:</strong> "},
+        [ROLE_ERROR] = {"p", " class=\"error\"><strong>Error:</strong> "},
+        [ROLE_TITLE] = {"h1", ">"},
+        [ROLE_SECTION] = {"h2", ">"},
+        [ROLE_SUBSECTION] = {"h3", " class=\"prose\">"},
+        [ROLE_PROSE] = {"p", " class=\"prose\">"},
+        [ROLE_ITEM] = {"p", " class=\"prose item\">"},
+    };
+    g_string_append_printf(out, "<%s%s", openings[role].tag, openings[role].rest);
+    if (role == ROLE_ITEM) {
+        g_autofree char *mark = g_strndup(text, strcspn(text, " "));
+        element(out, "span", "", g_ascii_isdigit(*mark) ? mark : "•");
+        text += strlen(mark);
+    }
+    if (role_may_quote_code(role))
+        markup_escape_with_code(out, text, spell, (CodeSpans){"<code>", "</code>", spell});
+    else
+        markup_escape(out, text, spell);
+    g_string_append_printf(out, "</%s>\n", openings[role].tag);
 }
 
 static void put_head(GString *out, const Cells *cells) {
@@ -88,13 +118,22 @@ static void table(GString *out, const Cells *cells, const char *caption) {
     g_string_append(out, "</tbody>\n</table>\n");
 }
 
-static void lines(GString *out, const char *text) {
-    g_autofree char *escaped = g_markup_escape_text(text, -1);
-    g_string_append_printf(out, "<pre>\n%s</pre>\n", escaped);
+static void preformatted(GString *out, const char *attributes, const char *text) {
+    g_string_append_printf(out, "<pre%s>\n", attributes);
+    markup_escape_lines(out, text, spell);
+    g_string_append(out, "</pre>\n");
 }
 
-const Markup html_markup = {.open = open_page,
-                            .paragraph = paragraph,
-                            .table = table,
-                            .lines = lines,
-                            .closing = "</body>\n</html>\n"};
+static void lines(GString *out, const char *text) {
+    preformatted(out, "", text);
+}
+
+static void statement(GString *out, const char *text) {
+    preformatted(out, " class=\"statement\"", text);
+}
+
+static const char closing[] = "</body>\n</html>\n";
+
+const Markup html_markup = {open_page, paragraph, table, lines, .closing = closing};
+const Markup html_report_markup = {open_report, paragraph,          table,  lines,
+                                   statement,   html_report_figure, closing};

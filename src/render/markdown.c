@@ -7,20 +7,32 @@ static bool spell(GString *out, gunichar character, const char *at) {
     bool within_word =
         character == '_' && out->len && g_ascii_isalnum(out->str[out->len - 1]) && g_ascii_isalnum(at[1]);
     bool opens_tag = character == '<' && at[1] != ' ';
-    if (opens_tag || (character < 128 && strchr("\\`*_[]&|#~$^@", *at) && !within_word))
+    if (opens_tag || (character < 128 && strchr("\\`*_[]{&|#~$^@", *at) && !within_word))
         g_string_append_c(out, '\\');
     return false;
 }
 
+static bool spell_code(GString *out, gunichar character, const char *at) {
+    (void)out, (void)character, (void)at;
+    return false;
+}
+
 static void paragraph(GString *out, Role role, const char *text) {
-    g_string_append(out, role == ROLE_HEADING ? "### " : role == ROLE_WARNING ? "**Warning:** " : "");
-    text += strspn(text, " \t\r\n");
+    static const char *const openings[ROLE_ITEM + 1] = {
+        [ROLE_HEADING] = "### ", [ROLE_WARNING] = "**Warning:** ", [ROLE_ERROR] = "**Error:** ",
+        [ROLE_TITLE] = "# ",     [ROLE_SECTION] = "## ",           [ROLE_SUBSECTION] = "### "};
+    size_t mark = role == ROLE_ITEM ? strcspn(text, " ") + 1 : 0;
+    g_string_append_printf(out, "%s%.*s", openings[role] ? openings[role] : "", (int)mark, text);
+    text += mark + strspn(text + mark, " \t\r\n\f");
     size_t digits = strspn(text, "0123456789");
     g_string_append_len(out, text, (gssize)digits);
     text += digits;
     if (*text && (digits ? strchr(".)", *text) && !g_ascii_isdigit(text[1]) : strchr("-+>", *text) != NULL))
         g_string_append_c(out, '\\'); /* or it would open a list or a quotation */
-    markup_escape(out, text, spell);
+    if (role_may_quote_code(role))
+        markup_escape_with_code(out, text, spell, (CodeSpans){"`", "`", spell_code});
+    else
+        markup_escape(out, text, spell);
     g_string_append_c(out, '\n');
 }
 
@@ -77,12 +89,29 @@ static void table(GString *out, const Cells *cells, const char *caption) {
     }
 }
 
-/* Indented, since no text can close such a block, as it could a fence. */
-static void lines(GString *out, const char *text) {
-    for (size_t length; *text; text += length + (text[length] != '\0')) {
-        length = strcspn(text, "\r\n");
-        g_string_append_printf(out, "%s%.*s\n", length ? "    " : "", (int)length, text);
-    }
+/* The fence is longer than any run of backticks in the text, which therefore cannot close it. */
+static void fenced(GString *out, const char *language, const char *text) {
+    size_t longest = 2;
+    for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
+        longest = MAX(longest, strspn(at, "`"));
+    g_autofree char *fence = g_strnfill(longest + 1, '`');
+    g_string_append_printf(out, "%s%s\n", fence, language);
+    markup_escape_lines(out, text, spell_code);
+    g_string_append_printf(out, "%s\n", fence);
 }
 
-const Markup markdown_markup = {.paragraph = paragraph, .table = table, .lines = lines};
+static void lines(GString *out, const char *text) {
+    fenced(out, "", text);
+}
+
+static void statement(GString *out, const char *text) {
+    fenced(out, "quadrat", text);
+}
+
+static void open_report(GString *out, const char *title) {
+    (void)title;
+    g_string_append(out, REPORT_SIGNATURE);
+}
+
+const Markup markdown_markup = {NULL, paragraph, table, lines};
+const Markup markdown_report_markup = {open_report, paragraph, table, lines, statement};

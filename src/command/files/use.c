@@ -1,5 +1,6 @@
 #include "command/embedded.h"
 #include "command/files/opening.h"
+#include "command/record.h"
 #include "lang/reference.h"
 
 /* An option that cannot act is a mistake. `suited` lists those that can, each between spaces. */
@@ -20,6 +21,17 @@ static bool check_file_options(const Call *call, ReadFormat format) {
     return check_options(call, " encoding na labels ", "a file from SPSS, Stata or SAS");
 }
 
+static Provenance *provenance_of(const Call *call) {
+    return record_provenance(session_record(call->runner->session));
+}
+
+static Table *read_noted(const Call *call, Reading *reading, const char *title, const char *path) {
+    Table *table = read_file(reading, path);
+    if (table)
+        provenance_add_file(provenance_of(call), title, text_equal(path, "-") ? "/dev/stdin" : path);
+    return table;
+}
+
 static bool open_file(Call *call, const char *file) {
     bool piped = text_equal(file, "-");
     const char *title = piped ? "standard input" : file;
@@ -28,12 +40,13 @@ static bool open_file(Call *call, const char *file) {
     const char *path = piped ? file : call_path(call, file);
     return path && check_file_options(call, read_format(file)) &&
            opening_start(call, piped ? title : arena_printf(call->arena, "`%s`", file), &reading) &&
-           opening_finish(call, &reading, read_file(&reading, path), title);
+           opening_finish(call, &reading, read_noted(call, &reading, title, path), title);
 }
 
 static bool open_built_in(Call *call, const Embedded *set) {
     Reading reading = {call->ctx, call->arena, set->name};
     call->table_name = set->name;
+    provenance_add_built_in(provenance_of(call), set);
     return check_options(call, " labels ", "a built-in data set") &&
            opening_finish(call, NULL, read_text(&reading, set->text, set->length), set->name);
 }

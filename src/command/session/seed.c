@@ -5,6 +5,7 @@ static bool run(Call *call) {
     if (!eval_whole(&call->scope, call->arguments[0], "seed", -1e15, 1e15, &seed))
         return false;
     workspace_seed(call->workspace, (uint64_t)(int64_t)seed);
+    result_number(call->result, "seed", seed);
     return true;
 }
 
