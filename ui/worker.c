@@ -8,7 +8,7 @@
 
 enum { STACK_BYTES = 8 << 20, MOST_UNDELIVERED = 1000, AMPLE_MEMORY = 256 << 20, BAR_CELLS = 12 };
 
-static const double QUIET_SECONDS = 0.5;
+static const double QUIET_SECONDS = 0.5, SECONDS_TO_STOP = 0.1;
 
 typedef struct {
     Report *report;
@@ -39,7 +39,7 @@ struct Worker {
     /* The main thread's. */
     GQueue waiting; /* of texts */
     bool busy, quit;
-    gint64 started_at;
+    gint64 started_at, cancelled_at;
     Pace pace;
     Snapshot snapshot;
     Names names;
@@ -261,7 +261,8 @@ void worker_submit(Worker *worker, const char *text) {
 
 void worker_cancel(Worker *worker) {
     g_queue_clear_full(&worker->waiting, g_free);
-    session_monitor(worker->session)->cancelled = true;
+    if (!atomic_exchange(&session_monitor(worker->session)->cancelled, true))
+        worker->cancelled_at = g_get_monotonic_time();
 }
 
 /* The thread is waiting for a job, so the session may be read. */
@@ -329,9 +330,13 @@ bool worker_memory_is_tight(const Worker *worker) {
     return budget->used > MIN(budget->limit / 8, AMPLE_MEMORY);
 }
 
+static double seconds_since(gint64 time) {
+    return 1e-6 * (double)(g_get_monotonic_time() - time);
+}
+
 static void put_time_left(Page *page, Pace pace) {
     enum { MINUTE = 60, HOUR = 3600 };
-    double watched = 1e-6 * (double)(g_get_monotonic_time() - pace.seen_at);
+    double watched = seconds_since(pace.seen_at);
     if (pace.last_done <= pace.first_done || pace.last_done >= pace.total || watched < QUIET_SECONDS / 2)
         return;
     double left =
@@ -344,13 +349,18 @@ static void put_time_left(Page *page, Pace pace) {
 }
 
 bool worker_put_progress(const Worker *worker, Page *page) {
-    double seconds = 1e-6 * (double)(g_get_monotonic_time() - worker->started_at);
+    const Monitor *monitor = session_monitor(worker->session);
+    if (worker->busy && monitor->cancelled && seconds_since(worker->cancelled_at) >= SECONDS_TO_STOP) {
+        page_printf(page, STYLE_WARNING, "Stopping %.0f s", seconds_since(worker->cancelled_at));
+        page_put(page, STYLE_PLAIN, "  waiting for a library call, or a step like it, to end");
+        return true;
+    }
+    double seconds = seconds_since(worker->started_at);
     if (!worker->busy || seconds < QUIET_SECONDS)
         return false;
-    const Monitor *monitor = session_monitor(worker->session);
     size_t total = monitor->total;
     size_t done = monitor->done;
-    page_printf(page, STYLE_WARNING, "%s %.0f s", monitor->cancelled ? "Stopping" : "Working", seconds);
+    page_printf(page, STYLE_WARNING, "Working %.0f s", seconds);
     if (total > 1 && done < total) {
         size_t filled = done * BAR_CELLS / total;
         page_spaces(page, 2);
@@ -359,8 +369,7 @@ bool worker_put_progress(const Worker *worker, Page *page) {
         page_printf(page, STYLE_PLAIN, " %zu%%", done * 100 / total);
         put_time_left(page, worker->pace);
     }
-    page_put(page, STYLE_FAINT,
-             monitor->cancelled ? "  waiting for a step that cannot be interrupted" : "  Ctrl-C cancels");
+    page_put(page, STYLE_FAINT, "  Ctrl-C cancels");
     if (worker->waiting.length)
         page_printf(page, STYLE_FAINT, "; %u more to run", worker->waiting.length);
     return true;

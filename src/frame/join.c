@@ -1,5 +1,6 @@
 #include "frame/join.h"
 
+#include "base/checkpoint.h"
 #include "frame/factor.h"
 #include "frame/groups.h"
 
@@ -56,6 +57,8 @@ static bool count_rows(Join *join, JoinCounts *counts, size_t *rows) {
     bool *on_left = slots + 1;
     size_t pairs = 0, unmatched = 0, repeated = 0;
     for (size_t row = 0; row < join->left->rows; row++) {
+        if (!checkpoint(join->ctx, row, join->left->rows))
+            return false;
         Range matches = matches_of(join, row);
         pairs += matches.end - matches.start;
         unmatched += matches.end == matches.start;
@@ -74,9 +77,11 @@ static bool count_rows(Join *join, JoinCounts *counts, size_t *rows) {
     return true;
 }
 
-static void pair_rows(const Join *join, Rows *left, Rows *right) {
+static bool pair_rows(const Join *join, Rows *left, Rows *right) {
     size_t next = 0;
     for (size_t row = 0; row < join->left->rows; row++) {
+        if (!checkpoint(join->ctx, row, join->left->rows))
+            return false;
         Range matches = matches_of(join, row);
         if (matches.start == matches.end && join->kind != JOIN_INNER) {
             left->at[next] = (Row)row;
@@ -91,6 +96,7 @@ static void pair_rows(const Join *join, Rows *left, Rows *right) {
         left->at[next] = NO_ROW;
         right->at[next++] = join->strays->at[i];
     }
+    return true;
 }
 
 /* The last rows of a full join come from the right alone, and so do their keys. */
@@ -133,9 +139,8 @@ Table *table_join(Context *ctx, const Table *left, const Table *right, const Joi
         return NULL;
     g_autoptr(Rows) from_left = rows_new(ctx, rows);
     g_autoptr(Rows) from_right = rows_new(ctx, rows);
-    if (!from_left || !from_right)
+    if (!from_left || !from_right || !pair_rows(&join, from_left, from_right))
         return NULL;
-    pair_rows(&join, from_left, from_right);
     bool adds_strays = kind == JOIN_FULL && counts->right_unmatched > 0;
     g_autoptr(Table) joined = counts->left_repeated || adds_strays
                                   ? table_repeat(ctx, left, from_left)

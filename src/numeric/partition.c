@@ -1,5 +1,6 @@
 #include "numeric/partition.h"
 
+#include "base/checkpoint.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -28,13 +29,15 @@ static bool count_stripe(Context *ctx, void *data, size_t stripe) {
 }
 
 static bool place_stripe(Context *ctx, void *data, size_t stripe) {
-    (void)ctx;
     const Counting *counting = data;
     Range range = stripe_range(counting->stripes, stripe);
     uint32_t *next = slots_of(counting, stripe);
     const int32_t *ids = counting->by.ids;
-    for (size_t row = range.start; row < range.end; row++)
+    for (size_t row = range.start; row < range.end; row++) {
+        if (!checkpoint(ctx, row, counting->by.rows))
+            return false;
         counting->order[next[ids ? ids[row] : 0]++] = (uint32_t)row;
+    }
     return true;
 }
 

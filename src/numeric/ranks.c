@@ -1,15 +1,19 @@
 #include "numeric/ranks.h"
 
+#include "base/checkpoint.h"
 #include "base/memory.h"
 #include "numeric/sort.h"
 
 #include <math.h>
 
 static double *sorted_with_order(Context *ctx, const double *values, size_t count, uint32_t *order) {
-    double *sorted = order && sort_order(ctx, values, count, order) ? mem_new(ctx, double, count) : NULL;
-    for (size_t i = 0; sorted && i < count; i++)
+    mem_auto double *sorted = order && sort_order(ctx, values, count, order) ? mem_new(ctx, double, count) : NULL;
+    for (size_t i = 0; sorted && i < count; i++) {
+        if (!checkpoint(ctx, i, count))
+            return NULL;
         sorted[i] = values[order[i]];
-    return sorted;
+    }
+    return g_steal_pointer(&sorted);
 }
 
 double *sorted_copy(Context *ctx, const double *values, size_t count) {
@@ -53,6 +57,8 @@ bool ranks_within(Context *ctx, Grouping by, const double *values, double *ranks
     if (!seen)
         return false;
     for (size_t start = 0, end; start < by.rows; start = end) {
+        if (!checkpoint(ctx, start, by.rows))
+            return false;
         end = end_of_run(sorted, start, by.rows);
         if (isnan(sorted[start]))
             ranks[order[start]] = NAN;

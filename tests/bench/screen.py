@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Times the workbench on a pseudo-terminal of 200 by 50: from a key to the last byte of the frame that answers it.
+Ctrl-C is timed at several moments of each long statement, until the screen says that it is cancelled, or that it waits.
 
     tests/bench/screen.py [PROGRAM]
 
@@ -8,6 +9,7 @@ Exits with 1 if a median misses its target. Run it on a quiet machine.
 
 import fcntl
 import os
+import re
 import select
 import statistics
 import struct
@@ -16,11 +18,44 @@ import sys
 import tempfile
 import termios
 import time
+from typing import Optional
 
-KEY_TARGET, PLOT_TARGET = 16.0, 100.0
+KEY_TARGET, PLOT_TARGET, STOP_TARGET = 16.0, 100.0, 200.0
 FRAME_GAP_SECONDS, PATIENCE_SECONDS = 0.005, 60.0
 UP, DOWN, RIGHT, LEFT = "\033OA", "\033OB", "\033OC", "\033OD"
 HOME, END, PAGE_DOWN, DATA, PLOT = "\033OH", "\033OF", "\033[6~", "\033OQ", "\033OS"
+STOP_AFTER_SECONDS = (0.05, 0.2, 0.6)
+
+# Statements that make a table, and the long ones to interrupt on it.
+LONG_WORK = {
+    "new 10000000; let x = rnorm(0, 1); let y = x + rnorm(0, 1); let g = factor(row() %% 50); let b = y > 0; "
+    "let k = floor(runif(0, 3000000)); keys = aggregate [m=mean(x)], by=k; save 'big.csv'": [
+        "use 'big.csv'",
+        "save 'other.csv', replace",
+        "sort g -x",
+        "let r = rank(x)",
+        "join keys, on=k",
+        "aggregate [m=median(y)], by=k",
+        "lm y ~ poly(x, 5) * g",
+        "glm b ~ x * g, family=binomial",
+        "plot qq x",
+        "r = repeat 100; sample 1000000, replace; collect [m=median(x)]; end",
+    ],
+    "new 1000000; let x = rnorm(0, 1); let y = rnorm(0, 1); let z = ifelse(row() %% 7 == 0, NA, x + y + rnorm(0, 1))": [
+        "impute, method=hotdeck",
+        "impute, method=multiple, m=20",
+        "plot y ~ x, file='a.png', replace",
+    ],
+    "new 8000; let x = runif(0, 1); let y = runif(0, 1); let z = runif(0, 1); let g = factor(row() %% 5); "
+    "d = dist x y z, method=bray": [
+        "dist x y z, method=gower",
+        "cluster d",
+        "mds d, method=nonmetric",
+        "permanova d ~ g",
+    ],
+    "new 4000000; let i = floor((row() - 1) / 2000); let j = row() %% 2000; let x = rnorm(0, 1); "
+    "wide, names=j, values=x; drop i": ["pca"],
+}
 
 
 class Workbench:
@@ -28,7 +63,9 @@ class Workbench:
         self.terminal, theirs = os.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
         environment = {"HOME": home, "TERM": "xterm-256color", "LANG": "C.UTF-8"}
-        self.process = subprocess.Popen([program], stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+        self.process = subprocess.Popen(
+            [os.path.abspath(program)], stdin=theirs, stdout=theirs, stderr=theirs, env=environment, cwd=home
+        )
         os.close(theirs)
         self.answer("", "quit")
 
@@ -51,6 +88,25 @@ class Workbench:
 
     def run(self, statements: str) -> None:
         self.answer(f"{statements}; print upper('finished')\r", "FINISHED")
+
+    def watch(self, pattern: bytes, seconds: float) -> Optional[bytes]:
+        """What matches in the output, if that comes in time."""
+        seen, deadline = b"", time.perf_counter() + seconds
+        while not (match := re.search(pattern, seen)) and self.is_ready(max(0, deadline - time.perf_counter())):
+            seen += os.read(self.terminal, 1 << 16)
+        return match[0] if match else None
+
+    def interrupt(self, statement: str, after: float) -> Optional[tuple[float, bool]]:
+        """Milliseconds to the answer, and whether that was to wait; None if the statement had ended."""
+        self.answer("print 'x'" + "; print 'x'" * 30 + "; print upper('cleared')\r", "CLEARED")
+        self.answer(f"for once in [1]; {statement}; assert once == 2; end")
+        os.write(self.terminal, b"\r")
+        if self.watch(b"error", after):
+            return None
+        started = time.perf_counter()
+        os.write(self.terminal, b"\x03")
+        answer = self.watch(b"error|waiting for", PATIENCE_SECONDS)
+        return 1000 * (time.perf_counter() - started), answer != b"error"
 
     def close(self) -> None:
         self.process.terminate()
@@ -75,6 +131,19 @@ def time_data(bench: Workbench) -> list[bool]:
     met.append(time_keys(bench, "10,000,000 rows: down, and a page down", [DOWN, PAGE_DOWN] * 10))
     met.append(time_keys(bench, "10,000,000 rows: last and first row", [END, HOME] * 10))
     met.append(time_keys(bench, "10,000,000 rows: another column", [RIGHT, RIGHT, LEFT, LEFT] * 5))
+    met.append(report("10,000,000 rows: starting a search", [bench.answer("/0.5\r") for _ in range(5)], KEY_TARGET))
+    return met
+
+
+def time_stopping(bench: Workbench) -> list[bool]:
+    """Each statement is in a block that fails at its end, so that all start from the same table."""
+    met = []
+    for setup, statements in LONG_WORK.items():
+        bench.run(setup)
+        for statement in statements:
+            answers = [answer for after in STOP_AFTER_SECONDS if (answer := bench.interrupt(statement, after))]
+            job = f"Ctrl-C{' (waits)' if any(waits for _, waits in answers) else ''}: {statement}"
+            met.append(bool(answers) and report(job[:52], [took for took, _ in answers], STOP_TARGET))
     return met
 
 
@@ -93,7 +162,7 @@ def time_plot(bench: Workbench) -> list[bool]:
 
 def main() -> int:
     met = []
-    for job in (time_data, time_plot):
+    for job in (time_data, time_plot, time_stopping):
         with tempfile.TemporaryDirectory() as home:
             bench = Workbench(sys.argv[1] if len(sys.argv) > 1 else "build/quadrat", home)
             try:
