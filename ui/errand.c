@@ -4,7 +4,7 @@
 
 #include "numeric/linalg.h"
 
-enum { FEW_NUMBERS = 100000 };
+enum { FEW_NUMBERS = 100000, MOST_AT_ONCE = 3 /* a summary, a search and a diagnosis */ };
 
 struct Errand {
     Arena *arena;
@@ -37,7 +37,7 @@ static void run(Errand *errand) {
         errand->answer = errand->work(errand->ctx, errand->arena, errand->input);
 }
 
-static void run_in_turn(void *errand, void *unused) {
+static void run_apart(void *errand, void *unused) {
     (void)unused;
     run(errand);
     g_atomic_rc_box_release_full(errand, clear_errand);
@@ -55,7 +55,7 @@ Errand *errand_start(ErrandWork work, void *input, GDestroyNotify release, doubl
         return errand;
     }
     if (!pool)
-        pool = g_thread_pool_new(run_in_turn, NULL, 1, TRUE, NULL);
+        pool = g_thread_pool_new(run_apart, NULL, MOST_AT_ONCE, TRUE, NULL);
     g_thread_pool_push(pool, g_atomic_rc_box_acquire(errand), NULL);
     return errand;
 }

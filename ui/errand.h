@@ -1,5 +1,5 @@
 /* Work that a pane needs, but that must not keep a key waiting. Small errands are done at once, and the rest
- * in turn on a thread of their own; signals_wait returns when one is done. */
+ * on threads of their own; signals_wait returns when one is done. */
 #pragma once
 
 #include "base/arena.h"
@@ -16,7 +16,7 @@ const void *errand_answer(const Errand *errand);
 /* Cancels it if it is not done. */
 void errand_drop(Errand *errand);
 
-/* Waits for the thread, after all are dropped. */
+/* Waits for the threads, after all are dropped. */
 void errands_finish(void);
 
 /* For a little work on the main thread, while a statement may be using the session's context. */

@@ -346,6 +346,18 @@ const Command *complete_command(const char *text, size_t cursor) {
     return command_at(&place, text);
 }
 
+/* Those that are not yet given, and start as typed; the one in full if no other does. NULL for none. */
+static char *options_hint(const char *text, size_t cursor) {
+    g_autoptr(Completions) found = complete(&(Names){0}, NULL, NULL, text, cursor);
+    if (found->count < 2)
+        return found->count ? g_strdup_printf("%s  %s", found->candidates[0].text, found->candidates[0].note)
+                            : NULL;
+    GString *list = g_string_new("options:");
+    for (size_t i = 0; i < found->count; i++)
+        g_string_append_printf(list, " %s", found->candidates[i].text);
+    return g_string_free(list, FALSE);
+}
+
 char *complete_hint(const char *text, size_t cursor) {
     Place place = place_at(all_commands, text, cursor);
     const Command *command = command_at(&place, text);
@@ -357,5 +369,6 @@ char *complete_hint(const char *text, size_t cursor) {
         return NULL;
     if (place.kind == PLACE_COMMAND)
         return g_strdup_printf("%s: %s", command->name, command->summary);
-    return command_usage(command);
+    char *options = place.kind == PLACE_OPTION_NAME ? options_hint(text, cursor) : NULL;
+    return options ? options : command_usage(command);
 }

@@ -7,7 +7,8 @@
 #include <math.h>
 
 static double *sorted_with_order(Context *ctx, const double *values, size_t count, uint32_t *order) {
-    mem_auto double *sorted = order && sort_order(ctx, values, count, order) ? mem_new(ctx, double, count) : NULL;
+    mem_auto double *sorted =
+        order && sort_order(ctx, values, count, order) ? mem_new(ctx, double, count) : NULL;
     for (size_t i = 0; sorted && i < count; i++) {
         if (!checkpoint(ctx, i, count))
             return NULL;

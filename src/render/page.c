@@ -177,8 +177,9 @@ void page_wrap(Page *page, Style style, const char *text, size_t indent) {
 }
 
 char *page_to_string(const Page *page, bool colour) {
-    static const char *const codes[STYLE_COUNT] = {NULL, "1",  "1",  "2",  "36", "33", "1;31",
-                                                   "34", "31", "32", "35", "36", "33", "39"};
+    /* Of the basic colours, only red and magenta can be read on both white and black. */
+    static const char *const codes[STYLE_COUNT] = {NULL, "1",  "1",  "2",  "35", "31", "1;31",
+                                                   NULL, "31", "35", NULL, "32", "34", "36"};
     if (!colour)
         return g_strdup(page->text->str);
     GString *out = g_string_new(NULL);

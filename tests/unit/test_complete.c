@@ -140,6 +140,10 @@ static void hints_follow_the_cursor(void **state) {
     assert_true(g_str_has_prefix(usage, "factor COLUMNS"));
     g_autofree char *option = complete_hint("factor a, coding=", 17);
     assert_true(g_str_has_prefix(option, "coding=treatment|sum"));
+    g_autofree char *left = complete_hint("sample 3, replace, ", 19);
+    assert_true(g_str_has_prefix(left, "options: ") && strstr(left, " quiet") && !strstr(left, "replace"));
+    g_autofree char *one = complete_hint("save 'a', dig", 13);
+    assert_string_equal(one, "digits=  significant digits in a typeset file");
     assert_null(complete_hint("fac", 3));
     assert_string_equal(complete_command("factor", 6)->name, "factor");
 }

@@ -57,8 +57,8 @@ static void put_statement(Page *page, const char *text) {
     page_end_line(page);
 }
 
-static bool has_table(const Entry *entry) {
-    const Result *result = entry->report ? entry->report->outcome.result : NULL;
+static bool has_table(const Report *report) {
+    const Result *result = report ? report->outcome.result : NULL;
     for (size_t i = 0; result && i < result->block_count; i++)
         if (result->blocks[i].kind == BLOCK_TABLE)
             return true;
@@ -68,7 +68,7 @@ static bool has_table(const Entry *entry) {
 static size_t lay_out(const Console *console, Entry *entry, size_t width) {
     const Options *options = console->pane.options;
     width = options->width ? MIN(width, (size_t)options->width) : width;
-    width = console->sideways && has_table(entry) ? UNFOLDED_WIDTH : width;
+    width = console->sideways && has_table(entry->report) ? UNFOLDED_WIDTH : width;
     if (entry->page && (entry->page->width == width || !(entry->report || entry->welcome)))
         return entry->lines;
     g_autoptr(Page) page = page_new(width, options->ascii);
@@ -130,7 +130,8 @@ static bool receive(Pane *pane, const Report *report) {
         console->latest = console->below = console->sideways = 0;
         console->looking_back = false;
     }
-    bool stands_apart = !report->finished || (outcome->in_loop && outcome->result->block_count > 1);
+    bool stands_apart =
+        !report->finished || (outcome->in_loop && (outcome->result->block_count > 1 || has_table(report)));
     g_clear_pointer(&console->sought, g_free);
     add_entry(console,
               (Entry){report_ref(report), .gap_before = stands_apart && console->entries.length > 0});

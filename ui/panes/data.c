@@ -25,6 +25,8 @@ typedef struct {
     size_t *widths; /* of the labels, then each column; they only grow, to keep steady while scrolling */
     unsigned choices_seen;
     bool on_chosen_row;
+    bool jumped;    /* the cursor has, since the last frame */
+    char *response; /* the name of the column that is marked so, or NULL */
     const Column *profiled;
     Errand *profile, *search;
     int digits;
@@ -41,9 +43,11 @@ static void let_table_go(Data *data) {
 static void clear(Pane *pane) {
     let_table_go((Data *)pane);
     table_unref(((Data *)pane)->current);
+    g_free(((Data *)pane)->response);
 }
 
-/* The cursor keeps to its column while the table is an edit of the last one. */
+/* While the table is an edit of the last one, the cursor keeps to its column; and to its row, if rows have
+ * come back. */
 void data_show(Pane *pane, const Table *table, const char *name) {
     Data *data = (Data *)pane;
     const Table *old = data->table;
@@ -54,8 +58,13 @@ void data_show(Pane *pane, const Table *table, const char *name) {
     if (!related || table->ids != old->ids) {
         data->corner.row = data->cursor.row = 0;
         data->on_chosen_row = false;
+        data->choices_seen -= related && table->rows > old->rows;
     }
-    if (column == NO_COLUMN || table->count < old->count)
+    if (!related)
+        g_clear_pointer(&data->response, g_free);
+    if (column == NO_COLUMN && related && table->count + 1 == old->count) /* it was dropped */
+        column = data->cursor.column;
+    else if (column == NO_COLUMN || table->count < old->count)
         data->corner.column = 0;
     data->cursor.column = column == NO_COLUMN ? 0 : column;
     Table *kept = table_ref(table);
@@ -83,7 +92,8 @@ static bool receive(Pane *pane, const Report *report) {
 static Need need(Pane *pane, Rect space) {
     const Table *table = ((Data *)pane)->table;
     size_t lines = table ? table->rows + 2 : 1;
-    return (Need){MIN(lines, LEAST_LINES), MIN(lines, space.height * 2 / 5)};
+    return (Need){MIN(lines, LEAST_LINES),
+                  pane->has_keys ? lines + PROFILE_LINES : MIN(lines, space.height * 2 / 5)};
 }
 
 /* The labels, and `count` columns from `first` on. */
@@ -207,9 +217,12 @@ static void draw_profile(Data *data, Rect area) {
 }
 
 /* After a jump, the rows on both sides of the cursor should be seen. */
-static void centre_if_unseen(Data *data) {
-    if (data->cursor.row - data->corner.row >= data->rows_shown)
+static void bring_cursor_into_view(Data *data) {
+    if (data->jumped && data->cursor.row - data->corner.row >= data->rows_shown)
         data->corner.row = data->cursor.row - MIN(data->cursor.row, data->rows_shown / 2);
+    data->jumped = false;
+    data->corner.row = MIN(pane_follow(data->corner.row, data->rows_shown, data->cursor.row),
+                           data->table->rows - data->rows_shown);
 }
 
 static void follow_search(Data *data) {
@@ -218,7 +231,7 @@ static void follow_search(Data *data) {
         desk_say(data->pane.desk, "%s", finding->failure);
     } else if (finding) {
         data->cursor = finding->spot;
-        centre_if_unseen(data);
+        data->jumped = true;
     }
     if (finding || !data->pane.has_keys)
         g_clear_pointer(&data->search, errand_drop);
@@ -231,7 +244,7 @@ static void link_cursor(Data *data) {
         size_t row = desk_chosen_in(desk, data->table);
         data->on_chosen_row = row != NO_ROW;
         data->cursor.row = data->on_chosen_row ? row : data->cursor.row;
-        centre_if_unseen(data);
+        data->jumped = true;
     }
     data->cursor.row = MIN(data->cursor.row, MAX(data->table->rows, 1) - 1);
     data->cursor.column = MIN(data->cursor.column, MAX(data->table->count, 1) - 1);
@@ -242,10 +255,16 @@ static void link_cursor(Data *data) {
     data->choices_seen = desk->choices;
 }
 
+static size_t response_column(const Data *data) {
+    return data->response ? table_find(data->table, data->response) : NO_COLUMN;
+}
+
 static void put_caption(const Data *data, Page *caption) {
     const Table *table = data->table;
     if (data->name)
         page_printf(caption, STYLE_PLAIN, "%s: ", data->name);
+    if (response_column(data) != NO_COLUMN)
+        page_printf(caption, STYLE_PLAIN, "%s ~  ", data->response);
     if (data->rows_shown == 0)
         page_printf(caption, STYLE_PLAIN, "%zu row%s", table->rows, text_plural(table->rows));
     else if (data->on_chosen_row)
@@ -275,18 +294,24 @@ static void draw(Pane *pane, Rect area, Page *caption) {
         draw_profile(data, (Rect){area.top + area.height, area.left, PROFILE_LINES, area.width});
     }
     data->rows_shown = MIN(table->rows, area.height - MIN(area.height, data->heading_lines));
-    data->corner.row = MIN(pane_follow(data->corner.row, data->rows_shown, data->cursor.row),
-                           table->rows - data->rows_shown);
+    bring_cursor_into_view(data);
     draw_columns(data, area);
     put_caption(data, caption);
 }
 
-static void edit(Data *data, Order order) {
+static void give_statement(Data *data, Order order) {
     Desk *desk = data->pane.desk;
-    g_autofree char *statement = data_statement(&data->pane, data->table, data->cursor, order);
-    if (statement)
-        *(order == OFFER_FILTER ? &desk->to_offer : &desk->to_run) =
-            data->name ? g_strdup_printf("use %s; %s", data->name, statement) : g_strdup(statement);
+    Pointed at = {data->table, data->name, data->cursor, response_column(data)};
+    *(order >= OFFER_FILTER ? &desk->to_offer : &desk->to_run) = data_statement(&data->pane, at, order);
+}
+
+static void mark_response(Data *data) {
+    bool marked = response_column(data) == data->cursor.column;
+    g_free(data->response);
+    data->response = marked ? NULL : g_strdup(table_name(data->table, data->cursor.column));
+    if (data->response)
+        desk_say(data->pane.desk, "Now on another column: * plots %s by it, # summarises, + fits.",
+                 data->response);
 }
 
 static void obey(Pane *pane, Order order) {
@@ -303,8 +328,12 @@ static void obey(Pane *pane, Order order) {
         data->cursor.column -= MIN(data->cursor.column, columns);
     else if (order == GO_RIGHT || order == PAN_RIGHT)
         data->cursor.column += columns;
-    else if (order >= SORT_RISING && order <= OFFER_FILTER)
-        edit(data, order);
+    else if (order == GO_LEFTMOST || order == GO_RIGHTMOST)
+        data->cursor.column = order == GO_LEFTMOST ? 0 : data->table->count;
+    else if (order >= SORT_RISING && order <= OFFER_FIT)
+        give_statement(data, order);
+    else if (order == MARK_RESPONSE && data->table->count > 0)
+        mark_response(data);
     else if (order == OFFER_REFIT)
         fits_offer_refit(pane, NULL, NULL);
     if (order != GO_UP && order != GO_DOWN)

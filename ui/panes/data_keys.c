@@ -158,19 +158,62 @@ static char *filter_by_cell(Desk *desk, const char *name, const Column *column, 
     return g_strdup_printf("filter %s %s %s", name, comparison, literal);
 }
 
-char *data_statement(const Pane *pane, const Table *table, Spot spot, Order order) {
-    if (spot.row >= table->rows || spot.column >= table->count)
-        return NULL;
-    const char *bare = table_name(table, spot.column);
+static char *spell_column(const Pane *pane, const Table *table, size_t column) {
+    const char *bare = table_name(table, column);
     const Binding *binding = names_find(worker_names(pane->worker), bare);
-    g_autofree char *name = quote_name(bare, binding && !binding->result);
-    if (!name) {
-        desk_say(pane->desk, "This column's name cannot be written in a statement.");
-        return NULL;
-    }
+    char *name = quote_name(bare, binding && !binding->result);
+    if (!name)
+        desk_say(pane->desk, "The name of column %zu cannot be written in a statement.", column + 1);
+    return name;
+}
+
+static char *change_table(Desk *desk, Pointed at, const char *name, Order order) {
     if (order == SORT_RISING || order == SORT_FALLING)
         return g_strdup_printf("sort %s%s", order == SORT_FALLING ? "-" : "", name);
-    if (order == OFFER_FILTER)
-        return g_strdup_printf("filter %s ", name);
-    return filter_by_cell(pane->desk, name, table->columns[spot.column], spot.row, order);
+    if (order == DROP_COLUMN || order == OFFER_FILTER)
+        return g_strdup_printf(order == DROP_COLUMN ? "drop %s" : "filter %s ", name);
+    return at.spot.row < at.table->rows
+               ? filter_by_cell(desk, name, at.table->columns[at.spot.column], at.spot.row, order)
+               : NULL;
+}
+
+static char *relate(const Pane *pane, Pointed at, const char *name, Order order) {
+    g_autofree char *response = spell_column(pane, at.table, at.response);
+    const Levels *outcomes = at.table->columns[at.response]->levels;
+    const Levels *groups = at.table->columns[at.spot.column]->levels;
+    if (!response)
+        return NULL;
+    if (order == PLOT_COLUMN)
+        return g_strdup_printf("plot %s ~ %s", response, name);
+    if (order == OFFER_FIT)
+        return g_strdup_printf(!outcomes              ? "lm %s ~ %s"
+                               : outcomes->count == 2 ? "glm %s ~ %s, family=binomial"
+                                                      : "multinom %s ~ %s",
+                               response, name);
+    if (!outcomes == !groups)
+        return g_strdup_printf("%s %s %s", groups ? "table" : "cor", response, name);
+    return g_strdup_printf("summary %s, by=%s", groups ? response : name, groups ? name : response);
+}
+
+static char *look(const Pane *pane, Pointed at, const char *name, Order order) {
+    if (at.response != NO_COLUMN && at.response != at.spot.column)
+        return relate(pane, at, name, order);
+    if (order != OFFER_FIT)
+        return g_strdup_printf("%s %s", order == PLOT_COLUMN ? "plot" : "summary", name);
+    desk_say(pane->desk, "Mark the response with ~, and then go to another column.");
+    return NULL;
+}
+
+/* Another table has to become the current one to be changed, but not to be looked at. */
+char *data_statement(const Pane *pane, Pointed at, Order order) {
+    g_autofree char *name =
+        at.spot.column < at.table->count ? spell_column(pane, at.table, at.spot.column) : NULL;
+    bool looks = order == PLOT_COLUMN || order == SUMMARISE_COLUMN || order == OFFER_FIT;
+    g_autofree char *statement = !name   ? NULL
+                                 : looks ? look(pane, at, name, order)
+                                         : change_table(pane->desk, at, name, order);
+    if (!statement || !at.name)
+        return g_steal_pointer(&statement);
+    return looks ? g_strdup_printf("%s, data=%s", statement, at.name)
+                 : g_strdup_printf("use %s; %s", at.name, statement);
 }

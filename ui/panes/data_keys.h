@@ -1,4 +1,4 @@
-/* What the Data pane's keys work out: where a text is, and the statement that sorts or filters. */
+/* What the Data pane's keys work out: where a text is, and the statement that a key stands for. */
 #pragma once
 
 #include "../errand.h"
@@ -18,5 +18,12 @@ typedef struct {
  * or a column by its name. */
 Errand *data_search(const Table *table, Spot from, Question question, const char *text);
 
-/* For an order from SORT_RISING to OFFER_FILTER; for g_free. NULL, after saying why, if there is none. */
-char *data_statement(const Pane *pane, const Table *table, Spot spot, Order order);
+typedef struct {
+    const Table *table;
+    const char *name; /* NULL for the current table */
+    Spot spot;
+    size_t response; /* or NO_COLUMN */
+} Pointed;
+
+/* For an order from SORT_RISING to OFFER_FIT; for g_free. NULL, after saying why, if there is none. */
+char *data_statement(const Pane *pane, Pointed at, Order order);

@@ -46,8 +46,16 @@ void desk_say(Desk *desk, const char *format, ...) {
     va_end(arguments);
 }
 
+/* A first column with a different text in each row, as the table was read, does as well as labels. */
+static const Column *row_names(const Table *table) {
+    const Column *first = table->count > 0 ? table->columns[0] : NULL;
+    bool names = first && first->levels && (size_t)first->levels->count >= table->origin->rows;
+    return table->labels ? table->labels : names ? first : NULL;
+}
+
 void put_row_name(Page *page, const Table *table, size_t row) {
     NumberText buffer;
-    const char *label = table->labels ? value_label(column_value(table->labels, row), &buffer) : NULL;
+    const Column *names = row_names(table);
+    const char *label = names ? value_label(column_value(names, row), &buffer) : NULL;
     page_printf(page, STYLE_HEADING, "row %zu%s%s", row + 1, label ? ", " : "", label ? label : "");
 }

@@ -27,12 +27,17 @@ static void add(Desk *desk, const Result *result, const char *name, const char *
     g_queue_push_head(&desk->fits, g_memdup2(&fit, sizeof fit));
 }
 
-const Fit *fits_entry(Desk *desk, const Result *result, const char *name) {
+const Fit *fits_find(const Desk *desk, const Result *result) {
     for (GList *link = desk->fits.head; link; link = link->next)
         if (((Fit *)link->data)->result == result)
             return link->data;
-    add(desk, result, name, NULL);
-    return desk->fits.head->data;
+    return NULL;
+}
+
+const Fit *fits_entry(Desk *desk, const Result *result, const char *name) {
+    if (!fits_find(desk, result))
+        add(desk, result, name, NULL);
+    return fits_find(desk, result);
 }
 
 void fits_receive(Desk *desk, const Worker *worker, const Report *report) {
@@ -110,6 +115,10 @@ static char *without_row(const char *text, const Statement *statement, size_t nu
     return g_string_free(edited, FALSE);
 }
 
+static const Table *source_of(const Model *model) {
+    return model->frame ? model->frame->source : NULL;
+}
+
 void fits_offer_refit(const Pane *pane, const Result *result, const char *plot) {
     Desk *desk = pane->desk;
     if (!desk->chosen_table) {
@@ -126,7 +135,13 @@ void fits_offer_refit(const Pane *pane, const Result *result, const char *plot) 
                      : "Nothing has been fitted to these rows.");
         return;
     }
-    size_t row = desk_chosen_in(desk, table_read_by(pane->worker, statement));
+    const Table *table = table_read_by(pane->worker, statement);
+    size_t row = desk_chosen_in(desk, table);
+    const Table *then =
+        fit && fit->result->kind == &model_result_kind ? source_of(fit->result->object) : NULL;
+    if (row != NO_ROW && then && then->rows != table->rows)
+        desk_say(desk, "Other rows will differ too: the table had %zu at that fit, and has %zu now.",
+                 then->rows, table->rows);
     if (row == NO_ROW)
         desk_say(desk, "That row is not in the table that `%s` would now read.", statement->command->name);
     else

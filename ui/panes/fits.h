@@ -16,6 +16,8 @@ bool result_is_model(const Result *result);
 void fits_receive(Desk *desk, const Worker *worker, const Report *report);
 /* Its entry, which is added if it has none. The desk keeps them newest first. */
 const Fit *fits_entry(Desk *desk, const Result *result, const char *name);
+/* NULL if it is not among them. */
+const Fit *fits_find(const Desk *desk, const Result *result);
 void fits_clear(Desk *desk);
 
 /* Offers a fit's statement without the chosen row. The fit is `result`; or else the one that the statement

@@ -112,7 +112,24 @@ static bool receive(Pane *pane, const Report *report) {
     return in_block || result_is_model(outcome->result);
 }
 
-static void put_residuals(Page *page, const Profile *residuals, int digits) {
+/* What tells one fit from the next, as far as there is room. */
+static void put_measures(Page *page, const Result *fit, int digits) {
+    static const char *const measures[][2] = {{"n", "n"}, {"r2", "R²"}, {"aic", "AIC"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
+        const Value *value = result_find_value(fit, measures[i][0]);
+        if (!value || value_missing(*value))
+            continue;
+        NumberText buffer;
+        const char *text =
+            i == 0 ? number_label(&buffer, value->number) : number_rounded(&buffer, value->number, digits);
+        if (page->column + 3 + page_measure(page, measures[i][1]) + strlen(text) > page->width)
+            return;
+        page_printf(page, STYLE_FAINT, "  %s ", measures[i][1]);
+        page_put(page, STYLE_PLAIN, text);
+    }
+}
+
+static void put_residuals(Page *page, const Result *fit, const Profile *residuals, int digits) {
     static const char heading[] = "Residuals";
     if (!residuals || !residuals->known || residuals->present == 0)
         return;
@@ -121,6 +138,8 @@ static void put_residuals(Page *page, const Profile *residuals, int digits) {
     page_end_line(page);
     page_spaces(page, strlen(heading) + 2);
     profile_put_histogram(page, residuals);
+    page_spaces(page, 2);
+    put_measures(page, fit, digits);
     page_end_line(page);
 }
 
@@ -161,7 +180,7 @@ static size_t lay_out(ModelPane *model, size_t width) {
     page_free(model->page);
     Page *page = model->page = page_new(width, model->pane.options->ascii);
     model->diagnosis = diagnosis;
-    put_residuals(page, diagnosis ? diagnosis->residuals : NULL, model->digits);
+    put_residuals(page, fit, diagnosis ? diagnosis->residuals : NULL, model->digits);
     text_result(page, fit, (TextOptions){.digits = model->digits, .quiet = true});
     page_gap(page);
     if (coefficients)
@@ -254,4 +273,14 @@ static void click(Pane *pane, size_t line, size_t column) {
     choose_case(model, model->top + line - model->first_case_line);
 }
 
-const PaneType model_pane = {"Model", sizeof(ModelPane), receive, need, draw, obey, clear, click};
+static void put_hint(Pane *pane, Page *hint) {
+    const ModelPane *model = (ModelPane *)pane;
+    size_t chosen = chosen_case(model);
+    if (chosen == case_count(model))
+        return;
+    put_row_name(hint, model->diagnosis->source, model->diagnosis->cases[chosen].row);
+    page_put(hint, STYLE_PLAIN, " is chosen: F2 shows its values");
+}
+
+const PaneType model_pane = {"Model", sizeof(ModelPane),   receive, need, draw, obey, clear,
+                             click,   .put_hint = put_hint};

@@ -28,14 +28,19 @@ static void list_table(Arena *arena, Listing *listing, const char *name, const c
         (Item){name, kind, arena_printf(arena, "%zu × %zu", table->rows, table->count), table};
 }
 
-static const char *heading_of(const Result *result) {
+/* Its statement tells it from others of its kind best. */
+static const char *heading_of(const Desk *desk, const Result *result) {
+    const Fit *fit = fits_find(desk, result);
+    const char *command = fit && fit->statement ? strchr(fit->statement, '=') : NULL;
+    if (command)
+        return command + 1 + strspn(command + 1, " ");
     for (size_t i = 0; i < result->block_count; i++)
         if (result->blocks[i].kind == BLOCK_HEADING)
             return result->blocks[i].text;
     return "";
 }
 
-static void list_binding(Arena *arena, Listing *listing, const Binding *binding) {
+static void list_binding(const Desk *desk, Arena *arena, Listing *listing, const Binding *binding) {
     const Result *result = binding->result;
     const char *name = arena_own(arena, quote_name(binding->name, false), g_free);
     if (!name)
@@ -44,7 +49,7 @@ static void list_binding(Arena *arena, Listing *listing, const Binding *binding)
         list_table(arena, listing, name, "data", result->data);
     } else {
         NumberText buffer;
-        const char *contents = result ? heading_of(result) : value_label(binding->value, &buffer);
+        const char *contents = result ? heading_of(desk, result) : value_label(binding->value, &buffer);
         *arena_push(arena, listing->items, listing->count) =
             (Item){name, result ? result->command : "scalar", arena_text(arena, contents ? contents : "NA"),
                    NULL, binding};
@@ -60,7 +65,7 @@ static Listing list_all(const Pane *pane, Arena *arena) {
     if (worker_snapshot(pane->worker)->table)
         list_table(arena, &listing, NULL, "data", worker_snapshot(pane->worker)->table);
     for (size_t i = 0; i < names->count; i++)
-        list_binding(arena, &listing, &names->bindings[i]);
+        list_binding(pane->desk, arena, &listing, &names->bindings[i]);
     return listing;
 }
 
@@ -116,7 +121,7 @@ static void open_item(Desk *desk, const Item *item) {
     } else if (result && result_is_model(result)) {
         model_show(desk->panes[desk->to_show = PANE_MODEL], result, item->name);
     } else {
-        desk_say(desk, "Only a table or a model opens in a pane.");
+        desk->to_run = g_strdup_printf("print %s", item->name);
     }
 }
 

@@ -18,6 +18,8 @@ typedef enum {
     GO_NEXT,
     GO_IN,
     GO_BACK,
+    GO_LEFTMOST,
+    GO_RIGHTMOST,
     WHEEL_UP,
     WHEEL_DOWN,
     PAN_UP,
@@ -33,7 +35,12 @@ typedef enum {
     DROP_SAME,
     KEEP_AT_MOST,
     KEEP_AT_LEAST,
+    DROP_COLUMN,
+    PLOT_COLUMN,
+    SUMMARISE_COLUMN,
     OFFER_FILTER,
+    OFFER_FIT,
+    MARK_RESPONSE,
     OFFER_REFIT,
 } Order;
 

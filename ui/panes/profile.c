@@ -86,10 +86,12 @@ void profile_put_histogram(Page *page, const Profile *profile) {
     size_t most = 1;
     for (size_t i = 0; i < profile->bin_count; i++)
         most = MAX(most, profile->bins[i]);
-    for (size_t i = 0; i < profile->bin_count; i++)
+    for (size_t i = 0; i < profile->bin_count; i++) {
+        page_spaces(page, i > 0 && profile->levels_used > 0 && profile->levels_used <= PROFILE_BINS / 2);
         page_repeat(page, STYLE_SERIES,
                     (page->ascii ? ascii : fine)[(profile->bins[i] * steps + most - 1) / most],
                     profile->bin_count <= PROFILE_BINS / 2 ? 2 : 1);
+    }
 }
 
 static void put_pair(Page *page, const char *name, const char *value) {

@@ -50,6 +50,8 @@ static void give_order(Layout *layout, Pane *pane, Order order) {
     pane->type->obey(pane, order);
     if (pane->type == &console_pane && order == GO_PAGE_UP)
         layout->front_is_news = false; /* so that it gives way */
+    else if (pane->type != &console_pane && pane->has_keys)
+        layout->front_is_news = true;
 }
 
 void order_pane(Action action) {

@@ -8,25 +8,26 @@
 enum { OWN_COLOUR = -1 };
 
 /* The background is the terminal's own, and may be light or dark. Where there are 256 colours, these are of a
- * middle brightness that reads on both; among the basic eight, no text that matters is yellow. */
+ * middle brightness that reads on both; of the basic eight, only red and magenta do, so the others come last.
+ */
 static const struct {
     attr_t attributes;
     short basic, middling;
 } looks[STYLE_COUNT] = {
-    [STYLE_PLAIN] = {A_NORMAL, OWN_COLOUR},
-    [STYLE_HEADING] = {A_BOLD, OWN_COLOUR},
-    [STYLE_COLUMN_NAME] = {A_BOLD, OWN_COLOUR},
-    [STYLE_FAINT] = {A_DIM, OWN_COLOUR},
-    [STYLE_CODE] = {A_NORMAL, COLOR_CYAN, 31},
-    [STYLE_WARNING] = {A_NORMAL, COLOR_MAGENTA, 166},
+    [STYLE_PLAIN] = {A_NORMAL, OWN_COLOUR, OWN_COLOUR},
+    [STYLE_HEADING] = {A_BOLD, OWN_COLOUR, OWN_COLOUR},
+    [STYLE_COLUMN_NAME] = {A_BOLD, OWN_COLOUR, OWN_COLOUR},
+    [STYLE_FAINT] = {A_DIM, OWN_COLOUR, OWN_COLOUR},
+    [STYLE_CODE] = {A_NORMAL, COLOR_MAGENTA, 31},
+    [STYLE_WARNING] = {A_NORMAL, COLOR_RED, 166},
     [STYLE_ERROR] = {A_BOLD, COLOR_RED, 196},
-    [STYLE_SERIES] = {A_NORMAL, COLOR_BLUE, 32},
+    [STYLE_SERIES] = {A_NORMAL, OWN_COLOUR, 32},
     {A_NORMAL, COLOR_RED, 167},
-    {A_NORMAL, COLOR_GREEN, 28},
-    {A_NORMAL, COLOR_MAGENTA, 133},
-    {A_NORMAL, COLOR_CYAN, 30},
-    {A_NORMAL, COLOR_YELLOW, 136},
-    {A_NORMAL, OWN_COLOUR},
+    {A_NORMAL, COLOR_MAGENTA, 28},
+    {A_NORMAL, OWN_COLOUR, 133},
+    {A_NORMAL, COLOR_GREEN, 30},
+    {A_NORMAL, COLOR_BLUE, 136},
+    {A_NORMAL, COLOR_CYAN, OWN_COLOUR},
 };
 
 static attr_t attributes[STYLE_COUNT];
@@ -35,9 +36,8 @@ void draw_start(bool colour) {
     colour = colour && has_colors() && start_color() == OK && use_default_colors() == OK;
     for (int style = 0; style < STYLE_COUNT; style++) {
         attributes[style] = looks[style].attributes;
-        if (colour && looks[style].basic != OWN_COLOUR &&
-            init_pair((short)style, (short)(COLORS >= 256 ? looks[style].middling : looks[style].basic),
-                      OWN_COLOUR) == OK)
+        short ink = (short)(COLORS >= 256 ? looks[style].middling : looks[style].basic);
+        if (colour && ink != OWN_COLOUR && init_pair((short)style, ink, OWN_COLOUR) == OK)
             attributes[style] |= COLOR_PAIR(style);
     }
 }

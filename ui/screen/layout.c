@@ -60,7 +60,8 @@ void layout_receive(Layout *layout, const Report *report) {
     PaneId was_in_front = layout->front;
     for (PaneId id = 0; id < PANE_COUNT; id++)
         if (pane_types[id]->receive && pane_types[id]->receive(layout->desk.panes[id], report)) {
-            bring_forward(layout, id);
+            if (id != PANE_PLOT || !layout->has_two_sides || layout->focus != PANE_DATA)
+                bring_forward(layout, id);
             layout->has_plot |= id == PANE_PLOT;
             layout->hidden &= id != PANE_PLOT; /* which is the only place where a figure is seen */
         }
@@ -140,7 +141,8 @@ static Rect take_lines(Rect *area, size_t lines) {
 }
 
 /* The console has room for the latest statement's output first, and the front pane has what it can use of the
- * rest. It keeps its least if it is news, and has most of the height while it has the keys. */
+ * rest. It keeps its least if it is news. While it has the keys it has most of the height, unless one of them
+ * has given the console something to show. */
 static size_t stacked_lines(Layout *layout, Rect area) {
     Pane *console = layout->desk.panes[PANE_CONSOLE];
     Pane *front = layout->desk.panes[layout->front];
@@ -148,9 +150,13 @@ static size_t stacked_lines(Layout *layout, Rect area) {
     Need output = console->type->need(console, area);
     Need wanted = front->type->need(front, area);
     size_t most = area.height - output.least;
-    if (layout->focus != PANE_CONSOLE)
-        return MIN(MAX(wanted.best, area.height * 2 / 3), most);
     size_t spare = area.height - MIN(output.best, area.height);
+    if (layout->focus != PANE_CONSOLE) {
+        size_t own = MIN(MAX(wanted.best, area.height * 2 / 3), most);
+        if (!worker_is_busy(console->worker) || layout->front_is_news)
+            layout->stacked_lines = layout->front_is_news ? own : MIN(own, MAX(spare, wanted.least));
+        return MIN(layout->stacked_lines, most);
+    }
     size_t share =
         MAX(layout->front_is_news ? wanted.best : MIN(wanted.best, area.height * 3 / 5), wanted.least);
     if (!worker_is_busy(console->worker))
@@ -176,7 +182,8 @@ static size_t draw_side_by_side(Layout *layout, Rect area) {
                  layout->desk.panes[0]->options->ascii);
     Rect side = {area.top, area.left + width + DIVIDER_WIDTH, area.height,
                  area.width - width - DIVIDER_WIDTH};
-    if (layout->has_plot && side.height >= TWO_SIDE_PANES_FROM && layout->front != PANE_HELP) {
+    layout->has_two_sides = side.height >= TWO_SIDE_PANES_FROM;
+    if (layout->has_plot && layout->has_two_sides && layout->front != PANE_HELP) {
         Rect above = take_lines(&side, side.height * 3 / 5);
         draw_pane(layout, layout->under_plot, side, TABS_SIDE & ~TABS_PLOT);
         draw_pane(layout, PANE_PLOT, above, TABS_PLOT); /* last, as Data may have just chosen a row */
@@ -211,6 +218,7 @@ Rect layout_draw(Layout *layout, Rect area) {
         layout->tabs[id] = (Rect){0};
     }
     Rect over_prompt = area;
+    layout->has_two_sides = false;
     if (layout->zoomed || (area.height < STACKED_FROM && layout->focus != PANE_CONSOLE)) {
         draw_alone(layout, layout->front, area);
     } else if (layout->hidden || area.height < STACKED_FROM) {

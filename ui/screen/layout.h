@@ -10,6 +10,7 @@ typedef struct {
     PaneId under_plot;     /* the last in front but for Plot, which a large screen shows as well */
     PaneId focus;          /* that motions go to; the console while the user is at the prompt */
     bool has_plot;
+    bool has_two_sides;   /* there is room for Plot and another pane beside the console */
     bool front_is_news;   /* the latest statement brought it forward, so it is not crowded out */
     bool zoomed;          /* the front pane is alone */
     bool hidden;          /* the console is alone */
