@@ -33,6 +33,12 @@ void welcome_put(Page *page, bool has_data) {
         page_end_line(page);
     }
     page_gap(page);
+    page_put(page, STYLE_PLAIN, "New here?");
+    page_spaces(page, 1);
+    page_put(page, STYLE_CODE, "tutorial");
+    page_spaces(page, 1);
+    page_wrap(page, STYLE_PLAIN, "teaches the essentials in ten minutes.", 0);
+    page_end_line(page);
     page_wrap(page, STYLE_FAINT, "Tab completes any name, `help` lists the commands, and `quit` leaves.", 0);
     page_end_line(page);
 }

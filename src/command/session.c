@@ -2,6 +2,7 @@
 
 #include "command/record.h"
 #include "command/runner.h"
+#include "command/tutorial/tutor.h"
 #include "io/cells/numeral.h"
 #include "numeric/linalg.h"
 
@@ -104,11 +105,12 @@ static bool run_top_level(const Runner *runner, const Statement *statement, Aren
     if (!result || !text_equal(result->command, "set"))
         inputs_end_diversions(runner->session->inputs);
     if (!result) {
-        source_locate(runner->source, &ctx->error, statement->span, statement->line);
+        runner_locate(runner, statement);
         outcome.error = &ctx->error;
     }
     runner->sink->finished(runner->sink->data, &outcome);
     error_clear(&ctx->error);
+    tutor_respond(runner, &outcome);
     return result;
 }
 
@@ -135,7 +137,11 @@ bool session_run(Session *session, const Source *source, const Sink *sink) {
     linalg_use_one_thread();
     Context ctx = session_context(session);
     Sink recording = {pass_start, pass_and_record, &(Recorder){session, sink}};
-    Runner runner = {.ctx = &ctx, .session = session, .source = source, .sink = &recording};
+    Runner runner = {.ctx = &ctx,
+                     .session = session,
+                     .workspace = &session->workspace,
+                     .source = source,
+                     .sink = &recording};
     Reader reader = {.commands = all_commands, .text = source->text};
     ScriptSettings outer = session->workspace.script;
     session->source_folder = session_folder(session, source->folder);

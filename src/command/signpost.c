@@ -86,25 +86,37 @@ Signposts signposts_for(Arena *arena, const char *topic) {
     return found;
 }
 
+/* `weight / 2` is a column in an expression, but `CROSSTABS /TABLES` and `gsort -x` are commands. */
+static bool is_operator_next(const char *text) {
+    const char *next = skip_spaces(text);
+    return *next && strchr("+-*/^<>=!$&|%", *next) && !(next > text && g_ascii_isalpha(next[1]));
+}
+
 static bool opens(const Signpost *signpost, const char *text) {
     size_t length = strlen(signpost->name);
-    bool any_case = text_equal(signpost->guide, "spss");
+    bool any_case = !signpost->program || text_equal(signpost->guide, "spss");
     return (any_case ? g_ascii_strncasecmp : strncmp)(text, signpost->name, length) == 0 &&
-           word_length(text + length) == 0;
+           (word_length(text) == 0 || word_length(text + length) == 0) && !is_operator_next(text + length);
+}
+
+static bool is_called(const char *text) {
+    return text[word_length(text)] == '(';
 }
 
 /* The longest name that the text opens with. Between equals, a bracket after it speaks for R. */
 static const Signpost *foreign_name(Arena *arena, const char *text) {
     const char *word = arena_slice(arena, text, word_length(text));
-    bool called = text[strlen(word)] == '(';
-    if (!*word || command_find(all_commands, word) || (called && function_find(word)))
+    bool called = is_called(text);
+    if (command_find(all_commands, word) || text_equal(word, "if") || (called && function_find(word)))
         return NULL;
     Signposts all = signposts_all(arena);
     const Signpost *best = NULL;
     size_t best_score = 0;
-    for (const Signpost *signpost = all.items; signpost < all.items + all.count; signpost++) {
-        size_t score = 2 * strlen(signpost->name) + (text_equal(signpost->guide, "r") == called);
-        if (signpost->program && score > best_score && opens(signpost, text)) {
+    for (size_t i = 0; i < all.count; i++) {
+        const Signpost *signpost = &all.items[i];
+        bool suits = signpost->program && text_equal(signpost->guide, "r") == called;
+        size_t score = 2 * strlen(signpost->name) + suits;
+        if ((suits || !called) && score > best_score && opens(signpost, text)) {
             best = signpost;
             best_score = score;
         }
@@ -112,19 +124,31 @@ static const Signpost *foreign_name(Arena *arena, const char *text) {
     return best;
 }
 
+/* For g_free. */
+static char *without_links(const char *markdown) {
+    g_autoptr(GString) text = g_string_new(markdown);
+    g_string_replace(text, "see [", "see [help ", 0);
+    g_autoptr(GRegex) link = g_regex_new("\\[([^][]*)]\\([^)]*\\)", 0, 0, NULL);
+    return g_regex_replace(link, text->str, -1, 0, "`\\1`", 0, NULL);
+}
+
 void signpost_advise(Error *error, const char *script, Span statement) {
     g_autoptr(Arena) arena = arena_new();
-    const char *at = command_word(script + statement.start), *marked = script + error->span.start;
-    const Signpost *signpost = foreign_name(arena, at);
-    bool marks_function = error->span.end && error->span.end - error->span.start == word_length(marked) &&
-                          script[error->span.end] == '(';
-    if (!signpost && marks_function)
+    const char *first = script + statement.start, *at = command_word(first);
+    /* After `NAME =`, a word with no bracket is more likely a column. */
+    const Signpost *signpost = at == first || is_called(at) ? foreign_name(arena, at) : NULL;
+    const char *marked = script + error->span.start;
+    if (!signpost && error->span.end > error->span.start &&
+        error->span.end - error->span.start == word_length(marked) && is_called(marked))
         signpost = foreign_name(arena, at = marked);
     if (!signpost)
         return;
     size_t start = (size_t)(at - script), length = strlen(signpost->name);
+    g_autofree char *advice = without_links(signpost->advice);
     error->span = (Span){start, start + length};
     g_free(error->message);
-    error->message = g_strdup_printf("`%.*s` is from %s; here use %s (`help %s` has more)", (int)length, at,
-                                     signpost->program, signpost->advice, signpost->guide);
+    error->message = signpost->program
+                         ? g_strdup_printf("`%.*s` is from %s; here, try %s (`help %s` has more)",
+                                           (int)length, at, signpost->program, advice, signpost->guide)
+                         : g_strdup_printf("`%.*s` is not a command; use %s", (int)length, at, advice);
 }

@@ -24,6 +24,6 @@ Signposts signposts_all(Arena *arena);
 /* Those that a topic names, whatever its case, spaces and signs, and with or without the word "test". */
 Signposts signposts_for(Arena *arena, const char *topic);
 
-/* If a statement failed for using another program's command or function, makes the error say what to write.
- * Both `statement` and the error's span are places in `script`. */
+/* If a statement failed for using one of these names as a command or function, makes the error say what to
+ * write. Both `statement` and the error's span are places in `script`. */
 void signpost_advise(Error *error, const char *script, Span statement);

@@ -1,7 +1,21 @@
 #include "model/tabulate.h"
 #include "command/model/models.h"
 
+/* In Stata, this is the command that counts. */
+static bool check_is_no_column(const Call *call, const Node *node) {
+    const Table *table = call->scope.table;
+    if (node->kind != NODE_NAME || names_find(call->scope.names, node->name) || !table ||
+        !table_column(table, node->name))
+        return true;
+    return refuse_at(
+        call->ctx, node->span,
+        "`tabulate` sets models side by side, but `%s` is a column; to count rows, use `table %s ...`",
+        node->name, node->name);
+}
+
 static bool run(Call *call) {
+    if (call->argument_count > 0 && !check_is_no_column(call, call->arguments[0]))
+        return false;
     size_t count = MAX(call->argument_count, 1);
     NamedModel *models = arena_make(call->arena, NamedModel, count);
     for (size_t i = 0; i < count; i++) {

@@ -110,8 +110,11 @@ Verdict judge_step(const Runner *runner, Arena *arena, const Lesson *lesson, con
     Verdict verdict = {.right = !fault};
     if (fault && text_equal(result->command, step->answer.outcome.result->command))
         verdict.fault = fault;
+    /* The student's own columns can spoil a result too, as that of `list`. */
+    const Table *table = runner->workspace->table;
+    bool extras_matter = verdict.fault && !result->data;
     verdict.table_strayed =
-        fault && table_fault(ctx, arena, runner->workspace->table, step->before->table, NULL);
+        fault && table_fault(ctx, arena, table, step->before->table, extras_matter ? table : NULL);
     if (ctx->error.message)
         verdict = (Verdict){.fault = arena_printf(arena, "It could not be judged: %s.", ctx->error.message)};
     error_clear(&ctx->error);

@@ -95,8 +95,10 @@ void tutor_reset(const Runner *runner, Result *reply) {
 }
 
 void tutor_stop(const Runner *runner, Result *reply) {
-    result_say(reply, "The lesson is left. To go on, start it again with `, step=%zu` after its name.",
-               runner->workspace->lesson_step + 1);
+    const Source *source = &lesson_of(runner->workspace)->source;
+    const char *quote = source->folder ? "\"" : "";
+    result_say(reply, "You have left the lesson. `tutorial %s%s%s, step=%zu` takes it up again.", quote,
+               source->name, quote, runner->workspace->lesson_step + 1);
     end_lesson(runner->workspace);
 }
 
