@@ -98,7 +98,10 @@ static Table *hosmer_lemeshow(Context *ctx, const Model *model, size_t count, Gr
     Ranked ranked;
     if (!rank_rows(ctx, arena, model, &ranked))
         return NULL;
-    result_number(result, "auc", area_under_roc(ranked));
+    double auc = area_under_roc(ranked);
+    result_number(result, "auc", auc);
+    if (isnan(auc))
+        result_note(result, "Every row has the same outcome, so there is no ROC curve.");
     fill_groups(ranked, count, cut, groups);
     g_autoptr(Builder) rows = builder_new(ctx, "group n observed expected");
     double statistic = 0, filled = 0;

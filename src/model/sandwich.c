@@ -14,12 +14,20 @@ typedef struct {
     const double *root; /* expanded */
     const int32_t *clusters;
     double *sums; /* a matrix for each stripe; or with clusters, expanded scores for each */
+    double unit;
 } Filling;
 
-static double score_of(const Model *model, size_t row) {
+/* Scores are in these units, so that their products stay in range. As a power of two, it rounds nothing. */
+static double score_unit(const Model *model) {
+    return isnormal(model->scale) ? ldexp(1, ilogb(model->scale)) : 1;
+}
+
+static double score_of(const Filling *filling, size_t row) {
+    const Model *model = filling->model;
     CaseResiduals residuals = model_case(model, row);
     double direction = model->settings.link->invert(model->linear[row]).slope < 0 ? -1 : 1;
-    return residuals.weight > 0 ? direction * sqrt(residuals.weight) * residuals.pearson : 0;
+    return residuals.weight > 0 ? direction * sqrt(residuals.weight) * (residuals.pearson / filling->unit)
+                                : 0;
 }
 
 /* A row that is fitted exactly has no residual to enlarge. */
@@ -44,7 +52,7 @@ VECTORISED static void add_rows(void *data, size_t stripe, const TallBlock *bloc
     }
     bool by_leverage = model->settings.errors == ERRORS_HC2 || model->settings.errors == ERRORS_HC3;
     for (size_t i = 0; i < count; i++)
-        scores[i] = score_of(model, block->start + i) *
+        scores[i] = score_of(filling, block->start + i) *
                     (by_leverage ? leverage_factor(model, block->start + i, scores[i]) : 1);
     for (size_t k = 0; k < p; k++)
         for (size_t i = 0; i < count; i++)
@@ -58,7 +66,7 @@ static bool fill_by_rows(Context *ctx, const Model *model, double *filling) {
     mem_auto double *root = tall_expand_all(ctx, model->gradient, model->unscaled_root, p);
     mem_auto double *sums = root ? mem_new0(ctx, double, stripes.count *p *p) : NULL;
     TallPass pass = {stripes, p + 1, 10 + (double)(p * p) / 16, add_rows,
-                     &(Filling){model, root, NULL, sums}};
+                     &(Filling){model, root, NULL, sums, score_unit(model)}};
     if (!sums || !tall_pass(ctx, model->gradient, pass))
         return false;
     for (size_t at = 0; at < stripes.count * p * p; at++)
@@ -72,7 +80,7 @@ static void add_to_clusters(void *data, size_t stripe, const TallBlock *block) {
     const TallMatrix *matrix = filling->model->gradient;
     size_t size = tall_expanded_size(matrix);
     for (size_t i = 0; i < block->count; i++) {
-        double score = score_of(filling->model, block->start + i);
+        double score = score_of(filling, block->start + i);
         double *sums = filling->sums + (size_t)filling->clusters[block->start + i] * size;
         for (size_t j = 0; j < matrix->dense_count; j++)
             *sums++ += score * block->dense[j][i];
@@ -86,7 +94,7 @@ static bool fill_by_clusters(Context *ctx, const Model *model, const Column *clu
            size = tall_expanded_size(model->gradient);
     mem_auto double *sums = mem_new0(ctx, double, count *(size + p));
     TallPass pass = {stripes_of(model->frame->count, 1), .visit = add_to_clusters,
-                     .data = &(Filling){model, NULL, clusters->codes, sums}};
+                     .data = &(Filling){model, NULL, clusters->codes, sums, score_unit(model)}};
     if (!sums || !tall_pass(ctx, model->gradient, pass))
         return false;
     double *scores = sums + count * size, *whitened = sums;
@@ -133,7 +141,8 @@ bool sandwich_apply(Context *ctx, Model *model) {
         return false;
     linalg_multiply(model->unscaled_root, PLAIN, filling + p * p, PLAIN, p, p, p, root);
     model->clusters = clusters ? (size_t)clusters->levels->count : 0;
-    double factor = sqrt(correct_for_size(model, (double)(clusters ? model->clusters : model->n)));
+    double factor =
+        sqrt(correct_for_size(model, (double)(clusters ? model->clusters : model->n))) * score_unit(model);
     for (size_t at = 0; at < p * p; at++)
         root[at] *= model->df_residual > 0 ? factor : NAN;
     model->root = root;

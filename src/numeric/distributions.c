@@ -3,6 +3,8 @@
 #include "numeric/search.h"
 
 #include <float.h>
+#include <gsl/gsl_errno.h>
+#include <gsl/gsl_roots.h>
 #include <math.h>
 
 #define MATHLIB_STANDALONE
@@ -60,16 +62,30 @@ typedef struct {
     double tail, means, df;
 } TukeyTarget;
 
-static bool reaches_tukey(const void *data, double range) {
+static double tukey_excess(double range, void *data) {
     const TukeyTarget *target = data;
-    return tukey_upper(range, target->means, target->df) <= target->tail;
+    return tukey_upper(range, target->means, target->df) - target->tail;
 }
 
-/* Rmath's own qtukey stops at four decimals, and may not converge. */
+/* Rmath's own qtukey stops at four decimals, and may not converge. Brent's method needs few of the costly
+ * tails, as the root lies between the ranges for one pair and for Bonferroni's bound. */
 double tukey_critical(double level, double means, double df) {
-    return means >= 2 && df >= 2 && level > 0 && level < 1
-               ? least_passing(0, reaches_tukey, &(TukeyTarget){1 - level, means, df})
-               : NAN;
+    if (!(means >= 2 && df >= 2 && level > 0 && level < 1))
+        return NAN;
+    enum { MOST_STEPS = 100 };
+    double low = M_SQRT2 * t_critical(level, df);
+    double high = M_SQRT2 * t_critical(1 - (1 - level) / (means * (means - 1) / 2), df);
+    gsl_function excess = {tukey_excess, &(TukeyTarget){1 - level, means, df}};
+    gsl_root_fsolver *search = gsl_root_fsolver_alloc(gsl_root_fsolver_brent);
+    /* Far in the tail the bound is as good as the root, and rounding may leave none between them. */
+    bool bracketed = tukey_excess(low, excess.params) > 0 && tukey_excess(high, excess.params) < 0 &&
+                     gsl_root_fsolver_set(search, &excess, low, high) == GSL_SUCCESS;
+    for (int step = 0; bracketed && step < MOST_STEPS && search->x_upper - search->x_lower > 1e-12 * low;
+         step++)
+        gsl_root_fsolver_iterate(search);
+    double range = bracketed ? search->root : high;
+    gsl_root_fsolver_free(search);
+    return range;
 }
 
 double log_gamma(double x) {

@@ -1,6 +1,7 @@
 #include "command/model/models.h"
 
 #include "model/distance/distance.h"
+#include "model/range.h"
 #include "model/report.h"
 
 static bool read_errors(const Call *call, const ModelKind *kind, ModelSettings *settings) {
@@ -50,8 +51,10 @@ bool call_fit_frame(Call *call, const ModelKind *kind, ModelFrame *frame, ModelS
     } else if (option_given(call, "simulations")) {
         result_note(call->result, "The formula has no distance term, so nothing was simulated.");
     }
+    if (!range_check_response(call->ctx, frame, settings))
+        return false;
     const Model *model = model_fit(call->ctx, arena, kind, frame, settings);
-    if (!model)
+    if (!model || !range_check_fit(call->ctx, model, call->result))
         return false;
     frame_forget_script(frame);
     return model_report(call->ctx, model, call->result);

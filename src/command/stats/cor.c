@@ -24,6 +24,8 @@ static bool run(Call *call) {
     Table *pairs = association_pairs(call->ctx, &association, level);
     if (em)
         return result_table(result, "pairs", pairs);
+    if (association.rows < 3)
+        result_note(result, "Two rows always lie on a line, so their correlation has no test or interval.");
     const char *percent = arena_text(call->arena, NUMBER(100 * level));
     TableStyle style = {.headings = arena_printf(call->arena, "a=,b=,r=%s,lower=lower %s%%,upper=upper %s%%",
                                                  symbols[association.method], percent, percent),
