@@ -12,7 +12,8 @@ core_libs = libquadrat.a $(CORE_LIBS) -lm
 
 noinst_LIBRARIES = libquadrat.a
 libquadrat_a_SOURCES = $(library_sources)
-nodist_libquadrat_a_SOURCES = generated/commands.c generated/pages.c generated/data_sets.c generated/lessons.c
+nodist_libquadrat_a_SOURCES = generated/commands.c generated/pages.c generated/data_sets.c generated/lessons.c \
+	generated/labs.c
 ARFLAGS = cr
 
 bin_PROGRAMS = quadrat
@@ -25,6 +26,7 @@ dist_completion_DATA = ui/quadrat.bash
 
 pages = $(sort $(wildcard $(srcdir)/help/*.md $(srcdir)/scripts/data/*.md))
 data_sets = $(sort $(wildcard $(srcdir)/scripts/data/*.csv))
+labs = $(sort $(wildcard $(srcdir)/scripts/*.qd $(srcdir)/scripts/marking/*.qd))
 lessons = $(sort $(wildcard $(srcdir)/scripts/lessons/*.qd))
 command_sources = $(addprefix $(srcdir)/,$(filter src/command/%.c,$(library_sources)))
 generate = $(AM_V_GEN)$(MKDIR_P) generated && $(SHELL)
@@ -35,6 +37,8 @@ generated/pages.c: src/command/embed.sh $(pages) help scripts/data
 	$(generate) $< embedded_pages $(pages) >$@.part && mv $@.part $@
 generated/data_sets.c: src/command/embed.sh $(data_sets) scripts/data
 	$(generate) $< embedded_data_sets $(data_sets) >$@.part && mv $@.part $@
+generated/labs.c: src/command/embed.sh $(labs) scripts scripts/marking
+	$(generate) $< embedded_labs $(labs) >$@.part && mv $@.part $@
 generated/lessons.c: src/command/embed.sh $(lessons) scripts/lessons
 	$(generate) $< embedded_lessons $(lessons) >$@.part && mv $@.part $@
 CLEANFILES = $(nodist_libquadrat_a_SOURCES)

@@ -9,8 +9,8 @@ typedef struct {
     size_t length;
 } Embedded;
 
-/* From help/, scripts/data/ and scripts/lessons/. Each list ends in {0}. */
-extern const Embedded embedded_pages[], embedded_data_sets[], embedded_lessons[];
+/* From help/, scripts/data/, scripts/lessons/ and scripts/. Each list ends in {0}. */
+extern const Embedded embedded_pages[], embedded_data_sets[], embedded_lessons[], embedded_labs[];
 
 /* NULL if it is not there. */
 const Embedded *embedded_find(const Embedded *list, const char *name);

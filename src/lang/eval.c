@@ -24,8 +24,9 @@ static Operand *refuse_name(const Scope *scope, const Node *node, const Binding 
         suggestion_offer(&near, g_ascii_tolower(*name) == 't' ? "true" : "false");
     const char *way_out =
         scope->table ? "; `describe` lists the columns, and text goes in quotes" : "; no table is open";
-    return refuse_null_at(scope->ctx, node->span, "no column %s`%s`%s", scope->table ? "" : "or scalar ",
-                          name, suggestion_text(&near, way_out));
+    return refuse_null_at(scope->ctx, node->span, "no column %s`%s`%s",
+                          scope->table && scope->table->count ? "" : "or scalar ", name,
+                          suggestion_text(&near, way_out));
 }
 
 static Operand *eval_name(const Scope *scope, const Node *node) {

@@ -54,7 +54,8 @@ ANALYSES = [
 PASSING_ON = [
     "list", "describe", "let a = y / x, by=g", "filter y > 0", "select y g", "drop y", "rename y=a", "sort g -y",
     "factor x", "aggregate [m=mean(y), s=sd(y)], by=g", "o = aggregate [m=mean(y)], by=g; join o, on=g; append o",
-    "long y x, names=key, values=v", "let id = row(); wide, names=g, values=y", "let id = text(row()); select y x id; transpose, names=id",
+    "long y x, names=key, values=v", "let id = row(); wide, names=g, values=y",
+    "let id = text(row()); select y x id; transpose, names=id",
     "expand count", "sample 3, replace", "standardize y x", "impute y x z, method=mean",
     "impute y x z, method=regression", "impute y x z, method=hotdeck", "drop y; undo", "print quantile(y, 0.3)",
     "scalar s = cor(y, x)", "assert y == y", "mark\naward y > 0\nend", "for v in columns y x\nprint sd({v})\nend",

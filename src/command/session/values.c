@@ -1,4 +1,4 @@
-/* `print`, `scalar` and `assert`: the commands that give one value. */
+/* `print` and `scalar`: the commands that give one value. */
 #include "command/call.h"
 #include "lang/reference.h"
 #include "result/deferred.h"
@@ -56,52 +56,6 @@ static bool run_scalar(Call *call) {
     return true;
 }
 
-/* "; `m$r2` is 0.93", where a comparison or `near` has one value on its left that the reader cannot see. */
-static const char *what_was_found(const Call *call, const Node *condition) {
-    const Node *test = node_bare(condition);
-    bool compares =
-        node_is_call(test, "near") ||
-        (test->kind == NODE_BINARY && operator_precedence(test->op) == operator_precedence(OP_LESS));
-    if (!compares || test->children[0]->kind == NODE_VALUE)
-        return "";
-    Value found;
-    if (!eval_value(&call->scope, test->children[0], &found)) {
-        context_recover(call->ctx);
-        return "";
-    }
-    NumberText buffer;
-    const char *label =
-        found.type == TYPE_NUMBER ? number_rounded(&buffer, found.number, 10) : value_label(found, &buffer);
-    return arena_printf(call->arena, "; `%s` is %s", node_text(call->arena, test->children[0]),
-                        label ? label : "NA");
-}
-
-/* A condition on rows must hold in all of them. */
-static bool run_assert(Call *call) {
-    const Node *node = call->arguments[0];
-    Scope scope = call->scope;
-    scope.one_value = true;
-    Random before = *scope.random;
-    Operand *condition = operand_require_number(&scope, eval_operand(&scope, node), "assert");
-    const Column *holds = condition ? operand_compute(&scope, condition, condition->shape) : NULL;
-    if (!holds)
-        return false;
-    for (size_t i = 0; i < holds->length; i++) {
-        if (fabs(holds->numbers[i]) > 0)
-            continue;
-        if (option_given(call, "message"))
-            return refuse_at(call->ctx, node->span, "%s", option_text(call, "message"));
-        *scope.random = before; /* so that any draw is the one that failed */
-        const char *detail = condition->shape == SHAPE_ROW
-                                 ? arena_printf(call->arena, " in row %u", rows_at(scope.rows, i) + 1)
-                                 : what_was_found(call, node);
-        return refuse_at(call->ctx, node->span, "the assertion `%s` is %s%s", node_text(call->arena, node),
-                         isnan(holds->numbers[i]) ? "missing" : "false", detail);
-    }
-    result_number(call->result, "value", 1);
-    return true;
-}
-
 const Command print_command = {
     .name = "print",
     .usage = "EXPRESSION",
@@ -124,22 +78,4 @@ const Command scalar_command = {
     .traits = READS_ROWS | TABLE_OPTIONAL,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
     .run = run_scalar,
-};
-
-static const Option assert_options[] = {
-    {"message", OPTION_TEXT, .summary = "what to say if it fails"},
-    {0},
-};
-
-const Command assert_command = {
-    .name = "assert",
-    .usage = "CONDITION",
-    .summary = "fail unless a condition is true",
-    .syntax = SYNTAX_EXPRESSIONS,
-    .fewest = 1,
-    .most = 1,
-    .traits = READS_ROWS | TABLE_OPTIONAL,
-    .takes = TAKES_COLUMNS | TAKES_RESULTS,
-    .options = assert_options,
-    .run = run_assert,
 };
