@@ -24,6 +24,21 @@ dist_man_MANS = ui/quadrat.1
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = ui/quadrat.bash
 
+# The program holds its own copy of these; on disk they are for a lecturer to start from.
+each_script = (cd $(srcdir) && find scripts -type f \( -name '*.qd' -o -name '*.csv' -o -name '*.md' \)) | \
+	while read -r file; do
+install-data-local:
+	$(each_script) $(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$${file%/*}" && \
+	  $(INSTALL_DATA) "$(srcdir)/$$file" "$(DESTDIR)$(pkgdatadir)/$$file" || exit 1; done
+uninstall-local:
+	$(each_script) rm -f "$(DESTDIR)$(pkgdatadir)/$$file"; done
+
+# From a clean copy of the source, with none of this build's settings.
+deb: distdir
+	cd $(distdir) && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign
+	rm -rf $(distdir)
+.PHONY: deb
+
 pages = $(sort $(wildcard $(srcdir)/help/*.md $(srcdir)/scripts/data/*.md))
 data_sets = $(sort $(wildcard $(srcdir)/scripts/data/*.csv))
 labs = $(sort $(wildcard $(srcdir)/scripts/*.qd $(srcdir)/scripts/marking/*.qd))
@@ -66,4 +81,4 @@ QD_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/reference/check ./quadrat
 OUT_LOG_COMPILER = $(SHELL) $(srcdir)/tests/terminal/snapshot
 PY_LOG_COMPILER = $(PYTHON)
 
-EXTRA_DIST = bootstrap help scripts tests src/command/command_table.sh src/command/embed.sh
+EXTRA_DIST = bootstrap debian help scripts tests src/command/command_table.sh src/command/embed.sh

@@ -1,22 +1,11 @@
 """The program from a shell: its options, its streams and its exit statuses."""
 import json
-import os
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
+
+from shell import ShellTest
 
 
-class Calls(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def run_quadrat(self, *arguments, piped=""):
-        return subprocess.run([os.environ["QUADRAT"], *arguments], input=piped, cwd=self.folder, capture_output=True,
-                              encoding="utf-8", check=False)
-
+class Calls(ShellTest):
     def records(self, *arguments, piped=""):
         return [json.loads(line) for line in self.run_quadrat("--json", *arguments, piped=piped).stdout.splitlines()]
 
