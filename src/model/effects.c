@@ -2,6 +2,7 @@
 
 #include "frame/builder.h"
 #include "model/anova.h"
+#include "model/levels/chances.h"
 #include "model/report.h"
 #include "model/suits.h"
 #include "numeric/beside.h"
@@ -74,13 +75,16 @@ static Table *term_sizes(Context *ctx, Arena *arena, const Model *model, Spreads
     return tests ? builder_finish(rows) : NULL;
 }
 
-bool effects_report(Context *ctx, const Model *model, Result *result) {
-    if (!model_require_normal(ctx, model, "effects",
+bool effects_report(Context *ctx, const Model *model, double level, Result *result) {
+    if (!model->levels &&
+        !model_require_normal(ctx, model, "effects",
                               model_ratio_name(model) ? "use `odds` for the sizes of its effects"
                                                       : "use `explain` for the sizes of its effects"))
         return false;
     if (model->frame->formula.term_count == 0)
         return refuse(ctx, "the model has no terms, so it has no effects; fit one with a predictor");
+    if (model->levels)
+        return chances_report(ctx, model, level, result);
     g_autoptr(Arena) arena = arena_new();
     Spreads spreads;
     if (!measure_spreads(ctx, arena, model, &spreads))

@@ -3,4 +3,4 @@
 
 #include "model/model.h"
 
-bool effects_report(Context *ctx, const Model *model, Result *result);
+bool effects_report(Context *ctx, const Model *model, double level, Result *result);

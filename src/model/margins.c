@@ -5,6 +5,7 @@
 #include "model/span.h"
 
 enum { OUTER, INNER, SETTINGS };
+enum { MOST_IN_WHOLE_GRID = 1000000 };
 
 typedef struct {
     const Margins *margins;
@@ -142,6 +143,50 @@ static void add_block(void *data, size_t stripe, const TallBlock *block) {
     }
 }
 
+/* Takes over the caller's reference, and fails on NULL. */
+static const Design *design_on_grid(const Margins *margins, Arena *arena, Table *grid) {
+    Context *ctx = margins->combiner.ctx;
+    Scope scope = {ctx, arena, .table = table_keep(arena, grid)};
+    const ModelFrame *frame = grid ? frame_replay(&scope, arena, &margins->predictors->frame) : NULL;
+    if (frame && frame->count < grid->rows)
+        return refuse_null(ctx,
+                           "a term of the model has no finite value where its columns are at their means; "
+                           "choose values with `predict, at=[...]`");
+    return frame ? model_design_on(ctx, arena, margins->combiner.model, frame) : NULL;
+}
+
+const Design *margins_whole_grid(const Margins *margins, Arena *arena, Setting outer, Setting inner) {
+    Context *ctx = margins->combiner.ctx;
+    const Predictors *predictors = margins->predictors;
+    Grids grids = {margins, {outer, inner}};
+    double size = 1;
+    for (size_t k = 0; k < predictors->count; k++)
+        size *= (double)values_of(&grids, &predictors->each[k])->length;
+    if (size > MOST_IN_WHOLE_GRID)
+        return refuse_null(
+            ctx,
+            "the factors' levels have %s combinations to average over, and %d is the most; choose "
+            "values with `predict, at=[...]`",
+            NUMBER(size), MOST_IN_WHOLE_GRID);
+    g_autoptr(Table) grid = table_new((size_t)size);
+    for (size_t k = 0, others = 1; k < predictors->count; k++) {
+        const Predictor *predictor = &predictors->each[k];
+        const Column *values = values_of(&grids, predictor);
+        size_t run =
+            grid->rows / setting_size(outer) / (predictor == outer.predictor ? 1 : setting_size(inner));
+        if (predictor != outer.predictor && predictor != inner.predictor) {
+            run = others;
+            others *= values->length;
+        }
+        g_autoptr(Rows) picks = rows_new(ctx, grid->rows);
+        for (size_t row = 0; picks && row < grid->rows; row++)
+            picks->at[row] = (Row)(row / run % values->length);
+        if (!picks || !table_set(ctx, grid, predictor->name, column_take(ctx, values, picks)))
+            return NULL;
+    }
+    return design_on_grid(margins, arena, g_steal_pointer(&grid));
+}
+
 bool margins_rows(const Margins *margins, Setting outer, Setting inner, MarginalRows *out) {
     Context *ctx = margins->combiner.ctx;
     const Model *model = margins->combiner.model;
@@ -156,17 +201,13 @@ bool margins_rows(const Margins *margins, Setting outer, Setting inner, Marginal
                    .out = out};
     if (!out->rows || !out->offsets || !lay_out(ctx, arena, &grids))
         return false;
-    Scope scope = {ctx, arena, .table = table_keep(arena, stacked_grids(ctx, &grids))};
-    const ModelFrame *frame = scope.table ? frame_replay(&scope, arena, &margins->predictors->frame) : NULL;
-    if (frame && frame->count < scope.table->rows)
-        return refuse(ctx, "a term of the model has no finite value where its columns are at their means; "
-                           "choose values with `predict, at=[...]`");
-    if (!frame || !(grids.design = model_design_on(ctx, arena, model, frame)))
+    if (!(grids.design = design_on_grid(margins, arena, stacked_grids(ctx, &grids))))
         return false;
     for (size_t i = 0; grids.design->matrix.intercept && i < count; i++)
         out->rows[i * p] = 1;
-    return tall_pass(ctx, &grids.design->matrix,
-                     (TallPass){stripes_of(frame->count, 1), .visit = add_block, .data = &grids});
+    return tall_pass(
+        ctx, &grids.design->matrix,
+        (TallPass){stripes_of(grids.design->matrix.rows, 1), .visit = add_block, .data = &grids});
 }
 
 size_t margins_logits(const Model *model) {

@@ -31,6 +31,10 @@ typedef struct {
 
 bool margins_rows(const Margins *margins, Setting outer, Setting inner, MarginalRows *out);
 
+/* For a mean of something that is not linear: the design on every combination of the factors' levels. `outer`
+ * varies slowest, and then `inner`. */
+const Design *margins_whole_grid(const Margins *margins, Arena *arena, Setting outer, Setting inner);
+
 /* How many sets of slopes the model has: one, unless it is multinomial. */
 size_t margins_logits(const Model *model);
 

@@ -1,7 +1,7 @@
 #include "model/means.h"
 
 #include "frame/builder.h"
-#include "model/margins.h"
+#include "model/levels/chances.h"
 #include "model/report.h"
 #include "model/suits.h"
 #include "numeric/adjust.h"
@@ -23,6 +23,7 @@ typedef struct {
     Setting by, factor;
     const char *by_name, *factor_name; /* as the user wrote them */
     size_t families, levels;
+    size_t outcomes; /* the levels of the response, if it has levels: each is a family of its own. Else 1 */
     const Combination *means;
     Result *result;
     Multiple multiple; /* the last that was needed */
@@ -70,7 +71,8 @@ static bool read_settings(Marginals *means) {
         (request.by && !read_setting(means, request.by, &means->by, &means->by_name)) ||
         (request.at && !read_covariate(means, *request.at)))
         return false;
-    means->families = setting_size(means->by);
+    means->outcomes = means->model->levels ? (size_t)means->model->levels->count : 1;
+    means->families = setting_size(means->by) * means->outcomes;
     means->levels = setting_size(means->factor);
     if (means->by.predictor == means->factor.predictor)
         return refuse_at(means->ctx, (request.by ? request.by : request.factor)->span,
@@ -85,11 +87,13 @@ static bool read_settings(Marginals *means) {
                   means->factor_name, means->levels, request.contrast->length);
 }
 
-/* Its first column is that of `by`, if there is one. */
+/* Its first columns are those of `by` and of the response's level, if there are such. */
 static Builder *start_table(const Marginals *means, const char *const *keys, const char *const *numbers) {
     Builder *rows = builder_new(means->ctx, "");
     if (means->by.predictor)
         builder_column(rows, means->by_name, means->by.values->type);
+    if (means->model->levels)
+        builder_column(rows, "level", TYPE_FACTOR);
     for (; *keys; keys++)
         builder_column(rows, *keys, means->factor.values->type);
     for (; *numbers; numbers++)
@@ -101,27 +105,31 @@ static Builder *start_table(const Marginals *means, const char *const *keys, con
 
 static void start_row(const Marginals *means, Builder *rows, size_t family) {
     if (means->by.predictor)
-        builder_value(rows, column_value(means->by.values, family));
+        builder_value(rows, column_value(means->by.values, family / means->outcomes));
+    if (means->model->levels)
+        builder_text(rows, levels_text(means->model->levels, (int32_t)(family % means->outcomes)));
 }
 
 static TableStyle table_style(const Marginals *means, const char *caption, size_t keys) {
     const char *headings = arena_printf(means->arena, "statistic=%s,%s",
                                         isinf(means->model->df_tests) && !means->model->pool ? "z" : "t",
                                         interval_headings(means->arena, means->request.level));
-    return (TableStyle){caption, headings, .keys = keys + (means->by.predictor != NULL),
+    return (TableStyle){caption, headings,
+                        .keys = keys + (means->by.predictor != NULL) + (means->model->levels != NULL),
                         .show_missing = true};
 }
 
 static bool show_means(const Marginals *means) {
     const Link *link = means->model->settings.link;
-    bool linked = link != link_named("identity");
+    bool linked = !means->model->levels && link != link_named("identity");
     g_autoptr(Builder) rows =
         start_table(means, NAMES(means->factor_name), NAMES("estimate", "se", "lower", "upper"));
     if (linked)
         builder_column(rows, "response", TYPE_NUMBER);
     size_t unestimable = 0;
     for (size_t i = 0; i < means->families * means->levels; i++) {
-        Estimate mean = combination_estimate(means->model, &means->means[i], means->request.level);
+        Estimate mean = (means->model->levels ? chance_estimate : combination_estimate)(
+            means->model, &means->means[i], means->request.level);
         start_row(means, rows, i / means->levels);
         builder_value(rows, column_value(means->factor.values, i % means->levels));
         builder_numbers(rows, mean.value, mean.se, mean.lower, mean.upper);
@@ -311,16 +319,27 @@ static void say_what_is_held(const Marginals *means) {
                     means->factor_name, interacting);
 }
 
+static bool find_means(Marginals *means) {
+    if (means->model->levels) {
+        means->means = chances_at(&means->margins, means->by, means->factor);
+        means->model = means->margins.combiner.model = chances_model(means->arena, means->model);
+        return means->means;
+    }
+    MarginalRows rows;
+    return margins_rows(&means->margins, means->by, means->factor, &rows) &&
+           (means->means = margins_means(&means->margins, rows, 0));
+}
+
 bool means_report(Context *ctx, const Model *model, MeansRequest request, Result *result) {
     g_autoptr(Arena) arena = arena_new();
     Marginals means = {ctx, arena, model, request, .result = result};
-    MarginalRows rows;
-    if (!model_require_linear(ctx, model, "means") || !model_require_filled(ctx, model, "means") ||
-        !margins_start(ctx, arena, model, &means.margins) || !read_settings(&means) ||
-        !margins_rows(&means.margins, means.by, means.factor, &rows) ||
-        !(means.means = margins_means(&means.margins, rows, 0)))
+    if (model->pool && model->levels)
+        return refuse(ctx, "the chances of several levels are not pooled over imputations; fit one level "
+                           "against the others with `glm`, or fit without the imputations");
+    if (!model_require_terms(ctx, model, "means") || !model_require_filled(ctx, model, "means") ||
+        !margins_start(ctx, arena, model, &means.margins) || !read_settings(&means) || !find_means(&means))
         return false;
-    result_heading(result, "Means by %s%s%s, from %s", means.factor_name,
+    result_heading(result, "%s by %s%s%s, from %s", model->levels ? "Chances" : "Means", means.factor_name,
                    request.by   ? " within "
                    : request.at ? " at values of "
                                 : "",

@@ -63,6 +63,9 @@ struct LevelProblem {
 size_t level_expanded_size(const LevelProblem *problem, const TallMatrix *matrix);
 void level_expand(const LevelProblem *problem, const TallMatrix *matrix, const double *parameters,
                   double *expanded);
+/* The estimates, and then each column of their root, expanded so. */
+const double *level_expand_fit(Context *ctx, Arena *arena, const LevelProblem *problem,
+                               const TallMatrix *matrix);
 /* `space` has an array for each set. */
 Logits level_logits(const LevelProblem *problem, const TallMatrix *matrix, const TallBlock *block,
                     const double *expanded, const double *offset, double *space);

@@ -22,6 +22,17 @@ void level_expand(const LevelProblem *problem, const TallMatrix *matrix, const d
         constants[j - matrix->columns + 1] = parameters[problem->places[j]];
 }
 
+const double *level_expand_fit(Context *ctx, Arena *arena, const LevelProblem *problem,
+                               const TallMatrix *matrix) {
+    size_t size = level_expanded_size(problem, matrix);
+    double *expanded = arena_array(ctx, arena, double, (problem->size + 1) * size);
+    for (size_t column = 0; expanded && column <= problem->size; column++)
+        level_expand(problem, matrix,
+                     column == 0 ? problem->estimates : problem->root + (column - 1) * problem->size,
+                     expanded + column * size);
+    return expanded;
+}
+
 Logits level_logits(const LevelProblem *problem, const TallMatrix *matrix, const TallBlock *block,
                     const double *expanded, const double *offset, double *space) {
     size_t size = tall_expanded_size(matrix);
@@ -81,14 +92,9 @@ bool levels_predict(Context *ctx, const Model *model, const ModelFrame *frame, b
     const LevelProblem *problem = model->state;
     g_autoptr(Arena) arena = arena_new();
     const Design *design = design_new(ctx, arena, frame, model->settings.sum_to_zero);
-    size_t size = design ? level_expanded_size(problem, &design->matrix) : 0;
-    double *expanded = design ? arena_array(ctx, arena, double, (problem->size + 1) * size) : NULL;
+    const double *expanded = design ? level_expand_fit(ctx, arena, problem, &design->matrix) : NULL;
     if (!expanded)
         return false;
-    for (size_t column = 0; column <= problem->size; column++)
-        level_expand(problem, &design->matrix,
-                     column == 0 ? problem->estimates : problem->root + (column - 1) * problem->size,
-                     expanded + column * size);
     Prediction prediction = {problem, &design->matrix, frame->offset, expanded, own_logits, logits, errors};
     double work = (double)(problem->levels * (10 + problem->size));
     return tall_pass(ctx, &design->matrix,
