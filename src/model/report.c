@@ -140,7 +140,8 @@ void report_doubts(const Model *model, Result *result) {
                         ? model->trouble
                         : "Merge rare levels, drop a term, or refit `glm` with the option `firth`.");
         if (!model->converged)
-            result_warn(result, "not_converged", "The fit also did not converge, so none of its numbers can be trusted.");
+            result_warn(result, "not_converged",
+                        "The fit also did not converge, so none of its numbers can be trusted.");
     } else if (!model->converged) {
         result_warn(result, "not_converged",
                     "The fit did not converge, so none of its numbers can be trusted. %s",

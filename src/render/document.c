@@ -134,7 +134,7 @@ static bool add_block(Context *ctx, Document *document, const Result *result, co
 static void add_remarks(Document *document, const Result *result, bool quiet) {
     for (size_t i = 0; !quiet && i < result->note_count; i++)
         document_add_paragraph(document, ROLE_NOTE, result->notes[i]);
-    for (size_t i = 0; i < result->warning_count; i++)
+    for (size_t i = 0; !result->warnings_shown && i < result->warning_count; i++)
         document_add_paragraph(document, ROLE_WARNING, result->warnings[i].message);
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     bool show_missing; /* NA, where a blank would hide that something is undefined */
     bool total_row;    /* the last row is a total; with several keys, so is the last of each group */
     bool total_column; /* the last column is a total, which the spanner leaves out */
+    bool each_group;   /* it is only printed, and `by=` prints it for each group in turn */
 } TableStyle;
 
 typedef enum {
@@ -90,6 +91,7 @@ struct Result {
     /* Only `collect` will read it, in one pass of a simulation. Its command may then give just its warnings,
      * and say here how the rest is made when it is read. */
     bool brief;
+    bool warnings_shown; /* they only sum up those of inner statements, which were printed as they came */
     const Unfinished *unfinished;
     DeferredTable *deferred; /* further tables, which are not stored: see deferred.h */
     size_t deferred_count;

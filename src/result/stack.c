@@ -103,10 +103,37 @@ static bool all_say(Result *const *parts, size_t count, const Block *block) {
     return true;
 }
 
+/* Tables such as cross-tables have other columns in each group, so they cannot be stacked. */
+static void show_each_group(Result *stacked, Result *const *parts, const Table *keys) {
+    enum { MOST_SHOWN = 50 };
+    for (size_t group = 0; group < MIN(keys->rows, MOST_SHOWN); group++) {
+        const Result *part = arena_own(stacked->arena, result_ref(parts[group]), result_unref);
+        g_autofree char *name = group_description(keys, group);
+        for (size_t i = 0; i < part->block_count; i++) {
+            Block block = part->blocks[i];
+            if (!block.style.each_group)
+                continue;
+            const char *caption = block.style.caption;
+            block.style.caption = caption ? arena_printf(stacked->arena, "%s: %s", name, caption)
+                                          : arena_text(stacked->arena, name);
+            result_add_block(stacked, block);
+        }
+    }
+    if (keys->rows > MOST_SHOWN)
+        result_note(stacked,
+                    "Only the first %d of the %zu groups are set out; the result's tables hold them all.",
+                    MOST_SHOWN, keys->rows);
+}
+
 static void stack_blocks(Result *stacked, Result *const *parts, const Table *keys) {
+    bool groups_shown = false;
     for (size_t i = 0; i < parts[0]->block_count; i++) {
         Block block = parts[0]->blocks[i];
-        if (block.kind == BLOCK_TABLE && block.text) {
+        if (block.style.each_group) {
+            if (!groups_shown)
+                show_each_group(stacked, parts, keys);
+            groups_shown = true;
+        } else if (block.kind == BLOCK_TABLE && block.text) {
             block.table = result_find_table(stacked, block.text);
             block.style.keys = MAX(block.style.keys, 1) + keys->count;
             block.style.total_row = false;

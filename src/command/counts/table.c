@@ -104,12 +104,7 @@ static bool show_counts(const Call *call, const Counts *counts) {
         result_heading(result, "Counts of %s by %s", names[0], names[1]);
     else
         result_heading(result, "Counts of %s by %s, within %s", names[0], names[1], names[2]);
-    Table *cells = counts_cells_table(ctx, counts);
-    if (option_given(call, "by")) /* a stack of groups has no room for cross-tables */
-        return result_show_table(
-            result, "cells", cells,
-            (TableStyle){.keys = counts->factor_count, .hidden = "pearson,row_percent,column_percent"});
-    if (!result_table(result, "cells", cells))
+    if (!result_table(result, "cells", counts_cells_table(ctx, counts)))
         return false;
     if (counts->factor_count == 1)
         return frequency_table_show(ctx, counts, result);

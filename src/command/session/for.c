@@ -38,6 +38,7 @@ static bool run_passes(Call *call) {
             return false;
     }
     tally_report(&tally, call->result);
+    call->result->warnings_shown = runner.sink;
     return values;
 }
 

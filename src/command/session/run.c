@@ -36,6 +36,7 @@ static bool run(Call *call) {
     }
     call->workspace->script = outer;
     tally_report(&tally, call->result);
+    call->result->warnings_shown = runner.sink;
     return true;
 }
 

@@ -40,7 +40,7 @@ static bool show_working(Context *ctx, const Table *working, Result *result) {
     g_autoptr(Table) shown = table_take(ctx, working, NULL);
     return shown && table_set(ctx, shown, "time", factor_of(ctx, working->columns[0])) &&
            result_show_table(result, NULL, g_steal_pointer(&shown),
-                             (TableStyle){"Working correlation", .show_missing = true});
+                             (TableStyle){"Working correlation", .show_missing = true, .each_group = true});
 }
 
 static bool report_working(Context *ctx, const Working *working, Result *result) {

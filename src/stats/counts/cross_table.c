@@ -65,7 +65,8 @@ bool cross_table_show(Context *ctx, const Counts *counts, CrossContent content, 
                         .keys = counts->factor_count - 1,
                         .total_row = margins,
                         .spanner = counts->names[COLUMN_FACTOR],
-                        .total_column = margins};
+                        .total_column = margins,
+                        .each_group = true};
     return result_show_table(result, NULL, g_steal_pointer(&table), style);
 }
 
@@ -83,5 +84,6 @@ bool frequency_table_show(Context *ctx, const Counts *counts, Result *result) {
     }
     builder_text(rows, "Total");
     builder_numbers(rows, total, 100, total, NAN);
-    return result_show_table(result, NULL, builder_finish(rows), (TableStyle){.total_row = true});
+    return result_show_table(result, NULL, builder_finish(rows),
+                             (TableStyle){.total_row = true, .each_group = true});
 }
