@@ -171,6 +171,7 @@ const Design *margins_whole_grid(const Margins *margins, Arena *arena, Setting o
     g_autoptr(Table) grid = table_new((size_t)size);
     for (size_t k = 0, others = 1; k < predictors->count; k++) {
         const Predictor *predictor = &predictors->each[k];
+        const char *name = predictor->name;
         const Column *values = values_of(&grids, predictor);
         size_t run =
             grid->rows / setting_size(outer) / (predictor == outer.predictor ? 1 : setting_size(inner));
@@ -181,7 +182,7 @@ const Design *margins_whole_grid(const Margins *margins, Arena *arena, Setting o
         g_autoptr(Rows) picks = rows_new(ctx, grid->rows);
         for (size_t row = 0; picks && row < grid->rows; row++)
             picks->at[row] = (Row)(row / run % values->length);
-        if (!picks || !table_set(ctx, grid, predictor->name, column_take(ctx, values, picks)))
+        if (!picks || !table_set(ctx, grid, name, column_take(ctx, values, picks)))
             return NULL;
     }
     return design_on_grid(margins, arena, g_steal_pointer(&grid));
