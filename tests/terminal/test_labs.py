@@ -1,14 +1,14 @@
 """Each lab replays, alike on one thread and two, and the marking script gives the marks that it should."""
 import json
-import os
 import re
-import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
+from shell import ShellTest
+
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 LABS = sorted(SCRIPTS.glob("*.qd"))
+MARKS = SCRIPTS / "marking/marks.qd"
 
 RIGHT = """use cars
 scalar average = mean(dist)
@@ -22,17 +22,12 @@ scalar longest = car$original[1, "upper"]
 """
 
 
-def quadrat(*arguments, folder=None):
-    return subprocess.run([os.environ["QUADRAT"], *arguments], cwd=folder, stdin=subprocess.DEVNULL,
-                          capture_output=True, encoding="utf-8", check=False)
-
-
-class Labs(unittest.TestCase):
+class Labs(ShellTest):
     def test_each_replays_alike_on_one_thread_and_two(self):
         self.assertGreaterEqual(len(LABS), 12)
         for lab in LABS:
             with self.subTest(lab.name):
-                one, two = (quadrat("--read-only", "--threads", count, lab) for count in "12")
+                one, two = (self.run_quadrat("--read-only", "--threads", count, lab) for count in "12")
                 self.assertEqual((one.returncode, one.stderr), (0, ""))
                 self.assertEqual(one.stdout, two.stdout)
 
@@ -45,14 +40,34 @@ class Labs(unittest.TestCase):
                 self.assertRegex(text, "\nassert ")
                 self.assertRegex(text, "\nplot ")
 
+    def test_each_is_reached_by_number_or_name_from_any_folder(self):
+        for lab in LABS + sorted(SCRIPTS.glob("marking/*.qd")):
+            with self.subTest(lab.name):
+                shown = self.run_quadrat("-e", f"lab {lab.stem.lstrip('0123456789_')}, copy")
+                self.assertEqual((shown.returncode, (self.folder / lab.name).read_bytes()), (0, lab.read_bytes()))
+        for number, lab in enumerate(LABS, 1):
+            with self.subTest(lab.name):
+                title = lab.read_text(encoding="utf-8").splitlines()[0][2:]
+                self.assertIn(f"\n{title}\n", self.run_quadrat("-e", f"lab {number}").stdout)
 
-class Marking(unittest.TestCase):
+    def test_a_run_leaves_its_results(self):
+        run = self.run_quadrat("-e", "lab 1, run, quiet; print round(hearts$estimate, 2)")
+        self.assertEqual(run.stdout.splitlines()[-1], "-2.12")
+
+    def test_a_copy_spares_the_students_work(self):
+        self.assertEqual(self.run_quadrat("--read-only", "-e", "lab 1, copy").returncode, 1)
+        self.assertEqual(self.files(), [])
+        self.write(LABS[0].name, "mine")
+        self.assertIn("replace", self.run_quadrat("-e", "lab 1, copy").stderr)
+        self.assertEqual(self.read(LABS[0].name), "mine")
+
+
+class Marking(ShellTest):
     def mark(self, answers):
         """The points for each award, and its remark."""
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "student.qd").write_text(answers, encoding="utf-8")
-            run = quadrat("--read-only", "--keep-going", "--json", "student.qd", SCRIPTS / "marking/marks.qd", folder=folder)
-            self.assertEqual(os.listdir(folder), ["student.qd"])
+        self.write("student.qd", answers)
+        run = self.run_quadrat("--read-only", "--keep-going", "--json", "student.qd", MARKS)
+        self.assertEqual(self.files(), ["student.qd"])
         sheet = json.loads(run.stdout.splitlines()[-1])
         rows = sheet["tables"]["marks"]["rows"]
         self.assertEqual(sheet["values"], {"points": sum(row[1] for row in rows), "out_of": 10})
@@ -62,9 +77,8 @@ class Marking(unittest.TestCase):
         self.assertEqual(self.mark(RIGHT), ([1, 1, 1, 1, 2, 1, 2, 1], [None] * 8))
 
     def test_the_plain_call_ends_with_the_total(self):
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "student.qd").write_text(RIGHT, encoding="utf-8")
-            run = quadrat("--read-only", "student.qd", SCRIPTS / "marking/marks.qd", folder=folder)
+        self.write("student.qd", RIGHT)
+        run = self.run_quadrat("--read-only", "student.qd", MARKS)
         self.assertEqual((run.returncode, run.stdout.splitlines()[-1]), (0, "Total: 10 of 10"))
 
     def test_another_method_and_rounded_numbers_do_as_well(self):
@@ -86,6 +100,14 @@ class Marking(unittest.TestCase):
 
     def test_the_blank_sheet_earns_nothing(self):
         self.assertEqual(sum(self.mark((SCRIPTS / "marking/assignment.qd").read_text(encoding="utf-8"))[0]), 0)
+
+    def test_the_manuals_loop_marks_a_class(self):
+        loop = re.search(r"^    for f in .*?done$", (SCRIPTS.parent / "help/labs.md").read_text(encoding="utf-8"), re.S | re.M)
+        (self.folder / "handed_in").mkdir()
+        self.write("handed_in/a.qd", RIGHT)
+        self.write("handed_in/b.qd", "nonsense\nscalar average = 42.98\n")
+        self.assertEqual(self.run_shell("quadrat -e 'lab marks, copy' >/dev/null\n" + loop[0]).stdout,
+                         "handed_in/a.qd: Total: 10 of 10\nhanded_in/b.qd: Total: 1 of 10\n")
 
     def test_a_column_is_no_answer(self):
         self.assertEqual(sum(self.mark("use cars; let average typical = 0; filter false")[0]), 0)

@@ -1,5 +1,7 @@
 #include "command/session/block.h"
 
+#include "command/record.h"
+
 #include <stdlib.h>
 
 void tally_clear(WarningTally *tally) {
@@ -61,4 +63,28 @@ bool block_run(const Runner *runner, const Statement *statement, size_t pass, Wa
     for (size_t i = 0; result && i < result->warning_count; i++)
         tally_add(tally, (Tallied){result->warnings[i].code, (char *)result->warnings[i].message, pass, 1});
     return result;
+}
+
+bool block_run_script(Call *call, const Source *source) {
+    Runner runner = block_runner(call);
+    runner.source = source;
+    Reader reader = {.commands = all_commands, .text = source->text};
+    g_auto(WarningTally) tally = {0};
+    ScriptSettings outer = call->workspace->script;
+    call->workspace->script.folder = NULL;
+    for (size_t index = 0, done = 0; !session_has_quit(runner.session); index++) {
+        g_autoptr(Arena) arena = arena_new();
+        const Statement *statement = reader_next(call->ctx, arena, &reader);
+        if (runner.sink && !runner.in_loop)
+            record_statement(session_record(runner.session), source, done, statement);
+        if (!statement)
+            break;
+        done = statement->span.end;
+        if (!block_run(&runner, statement, index, &tally))
+            return false;
+    }
+    call->workspace->script = outer;
+    call->result->warnings_shown = runner.sink;
+    tally_report(&tally, call->result);
+    return true;
 }

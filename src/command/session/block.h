@@ -25,3 +25,6 @@ Runner block_runner(const Call *call);
 
 /* Runs one inner statement, and tallies its warnings. */
 bool block_run(const Runner *runner, const Statement *statement, size_t pass, WarningTally *tally);
+
+/* Runs a whole script as the call's inner statements. */
+bool block_run_script(Call *call, const Source *source);

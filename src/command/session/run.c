@@ -15,29 +15,8 @@ static bool run(Call *call) {
     if (!text)
         return context_place(call->ctx, call->arguments[0]->span);
     g_autofree char *folder = g_path_get_dirname(path);
-    Runner runner = block_runner(call);
-    runner.source = &(Source){path, folder, text, call->runner->source->first_run};
-    Record *record = session_record(runner.session);
-    provenance_add_file(record_provenance(record), given, found);
-    Reader reader = {.commands = all_commands, .text = text};
-    g_auto(WarningTally) tally = {0};
-    ScriptSettings outer = call->workspace->script;
-    call->workspace->script.folder = NULL;
-    for (size_t index = 0, done = 0; !session_has_quit(runner.session); index++) {
-        g_autoptr(Arena) arena = arena_new();
-        const Statement *statement = reader_next(call->ctx, arena, &reader);
-        if (runner.sink && !runner.in_loop)
-            record_statement(record, runner.source, done, statement);
-        if (!statement)
-            break;
-        done = statement->span.end;
-        if (!block_run(&runner, statement, index, &tally))
-            return false;
-    }
-    call->workspace->script = outer;
-    tally_report(&tally, call->result);
-    call->result->warnings_shown = runner.sink;
-    return true;
+    provenance_add_file(record_provenance(session_record(call->runner->session)), given, found);
+    return block_run_script(call, &(Source){path, folder, text, call->runner->source->first_run});
 }
 
 const Command run_command = {
