@@ -158,19 +158,33 @@ static void offer_functions(const Search *search) {
         offer_words(search, "cbind|offset|poly", "("); /* which only a formula knows */
 }
 
-/* After `column == "`. */
+static size_t shared_length(const char *a, const char *b, size_t most) {
+    size_t same = 0;
+    while (same < most && a[same] && a[same] == b[same])
+        same++;
+    return same;
+}
+
+/* After `column == "`. Past more than anyone reads, only those that shorten the common start are added. */
 static void offer_levels(const Search *search) {
+    enum { ENOUGH = 1000 };
     const Token *before = search->place.before;
     const Table *table = table_in_use(search);
     if (!table || before[0].kind != TOKEN_OPERATOR || before[1].kind != TOKEN_NAME)
         return;
     g_autofree char *name = place_token_text(search->text, before[1]);
     const Column *column = table_column(table, name);
+    const char *first = NULL;
+    size_t shared = SIZE_MAX;
     for (int32_t code = 0; column && column->levels && code < column->levels->count; code++) {
         const char *level = levels_text(column->levels, code);
-        if (starts_with(search, level, search->typed) && can_be_quoted(level, search->quote))
-            add(search, arena_printf(search->arena, "%c%s%c", search->quote, level, search->quote), level,
-                NULL);
+        size_t same = first ? shared_length(first, level, shared) : shared;
+        if ((search->found->count >= ENOUGH && same == shared) || !starts_with(search, level, search->typed) ||
+            !can_be_quoted(level, search->quote))
+            continue;
+        first = first ? first : level;
+        shared = same;
+        add(search, arena_printf(search->arena, "%c%s%c", search->quote, level, search->quote), level, NULL);
     }
 }
 
@@ -296,12 +310,8 @@ static const char *common_start(const Completions *found, size_t typed_length) {
         return NULL;
     const char *first = found->candidates[0].text;
     size_t length = strlen(first);
-    for (size_t i = 1; i < found->count; i++) {
-        size_t same = 0;
-        while (same < length && first[same] == found->candidates[i].text[same])
-            same++;
-        length = same;
-    }
+    for (size_t i = 1; i < found->count; i++)
+        length = shared_length(first, found->candidates[i].text, length);
     const char *end;
     g_utf8_validate_len(first, length, &end); /* which drops half a character */
     length = (size_t)(end - first);

@@ -87,6 +87,11 @@ static Result *run_in_layer(Runner runner, const Statement *statement, Outcome *
     Result *result = runner_execute(&runner, statement, outcome, arena);
     set_running(session, NULL);
     g_autoptr(GArray) reads = inputs_take_reads(session->inputs);
+    /* Its last step may not have looked for a cancel. A file that was written cannot be taken back. */
+    if (result && !layer.writes && !session->quit && !context_continue(runner.ctx)) {
+        g_clear_pointer(&result, result_unref);
+        outcome->result = NULL;
+    }
     if (result) {
         workspace_commit(&layer, outcome->text, strlen(outcome->text));
         if (is_recorded(result))

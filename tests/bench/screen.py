@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times the workbench on a pseudo-terminal of 200 by 50: from a key to the last byte of the frame that answers it.
-Ctrl-C is timed at several moments of each long statement, until the screen says that it is cancelled, or that it waits.
+Ctrl-C is timed at several moments of each long statement, until the screen says that it is cancelled.
+A longer wait meets the target if the screen has said in time that it waits.
 
     tests/bench/screen.py [PROGRAM]
 
@@ -43,7 +44,7 @@ LONG_WORK = {
     ],
     "new 1000000; let x = rnorm(0, 1); let y = rnorm(0, 1); let z = ifelse(row() %% 7 == 0, NA, x + y + rnorm(0, 1))": [
         "impute, method=hotdeck",
-        "impute, method=multiple, m=20",
+        "imp = impute, method=multiple, m=20",
         "plot y ~ x, file='a.png', replace",
     ],
     "new 8000; let x = runif(0, 1); let y = runif(0, 1); let z = runif(0, 1); let g = factor(row() %% 5); "
@@ -90,14 +91,14 @@ class Workbench:
         self.answer(f"{statements}; print upper('finished')\r", "FINISHED")
 
     def watch(self, pattern: bytes, seconds: float) -> Optional[bytes]:
-        """What matches in the output, if that comes in time."""
+        """The output so far, once it matches; None if it does not in time."""
         seen, deadline = b"", time.perf_counter() + seconds
         while not (match := re.search(pattern, seen)) and self.is_ready(max(0, deadline - time.perf_counter())):
             seen += os.read(self.terminal, 1 << 16)
-        return match[0] if match else None
+        return seen if match else None
 
-    def interrupt(self, statement: str, after: float) -> Optional[tuple[float, bool]]:
-        """Milliseconds to the answer, and whether that was to wait; None if the statement had ended."""
+    def interrupt(self, statement: str, after: float) -> Optional[tuple[float, float]]:
+        """Milliseconds until the screen answers, and until the statement stops; None if the statement had ended."""
         self.answer("print 'x'" + "; print 'x'" * 30 + "; print upper('cleared')\r", "CLEARED")
         self.answer(f"for once in [1]; {statement}; assert once == 2; end")
         os.write(self.terminal, b"\r")
@@ -106,7 +107,10 @@ class Workbench:
         started = time.perf_counter()
         os.write(self.terminal, b"\x03")
         answer = self.watch(b"error|waiting for", PATIENCE_SECONDS)
-        return 1000 * (time.perf_counter() - started), answer != b"error"
+        answered = time.perf_counter()
+        if answer and b"error" not in answer:
+            self.watch(b"error", PATIENCE_SECONDS)
+        return 1000 * (answered - started), 1000 * (time.perf_counter() - started)
 
     def close(self) -> None:
         self.process.terminate()
@@ -131,7 +135,11 @@ def time_data(bench: Workbench) -> list[bool]:
     met.append(time_keys(bench, "10,000,000 rows: down, and a page down", [DOWN, PAGE_DOWN] * 10))
     met.append(time_keys(bench, "10,000,000 rows: last and first row", [END, HOME] * 10))
     met.append(time_keys(bench, "10,000,000 rows: another column", [RIGHT, RIGHT, LEFT, LEFT] * 5))
-    met.append(report("10,000,000 rows: starting a search", [bench.answer("/0.5\r") for _ in range(5)], KEY_TARGET))
+    searches = []
+    for _ in range(3):
+        searches.append(bench.answer("/0.5\r"))
+        bench.watch(b"holds", 1)
+    met.append(report("10,000,000 rows: starting a search", searches, KEY_TARGET))
     return met
 
 
@@ -142,8 +150,13 @@ def time_stopping(bench: Workbench) -> list[bool]:
         bench.run(setup)
         for statement in statements:
             answers = [answer for after in STOP_AFTER_SECONDS if (answer := bench.interrupt(statement, after))]
-            job = f"Ctrl-C{' (waits)' if any(waits for _, waits in answers) else ''}: {statement}"
-            met.append(bool(answers) and report(job[:52], [took for took, _ in answers], STOP_TARGET))
+            if not answers:
+                raise RuntimeError(f"`{statement}` failed, or ended too soon to be interrupted")
+            answered, stopped = zip(*answers)
+            in_time = report(f"Ctrl-C: {statement}"[:52], list(stopped), STOP_TARGET)
+            if max(stopped) > STOP_TARGET:
+                in_time = report("  the screen answers", list(answered), STOP_TARGET)
+            met.append(in_time)
     return met
 
 

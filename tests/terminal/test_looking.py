@@ -1,5 +1,6 @@
 """Looking at columns from keys, what the panes say of it, and terminals with little colour or no UTF-8."""
 
+import contextlib
 import os
 import re
 import unittest
@@ -68,8 +69,9 @@ class Looking(TerminalTest):
         self.start_working('use "slow.csv"')
         self.press("C-c")
         self.see(r"^Stopping \d+ s  waiting for a library call")
-        os.close(os.open(self.home / "slow.csv", os.O_WRONLY))
-        self.see("^error: ", without="^Stopping")
+        with contextlib.suppress(BrokenPipeError):
+            (self.home / "slow.csv").write_text("x\n1\n")
+        self.see("^error: cancelled", without="^Stopping")
         self.working = False
         self.enter("print sum(speed)")
         self.see("^770$")

@@ -134,6 +134,15 @@ static void the_common_start_never_loses_what_was_typed(void **state) {
     assert_null(none->common);
 }
 
+static void many_levels_are_cut_short_but_keep_their_common_start(void **state) {
+    (void)state;
+    g_autoptr(Session) session = session_new((SessionOptions){0});
+    result_unref(run_script(session, "new 5000; let f = paste(ifelse(row() < 5000, 'plot a', 'plot b'), row())"));
+    g_autoptr(Completions) found = complete_marked(session, "filter f == 'p");
+    assert_in_range(found->count, 1000, 1010);
+    assert_string_equal(found->common, "'plot ");
+}
+
 static void hints_follow_the_cursor(void **state) {
     (void)state;
     g_autofree char *usage = complete_hint("x = factor a", 12);
@@ -177,6 +186,7 @@ int main(void) {
         cmocka_unit_test(files_are_quoted),
         cmocka_unit_test(comments_and_data_get_nothing),
         cmocka_unit_test(the_common_start_never_loses_what_was_typed),
+        cmocka_unit_test(many_levels_are_cut_short_but_keep_their_common_start),
         cmocka_unit_test(hints_follow_the_cursor),
         cmocka_unit_test(any_text_and_cursor_give_a_span_within_the_text),
     };
