@@ -179,8 +179,8 @@ static void offer_levels(const Search *search) {
     for (int32_t code = 0; column && column->levels && code < column->levels->count; code++) {
         const char *level = levels_text(column->levels, code);
         size_t same = first ? shared_length(first, level, shared) : shared;
-        if ((search->found->count >= ENOUGH && same == shared) || !starts_with(search, level, search->typed) ||
-            !can_be_quoted(level, search->quote))
+        if ((search->found->count >= ENOUGH && same == shared) ||
+            !starts_with(search, level, search->typed) || !can_be_quoted(level, search->quote))
             continue;
         first = first ? first : level;
         shared = same;

@@ -39,6 +39,8 @@ bool polynomial_fit(Context *ctx, Arena *arena, Polynomial *polynomial, const do
     for (size_t i = 0; i < count; i++)
         current[i] = 1 / polynomial->lengths[0];
     for (size_t k = 0; k < degree; k++) {
+        if (!context_progress(ctx, k, degree))
+            return false;
         for (size_t i = 0; i < count; i++)
             next[i] = (x[i] - polynomial->mean) / polynomial->unit * current[i] -
                       polynomial->lengths[k] * before[i];

@@ -127,18 +127,28 @@ bool variable_take(Context *ctx, Arena *arena, const Rows *rows, Variable *varia
     return true;
 }
 
+typedef struct {
+    const Variable *variable;
+    const double *x;
+} Expansion;
+
+static void expand_range(void *data, Range range) {
+    const Expansion *job = data;
+    double *out[MOST_DEGREE];
+    for (size_t i = 0; i < job->variable->width; i++)
+        out[i] = job->variable->columns[i]->numbers + range.start;
+    polynomial_evaluate(job->variable->polynomial, job->x + range.start, range.end - range.start, out);
+}
+
 static bool expand_polynomial(Context *ctx, Arena *arena, Variable *variable) {
     const Column *x = variable->columns[0];
     variable->width = variable->polynomial->degree;
     variable->columns = arena_make(arena, Column *, variable->width);
-    double **out = arena_make(arena, double *, variable->width);
-    for (size_t i = 0; i < variable->width; i++) {
+    for (size_t i = 0; i < variable->width; i++)
         if (!(variable->columns[i] = column_keep(arena, column_new(ctx, TYPE_NUMBER, x->length))))
             return false;
-        out[i] = variable->columns[i]->numbers;
-    }
-    polynomial_evaluate(variable->polynomial, x->numbers, x->length, out);
-    return true;
+    return parallel_rows(ctx, x->length, 5.0 * (double)variable->width, expand_range,
+                         &(Expansion){variable, x->numbers});
 }
 
 /* A frozen tree outlives its script, so it may point at no place in it. */

@@ -1,5 +1,6 @@
 #include "multivar/stress.h"
 
+#include "base/checkpoint.h"
 #include "base/simd.h"
 #include "numeric/sort.h"
 #include "numeric/tall.h"
@@ -22,6 +23,8 @@ bool ranking_new(Context *ctx, Arena *arena, Triangle triangle, Ranking *ranking
         for (size_t j = 0; j < i; j++)
             stored[k++] = (RowPair){(uint16_t)i, (uint16_t)j};
     for (size_t start = 0, end; start < count; start = end) {
+        if (!checkpoint(ctx, start, count))
+            return false;
         ranking->pairs[start] = stored[order[start]];
         double limit = triangle.cells[order[start]] * (1 + 1e-12); /* equal but for rounding */
         for (end = start + 1; end < count && triangle.cells[order[end]] <= limit; end++)

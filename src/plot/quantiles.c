@@ -1,4 +1,5 @@
 /* Normal quantile plots. */
+#include "base/checkpoint.h"
 #include "numeric/distributions.h"
 #include "numeric/grouped.h"
 #include "numeric/sort.h"
@@ -44,6 +45,8 @@ Panel *start_quantiles(Plot *plot, Cases *cases) {
         if (!sort_order(plot->ctx, values + start, count, order))
             return NULL;
         for (size_t rank = 0; 2 * rank < count; rank++) {
+            if (!checkpoint(plot->ctx, 2 * rank + 1, count))
+                return NULL;
             double score = normal_score(rank, count);
             scores[rows_at(split.order, start + order[count - 1 - rank])] = -score;
             scores[rows_at(split.order, start + order[rank])] = score;

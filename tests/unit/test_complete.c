@@ -137,7 +137,8 @@ static void the_common_start_never_loses_what_was_typed(void **state) {
 static void many_levels_are_cut_short_but_keep_their_common_start(void **state) {
     (void)state;
     g_autoptr(Session) session = session_new((SessionOptions){0});
-    result_unref(run_script(session, "new 5000; let f = paste(ifelse(row() < 5000, 'plot a', 'plot b'), row())"));
+    result_unref(
+        run_script(session, "new 5000; let f = paste(ifelse(row() < 5000, 'plot a', 'plot b'), row())"));
     g_autoptr(Completions) found = complete_marked(session, "filter f == 'p");
     assert_in_range(found->count, 1000, 1010);
     assert_string_equal(found->common, "'plot ");
