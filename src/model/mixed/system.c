@@ -73,7 +73,7 @@ static bool find_pattern(Context *ctx, Arena *arena, System *system) {
                 starts[column + 1] = starts[column] + (int64_t)meetings[t].heights[group];
     }
     int64_t *rows = starts ? arena_array(ctx, arena, int64_t, (size_t)starts[effects->size]) : NULL;
-    system->pattern = (SparsePattern){effects->size, starts, rows};
+    system->pattern = (SparsePattern){effects->size, starts, rows, effects_end(effects->terms)};
     for (size_t t = 0; rows && t < effects->count; t++)
         for (size_t group = 0; group < effects->terms[t].groups->by.count; group++)
             for (size_t j = 0; j < effects->terms[t].width; j++)

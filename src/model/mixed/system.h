@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/mixed/effects.h"
-#include "numeric/sparse.h"
+#include "numeric/sparse/sparse.h"
 
 typedef struct {
     const Effects *effects;
