@@ -1,6 +1,7 @@
 /* Generalized linear mixed models, by the Laplace approximation: the deviance at the most likely effects u,
  * plus uᵀu, plus the logarithm of the determinant of A. The search is over θ and the coefficients together.
  */
+#include "base/simd.h"
 #include "model/irls.h"
 #include "model/mixed/fitting.h"
 #include "numeric/decompose.h"
@@ -8,7 +9,7 @@
 
 #include <string.h>
 
-enum { MOST_ITERATIONS = 200 };
+enum { MOST_ITERATIONS = 200, CHUNK = 256 };
 
 static const double NUDGE = 1e-5; /* of the linear predictor, for the derivatives of a link's functions */
 
@@ -25,50 +26,66 @@ typedef struct {
     double *u, *step, *b, *totals;
 } Laplace;
 
+/* For up to a chunk of rows. */
 typedef struct {
-    double score, weight;
-} Tangent;
+    double deviances[CHUNK], scores[CHUNK], weights[CHUNK];
+} Tangents;
 
-static Tangent tangent_at(const Model *model, size_t row, Mean fitted) {
-    const Family *family = model->settings.family;
-    double ratio = response_weight(&model->response, row) * fitted.slope / family->variance(fitted, INFINITY);
-    return (Tangent){ratio * glm_residual(family->support, model->response.y[row], fitted),
-                     ratio * fitted.slope};
+VECTORISED static void find_tangents(const Laplace *laplace, size_t start, size_t count, double shift, Tangents *out) {
+    const Model *model = laplace->fitting->model;
+    const double *y = model->response.y + start;
+    double linear[CHUNK], mean[CHUNK], rest[CHUNK], slope[CHUNK], variances[CHUNK];
+    for (size_t i = 0; i < CHUNK; i++)
+        linear[i] = i < count ? laplace->linear[start + i] + shift : 0;
+    model->settings.link->invert_all(linear, (Means){mean, rest, slope, count});
+    model->settings.family->weigh_all(y, (Means){mean, rest, slope, count}, INFINITY, variances, out->deviances);
+    Support support = model->settings.family->support;
+    for (size_t i = 0; i < count; i++) {
+        double prior = response_weight(&model->response, start + i), ratio = prior * slope[i] / variances[i];
+        out->deviances[i] *= prior;
+        out->scores[i] = ratio * glm_residual(support, y[i], (Mean){mean[i], rest[i], 1});
+        out->weights[i] = ratio * slope[i];
+    }
 }
 
-static Tangent change_at(const Model *model, size_t row, double linear) {
-    Tangent above = tangent_at(model, row, model->settings.link->invert(linear + NUDGE)),
-            below = tangent_at(model, row, model->settings.link->invert(linear - NUDGE));
-    return (Tangent){(above.score - below.score) / (2 * NUDGE), (above.weight - below.weight) / (2 * NUDGE)};
+/* The derivatives of the scores and weights by the linear predictor. */
+static void find_changes(const Laplace *laplace, size_t start, size_t count, Tangents *out) {
+    Tangents below;
+    find_tangents(laplace, start, count, NUDGE, out);
+    find_tangents(laplace, start, count, -NUDGE, &below);
+    for (size_t i = 0; i < count; i++) {
+        out->scores[i] = (out->scores[i] - below.scores[i]) / (2 * NUDGE);
+        out->weights[i] = (out->weights[i] - below.weights[i]) / (2 * NUDGE);
+    }
 }
 
 static void visit_rows(void *data, Range rows) {
     const Laplace *laplace = data;
-    const Model *model = laplace->fitting->model;
-    memcpy(laplace->linear + rows.start, laplace->fixed + rows.start,
-           (rows.end - rows.start) * sizeof(double));
+    memcpy(laplace->linear + rows.start, laplace->fixed + rows.start, (rows.end - rows.start) * sizeof(double));
     effects_add(laplace->effects, laplace->b, rows, laplace->linear);
-    for (size_t row = rows.start; row < rows.end; row++) {
-        Mean fitted = model->settings.link->invert(laplace->linear[row]);
-        Tangent tangent = tangent_at(model, row, fitted);
-        laplace->deviances[row] = response_weight(&model->response, row) *
-                                  model->settings.family->deviance(model->response.y[row], fitted, INFINITY);
-        laplace->scores[row] = tangent.score;
-        laplace->weights[row] = tangent.weight;
-        laplace->curvatures[row] =
-            laplace->canonical ? tangent.weight : fmax(-change_at(model, row, laplace->linear[row]).score, 0);
+    for (size_t start = rows.start; start < rows.end; start += CHUNK) {
+        size_t count = MIN(CHUNK, rows.end - start), bytes = count * sizeof(double);
+        Tangents here;
+        find_tangents(laplace, start, count, 0, &here);
+        memcpy(laplace->deviances + start, here.deviances, bytes);
+        memcpy(laplace->scores + start, here.scores, bytes);
+        memcpy(laplace->weights + start, here.weights, bytes);
+        if (!laplace->canonical)
+            find_changes(laplace, start, count, &here);
+        for (size_t i = 0; i < count; i++)
+            laplace->curvatures[start + i] = laplace->canonical ? here.weights[i] : MAX(-here.scores[i], 0);
     }
 }
 
 static bool penalised_deviance(Context *ctx, Laplace *laplace, double *value) {
     const Effects *effects = laplace->effects;
     effects_scale(effects, laplace->fitting->system->lambda, PLAIN, laplace->u, laplace->b);
-    if (!parallel_rows(ctx, effects->rows, 40, visit_rows, laplace))
+    if (!parallel_rows(ctx, effects->rows, 12, visit_rows, laplace))
         return false;
-    Wide sum = {shifted_dot(laplace->u, 0, laplace->u, effects->size), 0};
+    double sum = shifted_dot(laplace->u, 0, laplace->u, effects->size);
     for (size_t row = 0; row < effects->rows; row++)
-        wide_accumulate(&sum, laplace->deviances[row]);
-    *value = wide_value(sum);
+        sum += laplace->deviances[row];
+    *value = sum;
     return true;
 }
 
@@ -143,8 +160,13 @@ static bool find_modes(Context *ctx, Laplace *laplace, double *value) {
 static void find_pulls(void *data, Range rows) {
     const Laplace *laplace = data;
     system_row_variances(laplace->fitting->system, rows, laplace->pulls);
-    for (size_t row = rows.start; row < rows.end; row++)
-        laplace->pulls[row] *= change_at(laplace->fitting->model, row, laplace->linear[row]).weight;
+    for (size_t start = rows.start; start < rows.end; start += CHUNK) {
+        size_t count = MIN(CHUNK, rows.end - start);
+        Tangents changes;
+        find_changes(laplace, start, count, &changes);
+        for (size_t i = 0; i < count; i++)
+            laplace->pulls[start + i] *= changes.weights[i];
+    }
 }
 
 static void add_design_block(void *data, size_t stripe, const TallBlock *block) {
@@ -201,7 +223,7 @@ static bool evaluate(Context *ctx, void *data, const double *x, double *value, d
         return false;
     if (isnan(*value += *log_determinant))
         return true;
-    if (!system_invert(ctx, system) || !parallel_rows(ctx, effects->rows, 40, find_pulls, laplace))
+    if (!system_invert(ctx, system) || !parallel_rows(ctx, effects->rows, 12, find_pulls, laplace))
         return false;
     memcpy(log_determinant + 1, laplace->u, effects->size * sizeof(double));
     fitting_copy_covariances(laplace->fitting, log_determinant + 1 + effects->size);
