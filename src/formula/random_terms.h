@@ -21,7 +21,7 @@ typedef struct {
     size_t extra_count;
 } RandomTerms;
 
-/* A bar beside a condition, as in `a > 1 | b > 1`, is only "or". */
+/* A bar before a condition, as in `a > 1 | b > 1`, is only "or". */
 bool is_random_term(const Node *node);
 
 /* Adds the terms that a formula's bars stand for: `(1 | h/k)` is two, and so is `(x || g)`. */

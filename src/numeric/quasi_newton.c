@@ -51,8 +51,8 @@ static bool add_nudged(Search *search, size_t variable, double distance, double 
 static bool measure(Search *search, bool precise) {
     const Bowl *bowl = search->bowl;
     size_t size = bowl->size;
-    bool central = precise && !bowl->costly;
-    double distance = central ? 3e-4 : 2e-5;
+    bool central = (precise && !bowl->costly) || bowl->rounding > 1e-10;
+    double distance = central ? fmin(fmax(cbrt(bowl->rounding), 3e-4), 0.05) : 2e-5;
     bowl->find_units(bowl->data, search->at->x, search->at->units);
     memset(search->at->slopes, 0, size * bowl->followed * sizeof(double));
     for (size_t j = 0; j < size; j++)

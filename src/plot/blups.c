@@ -4,7 +4,7 @@
 #include "numeric/sort.h"
 #include "plot/models.h"
 
-enum { MOST_PANELS = 9, MOST_NAMED = 30 };
+enum { MOST_PANELS = 9, MOST_NAMED = 20 };
 
 /* The rows of the table for one effect of one term, which stand together. */
 static Range effect_from(const Table *blups, size_t start) {

@@ -1,4 +1,5 @@
 #include "model/mixed/mixed.h"
+#include "command/model/family.h"
 #include "command/model/models.h"
 
 /* Other links allow only some linear predictors, which normal effects would overstep. */
@@ -13,12 +14,10 @@ static bool check_link(const Call *call, const Family *family, const Link *link)
 }
 
 static bool run(Call *call) {
-    const Family *family =
-        family_named(option_given(call, "family") ? option_text(call, "family") : "gaussian");
-    const Link *link =
-        link_named(option_given(call, "link") ? option_text(call, "link") : family->canonical_link);
-    if (!check_link(call, family, link))
+    ModelSettings settings = {0};
+    if (!call_family(call, &settings) || !check_link(call, settings.family, settings.link))
         return false;
+    const Family *family = settings.family;
     bool restricted = option_choice(call, "method") == 0;
     if (family->fixed_scale && restricted && option_given(call, "method"))
         return refuse_at(
@@ -28,11 +27,12 @@ static bool run(Call *call) {
     Arena *arena = call->result->arena;
     MixedSettings *own = arena_make(arena, MixedSettings, 1);
     own->restricted = restricted && !family->fixed_scale;
+    settings.own = own;
     ModelFrame *frame = frame_new(&call->scope, arena,
                                   (FrameRequest){call->arguments[0], option_node(call, "weights"),
                                                  option_node(call, "by"), .random = true});
     return frame && call_fit_frame(call, &mixed_kind, frame,
-                                   (ModelSettings){family, link, option_text(call, "success"), .own = own});
+                                   settings);
 }
 
 static const Option options[] = {

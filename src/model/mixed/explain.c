@@ -13,7 +13,7 @@ static void say_term(Explanation *out, const Model *model, const EffectTerm *ter
     for (size_t j = 0; j < term->width; j++) {
         const char *what = j > 0 || !term->written->effects.intercept
                                ? phrase(out, "the coefficient of %s", term->names[j])
-                           : term->width > 1 ? "the intercept"
+                           : term->width > 1 || *scale ? "the intercept"
                                              : phrase(out, "the level of %s", model->frame->response.name);
         if (sds[j] == 0)
             explain_say(out,

@@ -350,12 +350,33 @@ static bool start(Context *ctx, Fitting *fitting, Laplace *laplace) {
     return true;
 }
 
+/* Where no group has both a success and a failure, the true likelihood rises with the variance for ever. The
+ * approximation has a maximum, which means nothing. */
+static bool check_bounded(Context *ctx, Model *model, const EffectTerm *term) {
+    enum { SUCCESS = 1, FAILURE = 2 };
+    if (model->settings.family->support != SUPPORT_PROPORTION || !term->written->effects.intercept)
+        return true;
+    Grouping by = term->groups->by;
+    mem_auto uint8_t *seen = mem_new0(ctx, uint8_t, by.count);
+    for (size_t row = 0; seen && row < by.rows; row++) {
+        double y = model->response.y[row];
+        if (response_weight(&model->response, row) > 0 &&
+            (seen[by.ids[row]] |= (y > 0 ? SUCCESS : 0) | (y < 1 ? FAILURE : 0)) == (SUCCESS | FAILURE))
+            return true;
+    }
+    return seen && refuse(ctx, "`%s` never varies within a group of `%s`, so the variance between them has no finite "
+                          "estimate; fit `glm` to one row for each group", model->frame->response.name, term->written->group);
+}
+
 bool laplace_fit(Context *ctx, Fitting *fitting) {
     Laplace laplace;
     if (!start(ctx, fitting, &laplace))
         return false;
     Model *model = fitting->model;
     const Effects *effects = laplace.effects;
+    EACH_TERM (term, effects)
+        if (!check_bounded(ctx, model, term))
+            return false;
     size_t size = effects->parameters + model->rank;
     Bowl bowl = {size,    size + 1 + effects->size + effects->group_squares, size, evaluate, find_units,
                  &laplace};

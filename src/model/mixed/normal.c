@@ -7,12 +7,14 @@
 #include "model/satterthwaite.h"
 #include "numeric/wide.h"
 
+#include <float.h>
 #include <string.h>
 
 enum { MOST_RESCALINGS = 12 };
 
 /* Beyond so many operations, an evaluation takes milliseconds. */
 static const double COSTLY_FROM = 3e6;
+static const double MOST_ROUNDING = 2e-4;
 
 typedef struct {
     Fitting *fitting;
@@ -260,6 +262,18 @@ static bool start(Context *ctx, Fitting *fitting, Normal *normal) {
     return true;
 }
 
+/* Q is a difference, which is the smaller the more the groups differ. */
+static double rounding_at(const Fitting *fitting, const double *theta) {
+    const Effects *effects = fitting->mixed->effects;
+    double ratio = 1;
+    for (size_t t = 0; t < effects->count; t++) {
+        size_t count = effects->terms[t].width * (effects->terms[t].width + 1) / 2;
+        ratio = fmax(ratio, linalg_norm(theta, count, 1) / fitting->thresholds[t]);
+        theta += count;
+    }
+    return DBL_EPSILON * ratio * ratio;
+}
+
 bool normal_fit(Context *ctx, Fitting *fitting) {
     Normal normal;
     if (!start(ctx, fitting, &normal))
@@ -275,10 +289,12 @@ bool normal_fit(Context *ctx, Fitting *fitting) {
                  &normal,
                  work > COSTLY_FROM};
     double *theta = arena_make(fitting->arena, double, bowl.size);
-    const Bottom *bottom =
-        find_start(ctx, &normal, &bowl, theta) ? fitting_descend(ctx, fitting, &bowl, theta) : NULL;
-    fitting->model->trouble =
-        "The response may hardly vary within the groups; if not, try fewer random effects.";
+    if (!find_start(ctx, &normal, &bowl, theta))
+        return false;
+    bowl.rounding = rounding_at(fitting, theta);
+    const Bottom *bottom = fitting_descend(ctx, fitting, &bowl, theta);
+    fitting->model->converged &= bottom && rounding_at(fitting, bottom->x) < MOST_ROUNDING;
+    fitting->model->trouble = "The response may hardly vary within the groups; if it does, try fewer random effects.";
     return bottom && find_df(ctx, &normal, &bowl, bottom) &&
            finish(ctx, &normal, outputs_at(&normal, bottom->outputs));
 }

@@ -41,8 +41,8 @@ static bool read_groups(const Scope *scope, const ModelFrame *fitted, const Rand
     for (size_t i = 0; i < inputs->len; i++)
         if (!table_column(scope->table, inputs->pdata[i]))
             return true;
-    if (inputs->len == 0 && scope->table->origin != fitted->source->origin)
-        return true; /* the groups are rows, and these are others */
+    if (inputs->len == 0 && (scope->table != fitted->source || scope->rows || fitted->rows))
+        return true; /* the groups come from row numbers, which are not those of the fit */
     Column **columns = arena_make(scope->arena, Column *, term->key_count);
     for (size_t i = 0; i < term->key_count; i++)
         if (!(columns[i] = eval_column(scope, fitted->extras[random_first_key(term) + i].parts[0])))

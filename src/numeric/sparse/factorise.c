@@ -71,11 +71,13 @@ static bool factorise_core(Context *ctx, SparseFactor *factor, const double *val
         for (int64_t at = starts[j]; at < starts[j + 1]; at++)
             core[at] = work[rows[at]];
     }
-    /* CHOLMOD asks OpenMP for threads of its own, however few the program wants. */
-    int levels = omp_get_max_active_levels();
+    /* CHOLMOD asks OpenMP for threads of its own, however few the program wants. OpenBLAS must then ask for none, as it would wait for them for ever. */
+    int levels = omp_get_max_active_levels(), threads = omp_get_max_threads();
+    omp_set_num_threads(1);
     omp_set_max_active_levels(0);
     cholmod_l_factorize(&factor->core, factor->core_factor, &factor->common);
     omp_set_max_active_levels(levels);
+    omp_set_num_threads(threads);
     *positive = factor->common.status == CHOLMOD_OK;
     return factor_check_status(ctx, factor) && (!*positive || factor->core_known || find_core_columns(ctx, factor));
 }
