@@ -4,7 +4,7 @@
 #include "numeric/sort.h"
 #include "plot/models.h"
 
-enum { MOST_PANELS = 9, MOST_NAMED = 20 };
+enum { MOST_PANELS = 9, MOST_NAMED = 10 };
 
 /* The rows of the table for one effect of one term, which stand together. */
 static Range effect_from(const Table *blups, size_t start) {
@@ -29,6 +29,7 @@ static const Column *names_in_order(Plot *plot, const Table *blups, Range effect
     return column_keep(plot->arena, column_of_texts(plot->ctx, names, count));
 }
 
+/* A few groups each have a named line. More would not fit a pane, so they stand side by side, and only the two ends are named. */
 static bool draw_effect(Plot *plot, Panel *panel, const Table *blups, Range effect, double *ranks) {
     size_t count = effect.end - effect.start;
     const double *estimates = table_column(blups, "estimate")->numbers + effect.start,
@@ -37,22 +38,35 @@ static bool draw_effect(Plot *plot, Panel *panel, const Table *blups, Range effe
     double *lower = order ? plot_numbers(plot, 3 * count, NULL) : NULL;
     if (!lower || !sort_order(plot->ctx, estimates, count, order))
         return false;
-    double *upper = lower + count, *places = upper + count, reach = t_critical(plot->level, INFINITY);
-    bool named = count <= MOST_NAMED;
+    double *upper = lower + count, *lines = upper + count, reach = t_critical(plot->level, INFINITY);
     for (size_t i = 0; i < count; i++) {
         ranks[order[i]] = (double)i + 1;
-        places[order[i]] = (double)(named ? count - 1 - i : i + 1);
+        lines[order[i]] = (double)(count - 1 - i);
         lower[i] = estimates[i] - reach * errors[i];
         upper[i] = estimates[i] + reach * errors[i];
     }
-    Variate down = {named ? NULL : "rank", named ? names_in_order(plot, blups, effect, ranks) : NULL};
-    if ((named && !down.column) || !plot_axis(plot, &panel->x, 'x', (Variate){"effect"}) ||
-        !plot_axis(plot, &panel->y, 'y', down))
-        return false;
     panel->title = effect_name(plot, blups, effect);
-    panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, .x = COORDINATES(plot, 0), .guide = true});
-    panel_add(plot->arena, panel, (Marks){MARK_SEGMENTS, count, lower, places, upper, places});
-    panel_add(plot->arena, panel, (Marks){MARK_POINTS, count, estimates, places, .strong = true});
+    if (count <= MOST_NAMED) {
+        Variate groups = {"group", names_in_order(plot, blups, effect, ranks)};
+        if (!groups.column || !plot_axis(plot, &panel->x, 'x', (Variate){"effect"}) || !plot_axis(plot, &panel->y, 'y', groups))
+            return false;
+        panel->y.label = plot->y.label ? panel->y.label : NULL;
+        panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, .x = COORDINATES(plot, 0), .guide = true});
+        panel_add(plot->arena, panel, (Marks){MARK_SEGMENTS, count, lower, lines, upper, lines});
+        panel_add(plot->arena, panel, (Marks){MARK_POINTS, count, estimates, lines, .strong = true});
+        return true;
+    }
+    size_t ends[] = {order[0], order[count - 1]};
+    const Column *levels = table_column(blups, "level");
+    const char *names[] = {column_value(levels, effect.start + ends[0]).text, column_value(levels, effect.start + ends[1]).text};
+    const Column *labels = column_keep(plot->arena, column_of_texts(plot->ctx, names, 2));
+    if (!labels || !plot_axis(plot, &panel->x, 'x', (Variate){"rank"}) || !plot_axis(plot, &panel->y, 'y', (Variate){"effect"}))
+        return false;
+    panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, .y = COORDINATES(plot, 0), .guide = true});
+    panel_add(plot->arena, panel, (Marks){MARK_SEGMENTS, count, ranks, lower, ranks, upper});
+    panel_add(plot->arena, panel, (Marks){MARK_POINTS, count, ranks, estimates, .strong = true});
+    panel_add(plot->arena, panel, (Marks){MARK_LABELS, 2, COORDINATES(plot, 1, (double)count),
+                                          COORDINATES(plot, estimates[ends[0]], estimates[ends[1]]), .labels = labels});
     return true;
 }
 
@@ -89,5 +103,6 @@ bool plot_blups(Plot *plot, const Model *model, const Table *blups) {
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (!(*drawn[i] = column_keep(plot->arena, column_slice(plot->ctx, all[i], 0, cases.count))))
             return false;
+    plot->x.limited = plot->y.limited = false; /* the panels need not face the same way, so the table is whole */
     return plot_report(plot, &cases);
 }
