@@ -14,7 +14,8 @@ static bool is_condition(const Node *node) {
 }
 
 bool is_random_term(const Node *node) {
-    return node_is(node, OP_OR) && (node->children[0]->kind == NODE_VALUE || !is_condition(node->children[1]));
+    return node_is(node, OP_OR) &&
+           (node->children[0]->kind == NODE_VALUE || !is_condition(node->children[1]));
 }
 
 static bool expand_side(const Reader *reader, const Node *side, Formula *formula) {

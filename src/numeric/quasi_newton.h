@@ -14,7 +14,7 @@ typedef struct {
     /* For each variable, a distance from x over which the function may change its shape. */
     void (*find_units)(const void *data, const double *x, double *units);
     void *data;
-    bool costly; /* settle for one-sided differences, and for a fall of 1e-7 left in place of 1e-11 */
+    bool costly;     /* settle for one-sided differences, and for a fall of 1e-7 left in place of 1e-11 */
     double rounding; /* the relative error of the outputs, where that is well above DBL_EPSILON */
 } Bowl;
 

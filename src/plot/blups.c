@@ -29,7 +29,8 @@ static const Column *names_in_order(Plot *plot, const Table *blups, Range effect
     return column_keep(plot->arena, column_of_texts(plot->ctx, names, count));
 }
 
-/* A few groups each have a named line. More would not fit a pane, so they stand side by side, and only the two ends are named. */
+/* A few groups each have a named line. More would not fit a pane, so they stand side by side, and only the
+ * two ends are named. */
 static bool draw_effect(Plot *plot, Panel *panel, const Table *blups, Range effect, double *ranks) {
     size_t count = effect.end - effect.start;
     const double *estimates = table_column(blups, "estimate")->numbers + effect.start,
@@ -48,7 +49,8 @@ static bool draw_effect(Plot *plot, Panel *panel, const Table *blups, Range effe
     panel->title = effect_name(plot, blups, effect);
     if (count <= MOST_NAMED) {
         Variate groups = {"group", names_in_order(plot, blups, effect, ranks)};
-        if (!groups.column || !plot_axis(plot, &panel->x, 'x', (Variate){"effect"}) || !plot_axis(plot, &panel->y, 'y', groups))
+        if (!groups.column || !plot_axis(plot, &panel->x, 'x', (Variate){"effect"}) ||
+            !plot_axis(plot, &panel->y, 'y', groups))
             return false;
         panel->y.label = plot->y.label ? panel->y.label : NULL;
         panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, .x = COORDINATES(plot, 0), .guide = true});
@@ -58,15 +60,18 @@ static bool draw_effect(Plot *plot, Panel *panel, const Table *blups, Range effe
     }
     size_t ends[] = {order[0], order[count - 1]};
     const Column *levels = table_column(blups, "level");
-    const char *names[] = {column_value(levels, effect.start + ends[0]).text, column_value(levels, effect.start + ends[1]).text};
+    const char *names[] = {column_value(levels, effect.start + ends[0]).text,
+                           column_value(levels, effect.start + ends[1]).text};
     const Column *labels = column_keep(plot->arena, column_of_texts(plot->ctx, names, 2));
-    if (!labels || !plot_axis(plot, &panel->x, 'x', (Variate){"rank"}) || !plot_axis(plot, &panel->y, 'y', (Variate){"effect"}))
+    if (!labels || !plot_axis(plot, &panel->x, 'x', (Variate){"rank"}) ||
+        !plot_axis(plot, &panel->y, 'y', (Variate){"effect"}))
         return false;
     panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, .y = COORDINATES(plot, 0), .guide = true});
     panel_add(plot->arena, panel, (Marks){MARK_SEGMENTS, count, ranks, lower, ranks, upper});
     panel_add(plot->arena, panel, (Marks){MARK_POINTS, count, ranks, estimates, .strong = true});
-    panel_add(plot->arena, panel, (Marks){MARK_LABELS, 2, COORDINATES(plot, 1, (double)count),
-                                          COORDINATES(plot, estimates[ends[0]], estimates[ends[1]]), .labels = labels});
+    panel_add(plot->arena, panel,
+              (Marks){MARK_LABELS, 2, COORDINATES(plot, 1, (double)count),
+                      COORDINATES(plot, estimates[ends[0]], estimates[ends[1]]), .labels = labels});
     return true;
 }
 
@@ -103,6 +108,7 @@ bool plot_blups(Plot *plot, const Model *model, const Table *blups) {
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (!(*drawn[i] = column_keep(plot->arena, column_slice(plot->ctx, all[i], 0, cases.count))))
             return false;
-    plot->x.limited = plot->y.limited = false; /* the panels need not face the same way, so the table is whole */
+    plot->x.limited = plot->y.limited =
+        false; /* the panels need not face the same way, so the table is whole */
     return plot_report(plot, &cases);
 }

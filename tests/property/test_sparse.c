@@ -27,7 +27,8 @@ static double *dense_matrix(Arena *arena, Shape shape) {
         dense[j * (size + 1)] = 0.5;
     for (size_t i = 0; shape.rest && i < shape.leading; i++)
         for (size_t k = 0; k < (i == 0 && !shape.banded ? 4 * shape.rest : shape.links); k++) {
-            size_t j = shape.banded ? (i * shape.rest / shape.leading + k) % shape.rest : random_below(&random, (uint32_t)shape.rest);
+            size_t j = shape.banded ? (i * shape.rest / shape.leading + k) % shape.rest
+                                    : random_below(&random, (uint32_t)shape.rest);
             link_columns(dense, size, i, shape.leading + j, &random);
         }
     return dense;
@@ -35,7 +36,8 @@ static double *dense_matrix(Arena *arena, Shape shape) {
 
 static SparsePattern pattern_of(Arena *arena, const double *dense, Shape shape, double **values) {
     size_t size = shape.leading + shape.rest;
-    int64_t *starts = arena_make(arena, int64_t, size + 1), *rows = arena_make(arena, int64_t, size *size), count = 0;
+    int64_t *starts = arena_make(arena, int64_t, size + 1), *rows = arena_make(arena, int64_t, size * size),
+            count = 0;
     *values = arena_make(arena, double, size *size);
     for (size_t j = 0; j < size; starts[++j] = count)
         for (size_t i = j + 1; i-- > 0;)
@@ -77,7 +79,8 @@ static void check_shape(Shape shape) {
 
 static void agrees_with_dense_arithmetic(void **state) {
     (void)state;
-    static const Shape shapes[] = {{30, 0}, {1, 1, 1}, {60, 20, 2, true}, {100, 40, 3}, {120, 300, 70, true}, {150, 450, 4}};
+    static const Shape shapes[] = {
+        {30, 0}, {1, 1, 1}, {60, 20, 2, true}, {100, 40, 3}, {120, 300, 70, true}, {150, 450, 4}};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
         check_shape(shapes[i]);
 }
@@ -107,6 +110,7 @@ static void keeps_to_the_budget(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_dense_arithmetic), cmocka_unit_test(keeps_to_the_budget)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_dense_arithmetic),
+                                       cmocka_unit_test(keeps_to_the_budget)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

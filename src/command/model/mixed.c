@@ -31,8 +31,7 @@ static bool run(Call *call) {
     ModelFrame *frame = frame_new(&call->scope, arena,
                                   (FrameRequest){call->arguments[0], option_node(call, "weights"),
                                                  option_node(call, "by"), .random = true});
-    return frame && call_fit_frame(call, &mixed_kind, frame,
-                                   settings);
+    return frame && call_fit_frame(call, &mixed_kind, frame, settings);
 }
 
 static const Option options[] = {

@@ -94,7 +94,8 @@ static void check_dispersion(const Model *model, Result *result) {
         result_warn(
             result, "overdispersion",
             "Within their groups, the rows vary %s times as much as the family allows (Pearson X² over its "
- "df), so some standard errors and p are too small. Give each row an effect of its own: `let id = row()`, and add (1 | id).",
+            "df), so some standard errors and p are too small. Give each row an effect of its own: `let id = "
+            "row()`, and add (1 | id).",
             ROUNDED(ratio, 3));
 }
 

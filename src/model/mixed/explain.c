@@ -11,10 +11,10 @@ static void say_term(Explanation *out, const Model *model, const EffectTerm *ter
                             ? phrase(out, " on the %s scale", model->settings.link->name)
                             : "";
     for (size_t j = 0; j < term->width; j++) {
-        const char *what = j > 0 || !term->written->effects.intercept
-                               ? phrase(out, "the coefficient of %s", term->names[j])
-                           : term->width > 1 || *scale ? "the intercept"
-                                             : phrase(out, "the level of %s", model->frame->response.name);
+        const char *what =
+            j > 0 || !term->written->effects.intercept ? phrase(out, "the coefficient of %s", term->names[j])
+            : term->width > 1 || *scale                ? "the intercept"
+                                        : phrase(out, "the level of %s", model->frame->response.name);
         if (sds[j] == 0)
             explain_say(out,
                         "The groups of %s differ in %s no more than chance would make them, which does not "

@@ -31,14 +31,16 @@ typedef struct {
     double deviances[CHUNK], scores[CHUNK], weights[CHUNK];
 } Tangents;
 
-VECTORISED static void find_tangents(const Laplace *laplace, size_t start, size_t count, double shift, Tangents *out) {
+VECTORISED static void find_tangents(const Laplace *laplace, size_t start, size_t count, double shift,
+                                     Tangents *out) {
     const Model *model = laplace->fitting->model;
     const double *y = model->response.y + start;
     double linear[CHUNK], mean[CHUNK], rest[CHUNK], slope[CHUNK], variances[CHUNK];
     for (size_t i = 0; i < CHUNK; i++)
         linear[i] = i < count ? laplace->linear[start + i] + shift : 0;
     model->settings.link->invert_all(linear, (Means){mean, rest, slope, count});
-    model->settings.family->weigh_all(y, (Means){mean, rest, slope, count}, INFINITY, variances, out->deviances);
+    model->settings.family->weigh_all(y, (Means){mean, rest, slope, count}, INFINITY, variances,
+                                      out->deviances);
     Support support = model->settings.family->support;
     for (size_t i = 0; i < count; i++) {
         double prior = response_weight(&model->response, start + i), ratio = prior * slope[i] / variances[i];
@@ -61,7 +63,8 @@ static void find_changes(const Laplace *laplace, size_t start, size_t count, Tan
 
 static void visit_rows(void *data, Range rows) {
     const Laplace *laplace = data;
-    memcpy(laplace->linear + rows.start, laplace->fixed + rows.start, (rows.end - rows.start) * sizeof(double));
+    memcpy(laplace->linear + rows.start, laplace->fixed + rows.start,
+           (rows.end - rows.start) * sizeof(double));
     effects_add(laplace->effects, laplace->b, rows, laplace->linear);
     for (size_t start = rows.start; start < rows.end; start += CHUNK) {
         size_t count = MIN(CHUNK, rows.end - start), bytes = count * sizeof(double);
@@ -364,8 +367,11 @@ static bool check_bounded(Context *ctx, Model *model, const EffectTerm *term) {
             (seen[by.ids[row]] |= (y > 0 ? SUCCESS : 0) | (y < 1 ? FAILURE : 0)) == (SUCCESS | FAILURE))
             return true;
     }
-    return seen && refuse(ctx, "`%s` never varies within a group of `%s`, so the variance between them has no finite "
-                          "estimate; fit `glm` to one row for each group", model->frame->response.name, term->written->group);
+    return seen &&
+           refuse(ctx,
+                  "`%s` never varies within a group of `%s`, so the variance between them has no finite "
+                  "estimate; fit `glm` to one row for each group",
+                  model->frame->response.name, term->written->group);
 }
 
 bool laplace_fit(Context *ctx, Fitting *fitting) {

@@ -294,7 +294,8 @@ bool normal_fit(Context *ctx, Fitting *fitting) {
     bowl.rounding = rounding_at(fitting, theta);
     const Bottom *bottom = fitting_descend(ctx, fitting, &bowl, theta);
     fitting->model->converged &= bottom && rounding_at(fitting, bottom->x) < MOST_ROUNDING;
-    fitting->model->trouble = "The response may hardly vary within the groups; if it does, try fewer random effects.";
+    fitting->model->trouble =
+        "The response may hardly vary within the groups; if it does, try fewer random effects.";
     return bottom && find_df(ctx, &normal, &bowl, bottom) &&
            finish(ctx, &normal, outputs_at(&normal, bottom->outputs));
 }

@@ -67,8 +67,8 @@ static bool arrange(Context *ctx, SparseFactor *factor) {
     return true;
 }
 
-/* Marks the rows of a column of the core: its own, and those of the peeled columns that reach it. Lists them once each,
- * and returns how many there are. `rows` needs room for one more. */
+/* Marks the rows of a column of the core: its own, and those of the peeled columns that reach it. Lists them
+ * once each, and returns how many there are. `rows` needs room for one more. */
 static size_t list_core_column(const SparseFactor *factor, size_t j, uint32_t *marks, int64_t *rows) {
     Triangle matrix = factor->matrix;
     size_t count = 0;
@@ -106,7 +106,8 @@ static int64_t *list_core(Context *ctx, SparseFactor *factor, size_t room) {
 
 static bool analyse_core(Context *ctx, SparseFactor *factor, int ordering) {
     cholmod_common *common = &factor->common;
-    mem_auto void *charge = factor_charge(ctx, 5.0 * (double)factor->core.nzmax + 30.0 * (double)factor->core.ncol);
+    mem_auto void *charge =
+        factor_charge(ctx, 5.0 * (double)factor->core.nzmax + 30.0 * (double)factor->core.ncol);
     if (!charge)
         return false;
     common->method[0].ordering = ordering;
@@ -146,8 +147,14 @@ static bool start_core(Context *ctx, SparseFactor *factor) {
     common->nmethods = 1; /* METIS, which it might try next, prints and exits when memory runs out */
     common->final_ll = true;
     common->grow2 = 0;
-    factor->core = (cholmod_sparse){size, size, .p = arena_array(ctx, factor->arena, int64_t, size + 1), .stype = -1,
-                                    .itype = CHOLMOD_LONG, .xtype = CHOLMOD_PATTERN, .dtype = CHOLMOD_DOUBLE, .packed = true};
+    factor->core = (cholmod_sparse){size,
+                                    size,
+                                    .p = arena_array(ctx, factor->arena, int64_t, size + 1),
+                                    .stype = -1,
+                                    .itype = CHOLMOD_LONG,
+                                    .xtype = CHOLMOD_PATTERN,
+                                    .dtype = CHOLMOD_DOUBLE,
+                                    .packed = true};
     return factor->core.p && reorder_core(ctx, factor) && arrange(ctx, factor) &&
            arena_own(factor->arena, list_core(ctx, factor, factor->core.nzmax), mem_free) &&
            analyse_core(ctx, factor, CHOLMOD_NATURAL);
@@ -156,16 +163,22 @@ static bool start_core(Context *ctx, SparseFactor *factor) {
 SparseFactor *sparse_new(Context *ctx, Arena *arena, SparsePattern pattern) {
     SparseFactor *factor = arena_make(arena, SparseFactor, 1);
     size_t size = pattern.size, count = (size_t)pattern.starts[size];
-    *factor = (SparseFactor){arena, pattern, arena_array(ctx, arena, uint32_t, size),
-                             {arena_array(ctx, arena, size_t, size + 1), arena_array(ctx, arena, size_t, size + 1),
-                              arena_array(ctx, arena, uint32_t, count), arena_array(ctx, arena, size_t, count),
-                              arena_array(ctx, arena, struct InRow, count)},
-                             .columns = arena_array(ctx, arena, FactorColumn, size), .work = arena_array(ctx, arena, double, size)};
-    if (ctx->error.message || !peel(ctx, factor) || !arrange(ctx, factor) || (factor->peeled < size && !start_core(ctx, factor)))
+    *factor =
+        (SparseFactor){arena,
+                       pattern,
+                       arena_array(ctx, arena, uint32_t, size),
+                       {arena_array(ctx, arena, size_t, size + 1), arena_array(ctx, arena, size_t, size + 1),
+                        arena_array(ctx, arena, uint32_t, count), arena_array(ctx, arena, size_t, count),
+                        arena_array(ctx, arena, struct InRow, count)},
+                       .columns = arena_array(ctx, arena, FactorColumn, size),
+                       .work = arena_array(ctx, arena, double, size)};
+    if (ctx->error.message || !peel(ctx, factor) || !arrange(ctx, factor) ||
+        (factor->peeled < size && !start_core(ctx, factor)))
         return NULL;
     const size_t *starts = factor->matrix.starts;
     for (size_t j = 0; j < factor->peeled; j++)
-        factor->columns[j] = (FactorColumn){factor->matrix.rows + starts[j], starts[j], (uint32_t)(starts[j + 1] - starts[j])};
+        factor->columns[j] =
+            (FactorColumn){factor->matrix.rows + starts[j], starts[j], (uint32_t)(starts[j + 1] - starts[j])};
     return (factor->peeled_values = arena_array(ctx, arena, double, starts[factor->peeled])) ? factor : NULL;
 }
 

@@ -1,7 +1,8 @@
 /* The inside of a SparseFactor. Rows and columns here are in the factor's order.
  *
- * CHOLMOD spends microseconds on every supernode, and the pattern's leading blocks would be thousands of tiny ones.
- * So those that are short are peeled off and eliminated here, and CHOLMOD has the core that they leave. */
+ * CHOLMOD spends microseconds on every supernode, and the pattern's leading blocks would be thousands of tiny
+ * ones. So those that are short are peeled off and eliminated here, and CHOLMOD has the core that they leave.
+ */
 #pragma once
 
 #include "numeric/sparse/sparse.h"
@@ -23,7 +24,7 @@ typedef struct {
     size_t *sources; /* of each element, in the pattern */
     struct InRow {
         size_t column, at;
-    } *in_rows;
+    } * in_rows;
 } Triangle;
 
 struct SparseFactor {
@@ -31,7 +32,7 @@ struct SparseFactor {
     SparsePattern pattern;
     uint32_t *position; /* of each of the pattern's columns */
     Triangle matrix;
-    size_t peeled;         /* columns; the factor has the matrix's own pattern in them */
+    size_t peeled; /* columns; the factor has the matrix's own pattern in them */
     double *peeled_values;
     cholmod_common common;
     cholmod_sparse core;         /* a lower triangle */
@@ -47,14 +48,15 @@ struct SparseFactor {
 
 static inline const double *factor_values(const SparseFactor *factor, FactorColumn column) {
     size_t peeled = factor->matrix.starts[factor->peeled];
-    return column.at < peeled ? factor->peeled_values + column.at : (const double *)factor->core_factor->x + (column.at - peeled);
+    return column.at < peeled ? factor->peeled_values + column.at
+                              : (const double *)factor->core_factor->x + (column.at - peeled);
 }
 
 /* False, with an error, if CHOLMOD ran out of memory. */
 bool factor_check_status(Context *ctx, const SparseFactor *factor);
 
-/* CHOLMOD's allocator can be changed only for the whole process. So the budget is charged in advance for what it will
- * take, by a block that is never touched. For mem_free. */
+/* CHOLMOD's allocator can be changed only for the whole process. So the budget is charged in advance for what
+ * it will take, by a block that is never touched. For mem_free. */
 static inline void *factor_charge(Context *ctx, double words) {
     return mem_new(ctx, int64_t, (size_t)MIN(words, 1e18));
 }

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <omp.h>
 
-/* Leaves in `work`, at the rows that it has, a column of I + M less what the peeled columns before it take. */
+/* Leaves in `work`, at the rows that it has, a column of I + M less what the peeled columns before it take.
+ */
 static void update_column(const SparseFactor *factor, const double *values, size_t j) {
     Triangle matrix = factor->matrix;
     double *work = factor->work;
@@ -46,7 +47,8 @@ static bool find_core_columns(Context *ctx, SparseFactor *factor) {
     size_t before = factor->matrix.starts[factor->peeled];
     uint32_t *rows = arena_array(ctx, factor->arena, uint32_t, lower->is_super ? lower->ssize : lower->nzmax);
     const int64_t *firsts = lower->super, *own_rows = lower->is_super ? lower->s : lower->i,
-                  *row_starts = lower->is_super ? lower->pi : lower->p, *value_starts = lower->is_super ? lower->px : lower->p;
+                  *row_starts = lower->is_super ? lower->pi : lower->p,
+                  *value_starts = lower->is_super ? lower->px : lower->p;
     FactorColumn *column = factor->columns + factor->peeled;
     for (size_t s = 0; rows && s < (lower->is_super ? lower->nsuper : lower->n); s++) {
         size_t height = lower->is_super ? row_starts[s + 1] - row_starts[s] : ((const int64_t *)lower->nz)[s];
@@ -54,7 +56,8 @@ static bool find_core_columns(Context *ctx, SparseFactor *factor) {
         for (size_t at = row_starts[s]; at < row_starts[s] + height; at++)
             rows[at] = (uint32_t)(factor->peeled + own_rows[at]);
         for (size_t k = 0; k < width; k++)
-            *column++ = (FactorColumn){rows + row_starts[s] + k, before + value_starts[s] + k * (height + 1), (uint32_t)(height - k), (uint32_t)k};
+            *column++ = (FactorColumn){rows + row_starts[s] + k, before + value_starts[s] + k * (height + 1),
+                                       (uint32_t)(height - k), (uint32_t)k};
     }
     return (factor->core_known = rows);
 }
@@ -71,7 +74,8 @@ static bool factorise_core(Context *ctx, SparseFactor *factor, const double *val
         for (int64_t at = starts[j]; at < starts[j + 1]; at++)
             core[at] = work[rows[at]];
     }
-    /* CHOLMOD asks OpenMP for threads of its own, however few the program wants. OpenBLAS must then ask for none, as it would wait for them for ever. */
+    /* CHOLMOD asks OpenMP for threads of its own, however few the program wants. OpenBLAS must then ask for
+     * none, as it would wait for them for ever. */
     int levels = omp_get_max_active_levels(), threads = omp_get_max_threads();
     omp_set_num_threads(1);
     omp_set_max_active_levels(0);
@@ -79,7 +83,8 @@ static bool factorise_core(Context *ctx, SparseFactor *factor, const double *val
     omp_set_max_active_levels(levels);
     omp_set_num_threads(threads);
     *positive = factor->common.status == CHOLMOD_OK;
-    return factor_check_status(ctx, factor) && (!*positive || factor->core_known || find_core_columns(ctx, factor));
+    return factor_check_status(ctx, factor) &&
+           (!*positive || factor->core_known || find_core_columns(ctx, factor));
 }
 
 bool sparse_factorise(Context *ctx, SparseFactor *factor, const double *values, double *log_determinant) {

@@ -9,7 +9,8 @@ typedef struct {
     size_t size;
     const int64_t *starts; /* size + 1 offsets into `rows` */
     const int64_t *rows;
-    size_t leading; /* so many columns fall in small dense blocks that meet only later columns, each block with all its columns alike */
+    size_t leading; /* so many columns fall in small dense blocks that meet only later columns, each block
+                       with all its columns alike */
 } SparsePattern;
 
 typedef struct SparseFactor SparseFactor;
