@@ -6,14 +6,14 @@ double satterthwaite_df(const Model *model, const double *v, size_t stride) {
     const Satterthwaite *of = model->satterthwaite;
     size_t rank = model->rank;
     double length = linalg_norm(v, rank, stride), spread = 2 / of->scale_df;
+    g_autofree double *unit = g_new(double, rank);
+    for (size_t j = 0; j < rank; j++)
+        unit[j] = v[j * stride] / length;
     for (size_t k = 0; length > 0 && k < of->count; k++) {
         double change = 0;
         for (size_t j = 0; j < rank; j++) {
             const double *column = of->changes + (k * rank + j) * rank;
-            double sum = 0;
-            for (size_t i = 0; v[j * stride] != 0 && i < rank; i++)
-                sum += column[i] * v[i * stride];
-            change += sum / length * (v[j * stride] / length);
+            change += unit[j] * (2 * shifted_dot(column, 0, unit, j) + column[j] * unit[j]);
         }
         spread += change * change;
     }

@@ -48,8 +48,9 @@ struct SparseFactor {
 
 static inline const double *factor_values(const SparseFactor *factor, FactorColumn column) {
     size_t peeled = factor->matrix.starts[factor->peeled];
-    return column.at < peeled ? factor->peeled_values + column.at
-                              : (const double *)factor->core_factor->x + (column.at - peeled);
+    return column.at < peeled || !factor->core_factor
+               ? factor->peeled_values + column.at
+               : (const double *)factor->core_factor->x + (column.at - peeled);
 }
 
 /* False, with an error, if CHOLMOD ran out of memory. */
