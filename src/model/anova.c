@@ -22,7 +22,7 @@ typedef struct {
 
 /* Where tests must come from the covariance, the Wald statistic stands in for the rise in deviance. */
 static bool fit_without(Context *ctx, const Model *model, const bool *dropped, Submodel *fit) {
-    if (!model_needs_wald(model))
+    if (!model_terms_need_wald(model))
         return model->kind->without(ctx, model, dropped, fit);
     size_t df = 0;
     bool ok = wald_statistic(ctx, model, dropped, &fit->rise, &df);
@@ -86,6 +86,8 @@ TermTest *anova_tests(Context *ctx, Arena *arena, const Model *model, AnovaType 
     char *dropped = arena_make(scratch, char, formula->term_count + 1);
     TermTest *tests = arena_make(arena, TermTest, formula->term_count);
     for (size_t t = 0; t < formula->term_count; t++) {
+        if (model_smooth(model, t))
+            continue;
         for (size_t other = 0; other < formula->term_count; other++)
             dropped[other] = anova_leaves_out(formula, type, t, other) ? '1' : '0';
         const Submodel *with = submodel(&known, dropped);
@@ -109,7 +111,12 @@ static Table *wald_table(Context *ctx, Arena *arena, const Model *model, const T
     for (size_t t = 0; t < formula->term_count; t++) {
         double df = tests[t].df, statistic = tests[t].deviance;
         builder_text(rows, term_name(arena, formula, formula->terms[t]));
-        if (fixed)
+        const SmoothFit *smooth = model_smooth(model, t);
+        if (smooth && fixed)
+            builder_numbers(rows, smooth->df, smooth->statistic, smooth->p);
+        else if (smooth)
+            builder_numbers(rows, smooth->df, smooth->df2, smooth->statistic, smooth->p);
+        else if (fixed)
             builder_numbers(rows, df, statistic, chisq_upper(statistic, df));
         else
             builder_numbers(rows, df, model->df_tests, statistic / df,
@@ -153,6 +160,11 @@ static bool clear_by_design(Context *ctx, const Model *model, double *weights, s
 }
 
 bool anova_wald_test(Context *ctx, const Model *model, AnovaType type, size_t term, JointTest *test) {
+    const SmoothFit *smooth = model_smooth(model, term);
+    if (smooth) {
+        *test = (JointTest){smooth->statistic, smooth->df, smooth->df2, smooth->p};
+        return true;
+    }
     g_autoptr(Arena) arena = arena_new();
     double *weights = arena_array(ctx, arena, double, model->count * model->count);
     size_t p = model->count, count = 0, given = 0;
@@ -217,6 +229,9 @@ static bool report_pooled(Context *ctx, const Model *model, AnovaType type, Resu
 }
 
 bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *result) {
+    if (model->smooths && type == ANOVA_SEQUENTIAL)
+        return refuse(ctx, "type 1 tests split the fit into steps, but a smooth takes another shape at each; "
+                           "use type=2, or fit the smaller models and `compare` them");
     if (model->pool)
         return report_pooled(ctx, model, type, result);
     if (model->satterthwaite)
@@ -225,7 +240,7 @@ bool anova_report(Context *ctx, const Model *model, AnovaType type, Result *resu
     const TermTest *tests = anova_tests(ctx, result->arena, model, type);
     if (!tests)
         return false;
-    if (model_needs_wald(model)) {
+    if (model_terms_need_wald(model)) {
         result_heading(result, "Wald tests: %s", model->frame->text);
         result_say(result, "Type %d: %s.", type, anova_meaning(type));
         report_doubts(model, result);

@@ -56,20 +56,24 @@ static bool check_normality(const Checker *checker) {
     check.advice = arena_printf(checker->arena, "The residuals are %s. Look at `plot qq`; %s.",
                                 shape_words(shape) ? shape_words(shape) : "not quite normal",
                                 n >= 200 ? "with this many rows, that matters mainly for prediction intervals"
-                                : shape.skewness > 0.5 && checker->model->design
+                                : shape.skewness > 0.5 && checker->model->design && !checker->model->smooths
                                     ? "a log or a root of the response may help (`boxcox`)"
                                     : "`confint, method=bootstrap` does not assume normality");
     add_check(checker, check, n >= 200 && !shape_words(shape), false);
     return true;
 }
 
-/* Regresses on the model's columns and further ones. */
-static const LeastSquares *regress(const Checker *checker, Responses responses, size_t further) {
+/* Regresses on the model's columns, but for any `left_out`, and on further ones. */
+static const LeastSquares *regress(const Checker *checker, Responses responses, const bool *left_out,
+                                   size_t further) {
     const double *const *columns = (const double *const *)checker->spare + 1;
     LeastSquares *lsq = lsq_new(checker->ctx, checker->arena,
                                 tall_beside(checker->arena, checker->model->gradient, columns, further));
     if (!lsq)
         return NULL;
+    size_t count = checker->model->count;
+    if (left_out)
+        lsq->left_out = memcpy(arena_make(checker->arena, bool, count + further), left_out, count * sizeof(bool));
     lsq->responses = responses;
     lsq->rough_residuals = true;
     return lsq_solve(checker->ctx, lsq) ? lsq : NULL;
@@ -78,6 +82,9 @@ static const LeastSquares *regress(const Checker *checker, Responses responses, 
 static const char *variance_advice(const Checker *checker, const double *excess) {
     const double *fitted = checker->model->fitted->numbers;
     double trend = shifted_dot(fitted, array_summary(fitted, checker->rows).mean, excess, checker->rows);
+    if (checker->model->smooths)
+        return "The scatter varies, so the intervals and tests may mislead. Try another family, `weights=`, or "
+               "a log or a root of the response.";
     if (!model_is_normal(checker->model))
         return arena_printf(
             checker->arena,
@@ -89,7 +96,8 @@ static const char *variance_advice(const Checker *checker, const double *excess)
                        "`se=hc3`, or `weights=`.";
 }
 
-/* Koenker's (1981) form: n R² of the squared residuals, on the model's columns and a constant. */
+/* Koenker's (1981) form: n R² of the squared residuals, on the model's columns and a constant. A smooth
+ * counts as its straight line. */
 static bool check_variance(const Checker *checker) {
     size_t rows = checker->rows, intercept = checker->model->gradient->intercept;
     double *excess = checker->spare[0];
@@ -97,7 +105,7 @@ static bool check_variance(const Checker *checker) {
         excess[row] = checker->residuals[row] * checker->residuals[row] - 1;
         checker->spare[1][row] = 1;
     }
-    const LeastSquares *lsq = regress(checker, (Responses){.response = excess}, !intercept);
+    const LeastSquares *lsq = regress(checker, (Responses){.response = excess}, checker->model->bends, !intercept);
     if (!lsq || lsq->rank < 2)
         return lsq;
     double total = linalg_norm(excess, rows, 1);
@@ -121,9 +129,8 @@ static bool check_independence(const Checker *checker) {
     check.advice =
         arena_printf(checker->arena,
                      "Neighbouring rows have similar residuals (correlation about %s). If the rows are in "
-                     "order of time or place, or in groups, the standard errors are too small: use "
-                     "`cluster=`. If they are sorted by the response or a predictor, that may be all.",
-                     ROUNDED(correlation, 2));
+                     "order of time or place, or in groups, the standard errors are too small%s. If they are sorted by the response or a predictor, that may be all.",
+                     ROUNDED(correlation, 2), checker->model->smooths ? ", and the curves too rough" : ": use `cluster=`");
     add_check(checker, check, checker->rows > 400 && correlation < 0.1, checker->model->settings.clustered);
     return true;
 }
@@ -158,7 +165,7 @@ static bool check_form(const Checker *checker) {
         working[row] = weight > 0 ? checker->residuals[row] / sqrt(weight) : 0;
     }
     const LeastSquares *lsq =
-        regress(checker, (Responses){.response = working, .weights = checker->weights}, 2);
+        regress(checker, (Responses){.response = working, .weights = checker->weights}, NULL, 2);
     double df = lsq ? !lsq->aliased[model->count] + !lsq->aliased[model->count + 1] : 0;
     if (df == 0 || df >= model->df_residual)
         return lsq;
@@ -248,7 +255,7 @@ static void check_dispersion(const Checker *checker) {
         ROUNDED(check.statistic, 3),
         model->settings.cells                   ? "a model with more associations"
         : family->support == SUPPORT_PROPORTION ? "`family=quasibinomial`"
-        : family->has_theta                     ? "`se=hc3`"
+        : family->has_theta                     ? (model->smooths ? "`family=quasipoisson`" : "`se=hc3`")
                                                 : "`family=quasipoisson` or `family=negbin`");
     if (!family->fixed_scale || model->response.binary) {
         check.p = NAN;

@@ -71,6 +71,31 @@ typedef struct {
     const Model *outer, *inner; /* where there is a test */
 } NestedTest;
 
+/* A smooth may use fewer df in a model with more terms. */
+static bool is_larger(const Model *a, const Model *b) {
+    return (a->smooths || b->smooths) && a->rank != b->rank ? a->rank > b->rank : a->parameters > b->parameters;
+}
+
+static bool chose_smoothness(const Model *model) {
+    const Formula *formula = &model->frame->formula;
+    return model->smooths && formula->terms[formula->term_count - 1].smooth->smoother == SMOOTHER_PENALISED;
+}
+
+/* Each smooth counts for the df of its own test. */
+static double parameters_tested(const Model *model) {
+    double parameters = model->parameters;
+    for (size_t t = 0; model->smooths && t < model->frame->formula.term_count; t++)
+        if (model_smooth(model, t))
+            parameters += model_smooth(model, t)->df - model_smooth(model, t)->edf;
+    return parameters;
+}
+
+/* A smooth that was free to bend costs at least one df, however straight it came out. */
+static double df_between(const Model *outer, const Model *inner) {
+    double df = parameters_tested(outer) - parameters_tested(inner);
+    return chose_smoothness(outer) && (df > 0.01 || (df > -0.01 && outer->rank > inner->rank)) ? fmax(df, 1) : df;
+}
+
 /* A Poisson model is the limit of a negative binomial one. */
 static bool family_contains(const Model *outer, const Model *inner) {
     const Family *large = outer->settings.family, *small = inner->settings.family;
@@ -86,7 +111,7 @@ static bool has_no_test(const Model *model) {
 static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *largest, bool by_ratio,
                       NestedTest *test, Result *result) {
     g_autoptr(Arena) arena = arena_new();
-    bool a_outer = a.model->parameters > b.model->parameters;
+    bool a_outer = is_larger(a.model, b.model);
     const Model *outer = a_outer ? a.model : b.model, *inner = a_outer ? b.model : a.model;
     const Rows *matching;
     size_t rows = outer->frame->count;
@@ -105,8 +130,8 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
                     "not on one scale.",
                     a.name, b.name);
     *test = (NestedTest){NAN, NAN, NAN};
-    double df = outer->parameters - inner->parameters;
-    bool nested = df > 0 && same_weights && family_contains(outer, inner);
+    double df = df_between(outer, inner);
+    bool nested = (df > 0 || (outer->smooths && outer->rank > inner->rank)) && same_weights && family_contains(outer, inner);
     if (nested && !span_contains(ctx, outer, inner, matching, &nested))
         return false;
     if (nested && inner->kind->lies_within && !inner->kind->lies_within(ctx, inner, outer, matching, &nested))
@@ -121,6 +146,11 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
             result,
             "Neither of `%s` and `%s` is a smaller case of the other, so there is no test between them.",
             a.name, b.name);
+    } else if (!(df > 0)) {
+        result_note(result,
+                    "The smooths of `%s` use so many fewer df that it is no larger than `%s`, so there is no "
+                    "test between them; use `anova` on it.",
+                    (a_outer ? a : b).name, (a_outer ? b : a).name);
     } else if (has_no_test(outer) || has_no_test(inner)) {
         result_note(result,
                     "The deviances of `%s` and `%s` do not test them, with their kind of fit or errors; use "
@@ -269,6 +299,12 @@ bool compare_report(Context *ctx, const NamedModel *models, size_t count, Criter
     for (size_t i = 1; i < count; i++)
         if (!test_pair(ctx, models[i - 1], models[i], largest, by_ratio, &tests[i], result))
             return false;
+    bool approximate = false;
+    for (size_t i = 1; i < count; i++)
+        approximate |= tests[i].outer && chose_smoothness(tests[i].outer);
+    if (approximate)
+        result_note(result, "The data chose the smoothness, so a test takes more df than the edf (at least "
+                            "1), and its p may still be too small.");
     double inflation = fmax(largest->pearson_squares / largest->df_residual, 1);
     if (criterion == CRITERION_QAIC)
         result_note(result, "QAIC allows for a dispersion of %s, from the largest model.",

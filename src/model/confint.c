@@ -192,7 +192,7 @@ static bool resample(Context *ctx, void *data, size_t replicate) {
                                                   : refit_drawn_rows)(ctx, arena, intervals, replicate);
     if (!refit && !context_recover(ctx))
         return false;
-    bool usable = refit && refit->converged && memcmp(refit->aliased, model->aliased, model->count) == 0;
+    bool usable = refit && refit->converged && memcmp(refit->aliased, model->aliased, model->smooths ? model_reported(model) : model->count) == 0;
     intervals->failed += !usable;
     for (size_t j = 0; j < model_reported(model); j++) {
         double estimate = usable ? model_estimate(refit, j) : NAN;
@@ -252,7 +252,7 @@ static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
     else if (isinf(model->df_tests))
         result_say(result, "Wald intervals, from the normal distribution.");
     else
-        result_say(result, "From the t distribution on %s df.", NUMBER(model->df_tests));
+        result_say(result, "From the t distribution on %s df.", NUMBER(round(10 * model->df_tests) / 10));
     return true;
 }
 
@@ -264,6 +264,8 @@ bool confint_report(Context *ctx, const Model *model, IntervalRequest request, R
         return false;
     if (!model->separated || request.method != INTERVAL_PROFILE || model_needs_wald(model))
         report_doubts(model, result);
+    if (model->smooths)
+        result_note(result, "A smooth's interval is a band, which `plot partial` draws.");
     g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate lower upper");
     for (size_t j = 0; j < model_reported(model); j++) {
         builder_text(rows, model->names[j]);

@@ -102,7 +102,7 @@ bool durbin_watson(Context *ctx, const Model *model, const double *residuals, do
         return false;
     memcpy(scratch, residuals, rows * sizeof *scratch);
     *statistic = apply_differences(scratch, rows) / shifted_dot(residuals, 0, residuals, rows);
-    if (rows < FEWEST_FOR_NORMAL)
+    if (rows < FEWEST_FOR_NORMAL && !model->smooths) /* whose fit is no projection */
         return exact_p(ctx, model, *statistic, p);
     Traces traces;
     if (!find_traces(ctx, model, scratch, &traces))

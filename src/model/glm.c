@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-static GlmProblem problem_of(const Model *model) {
+GlmProblem glm_problem_of(const Model *model) {
     return (GlmProblem){model->gradient,  model->settings.family, model->settings.link, model->theta,
                         &model->response, model->frame->offset,   model->settings.firth};
 }
@@ -83,7 +83,7 @@ bool glm_finish_rows(Context *ctx, Model *model, const double *coefficients) {
         !grouped_sums(ctx, one_group(model->frame->count), model->response.weights, &size, NULL))
         return false;
     mem_auto double *expanded = tall_expand_all(ctx, model->gradient, coefficients, 1);
-    Finish finish = {model, problem_of(model), expanded, model->deviance / size};
+    Finish finish = {model, glm_problem_of(model), expanded, model->deviance / size};
     for (size_t y = 1; family->support == SUPPORT_COUNT && y < G_N_ELEMENTS(finish.saturated); y++)
         finish.saturated[y] =
             family->log_density(&(Observation){(double)y, 1, 1, mean_of((double)y), model->theta, 1});
@@ -106,15 +106,8 @@ static bool leaves_only_rounding(const Model *model) {
            1e-14 * linalg_norm(model->fitted->numbers, rows, 1);
 }
 
-bool glm_fit_from(Context *ctx, Model *model, const double *start) {
+bool glm_finish(Context *ctx, Model *model, const Irls *irls, double df_used) {
     const Family *family = model->settings.family;
-    Irls *irls = irls_new(ctx, model->arena, problem_of(model));
-    if (irls && start) {
-        memcpy(irls->coefficients, start, model->count * sizeof *start);
-        irls->warm = true;
-    }
-    if (!irls || !(family->has_theta ? negbin_run : irls_run)(ctx, irls))
-        return false;
     if (!isfinite(irls->deviance))
         return refuse(ctx,
                       "no coefficients were found under link=%s that give every row a mean that family=%s "
@@ -127,7 +120,7 @@ bool glm_fit_from(Context *ctx, Model *model, const double *start) {
     model->theta = irls->problem.theta;
     model->deviance = irls->deviance;
     model->rank = irls->rank;
-    model->df_residual = (double)(model->n - model->rank);
+    model->df_residual = (double)model->n - df_used;
     if (!glm_finish_rows(ctx, model, irls->coefficients) ||
         !irls_find_separation(ctx, irls, &model->separated, diverging))
         return false;
@@ -141,13 +134,23 @@ bool glm_fit_from(Context *ctx, Model *model, const double *start) {
     return linear_model_finish(ctx, model, irls->coefficients, irls->held, irls->lsq->root);
 }
 
+bool glm_fit_from(Context *ctx, Model *model, const double *start) {
+    Irls *irls = irls_new(ctx, model->arena, glm_problem_of(model));
+    if (irls && start) {
+        memcpy(irls->coefficients, start, model->count * sizeof *start);
+        irls->warm = true;
+    }
+    return irls && (model->settings.family->has_theta ? negbin_run : irls_run)(ctx, irls) &&
+           glm_finish(ctx, model, irls, (double)irls->rank);
+}
+
 static bool fit(Context *ctx, Model *model) {
     return linear_model_start(ctx, model) && glm_fit_from(ctx, model, NULL);
 }
 
 static bool without(Context *ctx, const Model *model, const bool *dropped, Submodel *out) {
     g_autoptr(Arena) arena = arena_new();
-    Irls *irls = irls_new(ctx, arena, problem_of(model));
+    Irls *irls = irls_new(ctx, arena, glm_problem_of(model));
     if (!irls)
         return false;
     memcpy(irls->held, dropped, model->count * sizeof *dropped);
@@ -161,7 +164,7 @@ static bool without(Context *ctx, const Model *model, const bool *dropped, Submo
 
 static bool profile(Context *ctx, const Model *model, size_t held, double *start, double *rise) {
     g_autoptr(Arena) arena = arena_new();
-    Irls *irls = irls_new(ctx, arena, problem_of(model));
+    Irls *irls = irls_new(ctx, arena, glm_problem_of(model));
     if (!irls)
         return false;
     memcpy(irls->held, model->aliased, model->count * sizeof(bool));
@@ -185,7 +188,7 @@ static bool find_null_deviance(Context *ctx, const Model *model, double *devianc
     if (intercept && model->settings.family->variance(mean_of(mean), model->theta) == 0)
         return true;
     g_autoptr(Arena) arena = arena_new();
-    GlmProblem problem = problem_of(model);
+    GlmProblem problem = glm_problem_of(model);
     problem.firth = false;
     problem.matrix = tall_of_columns(arena, (const double *[]){NULL}, 1, rows);
     Irls *irls = irls_new(ctx, arena, problem);
@@ -250,7 +253,7 @@ static const char *title_of(Arena *arena, const Model *model) {
     return arena_printf(arena, "%s model, %s link%s", settings.family->title, settings.link->name, method);
 }
 
-static bool describe(Context *ctx, const Model *model, Result *result) {
+bool glm_report_deviances(Context *ctx, const Model *model, Result *result) {
     const Family *family = model->settings.family;
     double null_deviance;
     if (!find_null_deviance(ctx, model, &null_deviance))
@@ -262,18 +265,27 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     if (family->has_theta)
         result_number(result, "theta", model->theta);
     check_dispersion(model, result);
-    const char *test;
-    if (!test_against_null(ctx, model, null_deviance, result, &test) ||
-        !report_coefficients(ctx, model, title_of(result->arena, model), result))
-        return false;
+    return true;
+}
+
+void glm_show_deviances(const Model *model, Result *result) {
     result_show_values(
         result, isnan(model_loglik(model))
                     ? "n = {n}; deviance {deviance} on {df_residual} df (null {null_deviance} on {df_null})"
                     : "n = {n}; deviance {deviance} on {df_residual} df (null {null_deviance} on {df_null}); "
                       "AIC {aic}");
-    if (family->has_theta)
+    if (model->settings.family->has_theta)
         result_show_values(result, "Theta {theta}; the variance is mean + mean²/theta");
-    if (!family->fixed_scale)
+}
+
+static bool describe(Context *ctx, const Model *model, Result *result) {
+    const char *test;
+    if (!glm_report_deviances(ctx, model, result) ||
+        !test_against_null(ctx, model, result_find_value(result, "null_deviance")->number, result, &test) ||
+        !report_coefficients(ctx, model, title_of(result->arena, model), result))
+        return false;
+    glm_show_deviances(model, result);
+    if (!model->settings.family->fixed_scale)
         result_show_values(result, "Dispersion {dispersion}");
     if (test)
         result_show_values(result, test);

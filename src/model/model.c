@@ -31,6 +31,7 @@ Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const b
 double model_fit_work(const Model *model) {
     return (model->solution    ? 1
             : model->distances ? 200
+            : model->smooths ? 30
                                : 4) *
            (5e3 + (double)model->frame->count * (10 + (double)model->count));
 }
@@ -153,6 +154,8 @@ bool linear_model_finish(Context *ctx, Model *model, const double *coefficients,
 }
 
 const Design *model_design_on(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame) {
+    if (model->kind->design_on)
+        return model->kind->design_on(ctx, arena, model, frame);
     bool sum_to_zero = model->settings.sum_to_zero;
     return model->distances ? tangent_design(ctx, arena, frame, sum_to_zero, model->distances->tangents)
                             : design_new(ctx, arena, frame, sum_to_zero);

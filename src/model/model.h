@@ -60,6 +60,12 @@ typedef struct {
     bool converged;
 } Submodel;
 
+/* What a fit says of a smooth term, whose coefficients mean nothing singly. */
+typedef struct {
+    double edf;                   /* its effective df; 1 for a straight line */
+    double df, df2, statistic, p; /* the test that it is zero: F, or χ² where the scale is fixed */
+} SmoothFit;
+
 /* A model's linear predictor on some rows, and its derivatives by the coefficients. */
 typedef struct {
     const TallMatrix *gradient;
@@ -97,6 +103,8 @@ typedef struct {
                            double *logits, double *errors);
     /* The cautions of `describe` alone, which lets a simulation do without the rest. May be NULL. */
     void (*warn)(const Model *model, Result *result);
+    /* Its design on a frame from frame_replay. NULL where design_new gives that. */
+    const Design *(*design_on)(Context *ctx, Arena *arena, const Model *model, const ModelFrame *frame);
     /* NULL for all that it has. Otherwise the reason and the way out, to follow "`compare` needs a
      * likelihood, and ": "a GEE has none; test its terms with `anova`". Ask through model_lacks. */
     const char *lacks[NEEDS];
@@ -140,6 +148,16 @@ struct Model {
     const double
         *unscaled_root; /* T, count by count, where T Tᵀ is the inverse of the information at unit scale */
     const double *root; /* and the same for the covariance */
+
+    /* Set if the formula has smooth terms: one for each; and for each coefficient, whether it is one of the
+     * restrained ones that bend a smooth's line. `root` allows for the restraint, and df are fractional. */
+    const SmoothFit *smooths;
+    const bool *bends;
+    /* Set where `unscaled_root` does not give a row's pull. Its weighted working response then moves
+     * coefficient j by its row of `instruments` (`gradient`, with more columns) times column j of
+     * `sensitivity`. */
+    const TallMatrix *instruments;
+    const double *sensitivity;
 
     size_t n; /* rows that carry information, or cases if the weights count them */
     double df_residual;
@@ -208,10 +226,21 @@ bool model_require_terms(Context *ctx, const Model *model, const char *user);
 bool model_require_residuals(Context *ctx, const Model *model, const char *user);
 bool model_require_linear(Context *ctx, const Model *model, const char *user);
 
-/* How many of the coefficients belong in tables. The rest are the columns of distance terms. */
+/* How many of the coefficients belong in tables. The rest are the columns of smooths or distance terms. */
 static inline size_t model_reported(const Model *model) {
-    return model->distances ? model->design->term_starts[formula_ordinary_count(&model->frame->formula)]
+    return model->distances || model->smooths ? model->design->term_starts[formula_ordinary_count(&model->frame->formula)]
                             : model->count;
+}
+
+/* NULL for any other term. */
+static inline const SmoothFit *model_smooth(const Model *model, size_t term) {
+    const Formula *formula = &model->frame->formula;
+    return formula->terms[term].smooth ? &model->smooths[term - formula_ordinary_count(formula)] : NULL;
+}
+
+/* The rank, less what restraining any smooths saves. */
+static inline double model_df_used(const Model *model) {
+    return model->smooths ? (double)model->n - model->df_residual : (double)model->rank;
 }
 
 /* NaN where there is no likelihood. */
@@ -225,6 +254,11 @@ static inline double model_loglik(const Model *model) {
 static inline bool model_needs_wald(const Model *model) {
     return model->settings.errors != ERRORS_USUAL || model->settings.firth || model->pool ||
            model_lacks(model, NEED_DEVIANCE_TESTS);
+}
+
+/* The same for its terms. Without one of those, smooths would take other shapes, and other df. */
+static inline bool model_terms_need_wald(const Model *model) {
+    return model_needs_wald(model) || model->smooths;
 }
 
 /* The response itself where there is no offset, and otherwise a copy in the arena. */

@@ -6,6 +6,7 @@
 #include "model/satterthwaite.h"
 #include "numeric/comoments.h"
 #include "numeric/decompose.h"
+#include "numeric/distributions.h"
 #include "numeric/linalg.h"
 
 /* Beyond this, t is the normal distribution for any purpose. */
@@ -100,6 +101,11 @@ bool pool_test(Context *ctx, const Model *model, const double *const *vs, const 
 }
 
 bool pool_require_fixed_terms(Context *ctx, const Model *model, const char *user) {
+    if (model->pool && model->pool->moving_terms && model->smooths)
+        return refuse(ctx,
+                      "`%s` needs terms that mean the same in every imputation, and a smooth, poly() or scale() "
+                      "of an imputed column does not; look at the fit to one imputation, with data=NAME$first",
+                      user);
     return !model->pool || !model->pool->moving_terms ||
            refuse(ctx,
                   "`%s` needs terms that mean the same in every imputation, and poly(), scale() or a summary "
@@ -124,6 +130,9 @@ static double signature(const ModelFrame *frame) {
         for (size_t i = 0; i < variable->part_count; i++)
             sum += sum_of_constants(variable->parts[i]);
     }
+    for (const Term *term = frame->formula.terms; term < frame->formula.terms + frame->formula.term_count; term++)
+        if (term->smooth)
+            sum += linalg_norm(frame->variables[term->variables[0]].columns[0]->numbers, frame->count, 1);
     return sum;
 }
 
@@ -191,6 +200,27 @@ static bool pool_covariance(Context *ctx, Result *const *fits, Pool *pool, Model
     return true;
 }
 
+/* The tests are combined by the rule of Li, Meng, Raghunathan and Rubin (1991), which needs only their
+ * statistics, and so holds even where the knots differ. */
+static SmoothFit pool_smooth(Result *const *fits, size_t count, size_t index) {
+    SmoothFit pooled = {0};
+    double m = (double)count, roots = 0, squares = 0, complete = ((const Model *)fits[0]->object)->df_tests;
+    for (size_t k = 0; k < count; k++) {
+        SmoothFit fit = ((const Model *)fits[k]->object)->smooths[index];
+        double wald = isinf(fit.df2) ? fit.statistic : fit.statistic * fit.df;
+        pooled.edf += fit.edf / m;
+        pooled.df += fit.df / m;
+        roots += sqrt(wald) / m;
+        squares += wald / m;
+    }
+    double increase = (m + 1) / (m - 1) * fmax(squares - roots * roots, 0);
+    double large = pow(pooled.df, -3 / m) * (m - 1) * pow(1 + 1 / increase, 2);
+    pooled.statistic = MAX(0, squares / pooled.df - (m + 1) / (m - 1) * increase) / (1 + increase);
+    pooled.df2 = small_sample_df(complete, increase / (1 + increase), large);
+    pooled.p = f_upper(pooled.statistic, pooled.df, pooled.df2);
+    return pooled;
+}
+
 static Model *pool_models(Context *ctx, Arena *arena, Result *const *fits, size_t count) {
     const Model *first = fits[0]->object;
     if (!model_require(ctx, first, NEED_FIXED_COEFFICIENTS, "data="))
@@ -212,6 +242,12 @@ static Model *pool_models(Context *ctx, Arena *arena, Result *const *fits, size_
         for (size_t j = 0; fit->separated && j < fit->count; j++)
             diverging[j] |= fit->diverging[j];
     }
+    const Formula *formula = &first->frame->formula;
+    size_t smooth_count = first->smooths ? formula->term_count - formula_ordinary_count(formula) : 0;
+    SmoothFit *smooths = arena_make(arena, SmoothFit, smooth_count);
+    for (size_t s = 0; s < smooth_count; s++)
+        smooths[s] = pool_smooth(fits, count, s);
+    pooled->smooths = smooth_count ? smooths : NULL;
     pooled->arena = arena;
     pooled->pool = pool;
     pooled->diverging = diverging;
@@ -222,12 +258,23 @@ static Model *pool_models(Context *ctx, Arena *arena, Result *const *fits, size_
 
 static Table *coefficient_table(Context *ctx, const Model *model) {
     g_autoptr(Builder) rows = builder_new(ctx, "term:text estimate se statistic df p lower upper fmi");
-    for (size_t j = 0; j < model->count; j++) {
+    for (size_t j = 0; j < model_reported(model); j++) {
         Estimate each = coefficient_estimate(model, j, model->settings.level);
         double share = share_missing(model, model->root + j, model->count);
         builder_text(rows, model->names[j]);
         builder_numbers(rows, each.value, each.se, each.statistic, each.df, each.p, each.lower, each.upper,
                         share + (1 - share) * 2 / (each.df + 3));
+    }
+    return builder_finish(rows);
+}
+
+static Table *smooth_table(Context *ctx, const Model *model) {
+    const Formula *formula = &model->frame->formula;
+    g_autoptr(Builder) rows = builder_new(ctx, "term:text edf df df2 statistic p");
+    for (size_t t = formula_ordinary_count(formula); t < formula->term_count; t++) {
+        const SmoothFit *fit = model_smooth(model, t);
+        builder_text(rows, formula->terms[t].smooth->name);
+        builder_numbers(rows, fit->edf, fit->df, fit->df2, fit->statistic, fit->p);
     }
     return builder_finish(rows);
 }
@@ -334,6 +381,10 @@ bool pool_report(Context *ctx, Result *const *fits, size_t count, Result *result
     if (result_find_table(fits[0], "variances") &&
         !result_show_table(result, "variances", pool_variances(ctx, fits, count),
                            (TableStyle){"Random effects, averaged", "sd=SD", .keys = 2, .own_units = true}))
+        return false;
+    if (model->smooths &&
+        !result_show_table(result, "smooths", smooth_table(ctx, model),
+                           (TableStyle){"Smooths, each tested against no effect", "statistic=F"}))
         return false;
     report_values(model, fits, count, result);
     return true;

@@ -1,6 +1,7 @@
 #include "model/ratios.h"
 
 #include "frame/builder.h"
+#include "model/anova.h"
 #include "model/combination.h"
 #include "model/loglin/associations.h"
 #include "model/loglin/loglin.h"
@@ -18,6 +19,12 @@ bool require_ratios(Context *ctx, const Model *model, const char *name) {
 /* Sets the units of each variable, which start as zeros. */
 static bool read_step(Context *ctx, const ModelFrame *frame, RatioStep step, double *units) {
     Suggestion near = {.typed = step.name};
+    for (size_t t = 0; t < frame->formula.term_count; t++) {
+        const SmoothTerm *smooth = frame->formula.terms[t].smooth;
+        if (smooth && (text_equal(smooth->name, step.name) || text_equal(smooth->predictor, step.name)))
+            return refuse_at(ctx, step.span, "`%s` is a curve, so it has no one ratio; leave it out of `per`",
+                             smooth->name);
+    }
     for (size_t v = 0; v < frame->formula.variable_count; v++) {
         const Variable *variable = &frame->variables[v];
         suggestion_offer(&near, variable->name);
@@ -54,10 +61,12 @@ static void say_how_to_read(const Model *model, const RatioStep *steps, size_t c
     report_levels(model, result);
     if (count)
         result_say(result, "The ratios are for %s.", list);
-    if (formula->terms[formula->term_count - 1].count > 1 && !model->settings.cells)
+    if (formula_is_crossed(formula) && !model->settings.cells)
         result_note(result, "An interaction's row is a ratio of ratios, and the rows of its parts hold only "
                             "where the other part is at 0 or its reference (its average, if coded to sum to "
                             "zero). `explain` works them out at each level.");
+    if (model->smooths)
+        result_note(result, "A smooth has no one ratio. `explain` gives some along its curve.");
     if (!formula->intercept)
         result_note(result, "With no intercept, the rows of the first factor are not ratios, but each "
                             "level's own odds or rate.");
@@ -70,6 +79,9 @@ bool ratios_report(Context *ctx, const Model *model, const RatioStep *steps, siz
         return false;
     if (formula->term_count == 0)
         return refuse(ctx, "the model has no terms, so it has no ratios; fit one with a predictor");
+    if (formula->terms[0].smooth)
+        return refuse(ctx, "the model has only smooths, and a curve has no one ratio; `explain` gives some "
+                           "along each, and `plot partial` draws it");
     double *units = arena_make(result->arena, double, formula->variable_count);
     for (size_t i = 0; i < count; i++)
         if (!read_step(ctx, model->frame, steps[i], units))

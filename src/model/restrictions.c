@@ -37,6 +37,10 @@ static bool refuse_unknown(const Restrictions *all, const Node *node, const char
     Arena *arena = all->scope->arena;
     Suggestion near = {.typed = name};
     const char *level_of_it = arena_printf(arena, "%s[", name);
+    for (size_t j = model_reported(model); model->smooths && j < model->count; j++)
+        if (text_equal(model->names[j], name))
+            return refuse_at(all->scope->ctx, node->span,
+                             "`%s` is a curve, not one coefficient; test it with `anova`", name);
     for (size_t j = 0; j < model_reported(model); j++) {
         if (g_str_has_prefix(model->names[j], level_of_it))
             return refuse_at(

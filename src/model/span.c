@@ -13,21 +13,42 @@ static const TallMatrix *design_of(const Model *model) {
     return &model->design->matrix;
 }
 
-static LeastSquares *regress(Context *ctx, Arena *arena, const Model *model, const double *response) {
+static bool smooths_it(const Model *model, const char *predictor) {
+    const Formula *formula = &model->frame->formula;
+    for (size_t t = 0; t < formula->term_count; t++)
+        if (formula->terms[t].smooth && text_equal(formula->terms[t].smooth->predictor, predictor))
+            return true;
+    return false;
+}
+
+/* A smooth stands for every curve in its predictor, so bends are left out where `judge` has such a smooth. */
+static const bool *columns_left_out(Arena *arena, const Model *model, const Model *judge) {
+    if (!model->bends)
+        return model->levels || model->rank == model->count ? NULL : model->aliased;
+    const Term *terms = model->frame->formula.terms;
+    bool *left_out = arena_make(arena, bool, model->count);
+    for (size_t j = 0; j < model->count; j++)
+        left_out[j] = model->aliased[j] ||
+                      (model->bends[j] && smooths_it(judge, terms[model->term_of[j]].smooth->predictor));
+    return left_out;
+}
+
+static LeastSquares *regress(Context *ctx, Arena *arena, const Model *model, const Model *judge,
+                             const double *response) {
     LeastSquares *lsq = lsq_new(ctx, arena, design_of(model));
     double *space = lsq ? arena_array(ctx, arena, double, 2 * model->frame->count) : NULL;
     if (!space)
         return NULL;
     lsq->responses = (Responses){.response = response, .weights = model->response.trials};
-    lsq->left_out = model->levels || model->rank == model->count ? NULL : model->aliased;
+    lsq->left_out = columns_left_out(arena, model, judge);
     lsq->rough_residuals = true;
     return lsq_solve(ctx, lsq) && lsq_residuals(ctx, lsq, space, space + model->frame->count) ? lsq : NULL;
 }
 
 /* X T z has each direction of the design's span at about the same size, however the columns are scaled. */
-static double *typical_predictor(Context *ctx, Arena *arena, const Model *model) {
+static double *typical_predictor(Context *ctx, Arena *arena, const Model *model, const Model *judge) {
     double *predictor = arena_array(ctx, arena, double, model->frame->count);
-    const LeastSquares *lsq = predictor ? regress(ctx, arena, model, predictor) : NULL;
+    const LeastSquares *lsq = predictor ? regress(ctx, arena, model, judge, predictor) : NULL;
     if (!lsq)
         return NULL;
     size_t count = design_of(model)->columns;
@@ -45,7 +66,7 @@ static double offset_at(const Model *model, size_t row) {
 static bool is_in_span(Context *ctx, Arena *arena, const Model *model, const double *vector, double tolerance,
                        bool *within) {
     double size = linalg_norm(vector, model->frame->count, 1);
-    const LeastSquares *lsq = size > 0 ? regress(ctx, arena, model, vector) : NULL;
+    const LeastSquares *lsq = size > 0 ? regress(ctx, arena, model, model, vector) : NULL;
     *within &= !lsq || lsq->residual_norm <= tolerance * lsq_column_norm(lsq, design_of(model)->columns);
     return size == 0 || lsq;
 }
@@ -57,7 +78,7 @@ bool span_contains(Context *ctx, const Model *outer, const Model *inner, const R
     g_autoptr(Arena) arena = arena_new();
     size_t rows = outer->frame->count;
     bool curved = outer->kind->reaches || inner->kind->reaches;
-    const double *typical = curved ? inner->linear : typical_predictor(ctx, arena, inner);
+    const double *typical = curved ? inner->linear : typical_predictor(ctx, arena, inner, outer);
     double *predictor = typical ? arena_array(ctx, arena, double, 2 * rows) : NULL;
     if (!predictor)
         return false;
@@ -78,13 +99,13 @@ double *span_blind_direction(Context *ctx, Arena *arena, const Model *model) {
     size_t rows = model->frame->count;
     double *direction = arena_make(arena, double, design_of(model)->columns);
     double *column = arena_array(ctx, arena, double, rows);
-    const LeastSquares *lsq = column ? regress(ctx, arena, model, column) : NULL;
+    const LeastSquares *lsq = column ? regress(ctx, arena, model, model, column) : NULL;
     for (size_t j = 0; lsq && j < design_of(model)->columns; j++) {
         double typical = lsq_column_norm(lsq, j) / sqrt((double)rows);
-        direction[j] = lsq->aliased[j] ? arbitrary_weight(j) / (typical > 0 ? typical : 1) : 0;
+        direction[j] = lsq->aliased[j] && !(model->bends && model->bends[j]) ? arbitrary_weight(j) / (typical > 0 ? typical : 1) : 0;
     }
     if (!lsq || !tall_apply(ctx, design_of(model), direction, column) ||
-        !(lsq = regress(ctx, arena, model, column)))
+        !(lsq = regress(ctx, arena, model, model, column)))
         return NULL;
     for (size_t j = 0; j < design_of(model)->columns; j++)
         direction[j] -= lsq->coefficients[j];

@@ -85,6 +85,14 @@ static void add_model(Layout *layout, const Model *model, size_t index) {
             line_named(layout, term, reference)->entries[index] = (Entry){"reference", NAN};
         line_named(layout, term, model->names[j])->entries[index] = entry_of(layout, model, j);
     }
+    for (size_t t = 0; t < formula->term_count; t++) {
+        const SmoothFit *smooth = model_smooth(model, t);
+        if (!smooth)
+            continue;
+        const char *name = formula->terms[t].smooth->name, *edf = number_fixed(&(NumberText){0}, smooth->edf, 2);
+        line_named(layout, name, name)->entries[index] =
+            (Entry){arena_printf(layout->arena, "edf %s", edf), smooth->p};
+    }
 }
 
 static Table *table_of(Context *ctx, const Layout *layout, const NamedModel *models) {

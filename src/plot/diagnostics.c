@@ -144,7 +144,7 @@ bool plot_influence(Plot *plot, const Model *model, Cases cases) {
         return false;
     axis_include(&panel->x, (double[]){0}, 1);
     draw_zero_line(plot, panel);
-    draw_cook_contours(plot, panel, &cases, (double)model->rank);
+    draw_cook_contours(plot, panel, &cases, model_df_used(model));
     return true;
 }
 

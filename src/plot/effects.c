@@ -1,6 +1,8 @@
 /* What a model makes of one predictor: its fitted curve over the data, and partial residuals. */
 #include "base/text.h"
+#include "model/component.h"
 #include "model/predict.h"
+#include "numeric/distributions.h"
 #include "numeric/sort.h"
 #include "plot/columns.h"
 #include "plot/models.h"
@@ -58,13 +60,7 @@ static Rows *spaced_cases(Plot *plot, const Axis *axis, Variate x) {
     return rows;
 }
 
-/* Where to predict: evenly over the range of x or, if the model has a level for each, at values that occur.
- */
-static const Column *grid_along(Plot *plot, const Model *model, const Axis *axis, Variate x) {
-    if (x.column->type == TYPE_FACTOR || model_reads(model, x.name, true)) {
-        const Rows *rows = spaced_cases(plot, axis, x);
-        return rows ? column_keep(plot->arena, column_take(plot->ctx, x.column, rows)) : NULL;
-    }
+static Column *even_grid(Plot *plot, const Axis *axis, Variate x) {
     Column *grid = column_keep(plot->arena, column_new_like(plot->ctx, x.column, CURVE_POINTS));
     if (!grid)
         return NULL;
@@ -74,6 +70,19 @@ static const Column *grid_along(Plot *plot, const Model *model, const Axis *axis
     for (size_t i = 0; i < CURVE_POINTS; i++)
         grid->numbers[i] = fmax(range.low, fmin(scale_back(axis->scale, grid->numbers[i]), range.high));
     return grid;
+}
+
+/* Where to predict: evenly over the range of x or, if the model has a level for each, at values that occur.
+ */
+static const Column *grid_along(Plot *plot, const Model *model, const Axis *axis, Variate x) {
+    if (x.column->type != TYPE_FACTOR && !model_reads(model, x.name, true))
+        return even_grid(plot, axis, x);
+    const Rows *rows = spaced_cases(plot, axis, x);
+    return rows ? column_keep(plot->arena, column_take(plot->ctx, x.column, rows)) : NULL;
+}
+
+static bool has_intervals(const Model *model) {
+    return model->converged && !model->separated && model->df_tests != 0;
 }
 
 typedef struct {
@@ -209,8 +218,8 @@ bool plot_fit(Plot *plot, const Scope *scope, const Model *model, Cases cases, F
         !cases_complete(plot, &cases) ||
         (cases.x.column->type == TYPE_FACTOR && !plot_as_factor(plot, &cases.x)))
         return false;
-    if (!model->converged || model->separated || model->df_tests == 0)
-        interval = INTERVAL_NONE; /* it would mean nothing */
+    if (!has_intervals(model))
+        interval = INTERVAL_NONE;
     FitView view = {plot, plot_panel(plot, &cases), scope, model, interval};
     title_for_model(plot, "Fit", model);
     if (!view.panel || !draw_fitted_curves(&view, &cases))
@@ -230,78 +239,113 @@ bool plot_fit(Plot *plot, const Scope *scope, const Model *model, Cases cases, F
     return true;
 }
 
-/* Keeps the coefficients of the terms that are functions of `name` alone, and zeroes the rest. */
-static bool isolate_terms(Context *ctx, const Model *model, const char *name, double *coefficients) {
-    const ModelFrame *frame = model->frame;
+/* Whether the term is a smooth of just what is plotted. */
+static bool smooths_just(Term term, const char *name) {
+    return term.smooth && (text_equal(term.smooth->predictor, name) || text_equal(term.smooth->name, name));
+}
+
+/* Marks the terms that are functions of `name` alone. */
+static bool isolate_terms(Context *ctx, const ModelFrame *frame, const char *name, bool *marked) {
     g_autoptr(Arena) arena = arena_new();
     bool found = false;
     for (size_t t = 0; t < frame->formula.term_count; t++) {
         Term term = frame->formula.terms[t];
-        bool has_it = false;
         bool has_others = false;
         for (size_t i = 0; i < term.count; i++) {
             Reading reading = reading_of(frame, term.variables[i], name);
-            bool is_it = text_equal(frame->variables[term.variables[i]].name, name);
-            has_it |= is_it || reading.reads_it;
+            bool is_it = text_equal(frame->variables[term.variables[i]].name, name) || smooths_just(term, name);
+            marked[t] |= is_it || reading.reads_it;
             has_others |= !is_it && reading.reads_others;
         }
-        if (has_it && has_others)
+        if (marked[t] && has_others)
             return refuse(ctx,
                           "`%s` has no effect of its own to show, as it is part of `%s`; `plot fit` with "
                           "`by=` draws an interaction",
                           name, term_name(arena, &frame->formula, term));
-        for (size_t j = model->design->term_starts[t]; has_it && j < model->design->term_starts[t + 1]; j++)
-            coefficients[j] = model->coefficients[j];
-        found |= has_it;
+        found |= marked[t];
     }
     return found ||
            refuse(ctx, "`%s` is in no term of the model, so it has no partial residuals; choose a predictor",
                   name);
 }
 
-/* The terms' part of the linear predictor, centred as R's predict(type = "terms") has it. */
-static bool find_component(Plot *plot, const Model *model, const char *name, double *component) {
-    size_t rows = model->frame->count;
-    double *coefficients = arena_make(plot->scratch, double, model->count);
-    double mean = 0;
-    if (!isolate_terms(plot->ctx, model, name, coefficients) ||
-        !tall_apply(plot->ctx, &model->design->matrix, coefficients, component) ||
-        (model->frame->formula.intercept &&
-         !grouped_means(plot->ctx, one_group(rows), component, &mean, NULL)))
+/* The model's frame at the places where the effect is drawn, which `*x` receives: evenly for a lone smooth,
+ * which may bend between its rows, and otherwise at cases. Their `extra` is their positions in the frame. */
+static const ModelFrame *frame_along(Plot *plot, const Model *model, const bool *terms, const Axis *axis,
+                                     const Cases *cases, Variate *x) {
+    const Formula *formula = &model->frame->formula;
+    size_t count = 0, last = 0;
+    for (size_t t = 0; t < formula->term_count; t++) {
+        count += terms[t];
+        last = terms[t] ? t : last;
+    }
+    bool even = count == 1 && smooths_just(formula->terms[last], cases->x.name);
+    Rows *rows = even ? arena_own(plot->scratch, rows_new(plot->ctx, CURVE_POINTS), rows_unref)
+                      : spaced_cases(plot, axis, cases->x);
+    Column *places = !rows  ? NULL
+                     : even ? even_grid(plot, axis, cases->x)
+                            : column_keep(plot->arena, column_take(plot->ctx, cases->x.column, rows));
+    for (size_t i = 0; places && i < rows->count; i++)
+        rows->at[i] = even ? 0 : (Row)cases->extra->numbers[rows->at[i]];
+    ModelFrame *frame = places ? frame_take(plot->ctx, plot->scratch, model->frame, rows) : NULL;
+    if (frame && even)
+        frame->variables[formula->terms[last].variables[0]].columns[0] = places;
+    x->column = places;
+    return frame;
+}
+
+static bool draw_component(Plot *plot, Panel *panel, const Component *component, const bool *terms,
+                           const Cases *cases, bool banded) {
+    Variate x = {0};
+    const ModelFrame *frame = frame_along(plot, component->model, terms, &panel->x, cases, &x);
+    const double *places = frame ? plot_places(plot, x) : NULL;
+    double *values = places ? plot_numbers(plot, 3 * frame->count, &(Variate){0}) : NULL;
+    if (!values)
         return false;
-    for (size_t row = 0; row < rows; row++)
-        component[row] -= mean;
+    double *lower = values + frame->count, *upper = lower + frame->count;
+    if (!component_at(plot->ctx, component, frame, values, banded ? upper : NULL))
+        return false;
+    double critical = t_critical(plot->level, component->model->df_tests);
+    for (size_t i = 0; banded && i < frame->count; i++) {
+        lower[i] = values[i] - critical * upper[i];
+        upper[i] = values[i] + critical * upper[i];
+    }
+    if (banded)
+        panel_add(plot->arena, panel, (Marks){MARK_BAND, frame->count, places, lower, .y2 = upper});
+    panel_add(plot->arena, panel,
+              (Marks){MARK_LINE, frame->count, places, values, .guide = plot->smooth != SMOOTH_NONE});
+    plot_caption(plot, "%s: the fitted effect.", plot->smooth == SMOOTH_NONE ? "Line" : "Dotted");
+    if (banded)
+        plot_caption(plot, "Band: its %s%% confidence interval.", NUMBER(100 * plot->level));
     return true;
 }
 
-bool plot_partial(Plot *plot, const Model *model, Cases cases) {
+bool plot_partial(Plot *plot, const Model *model, Cases cases, FitInterval interval) {
     if (!model_require_linear(plot->ctx, model, "plot partial"))
         return false;
-    Variate effect = {0};
-    double *component = plot_numbers(plot, cases.count, &effect);
-    double *partial = component ? plot_numbers(plot, cases.count, &cases.y) : NULL;
-    if (!partial || !find_component(plot, model, cases.x.name, component))
+    if (interval == INTERVAL_PREDICTION)
+        return refuse(plot->ctx, "one term's effect predicts no rows; use interval=confidence, or `plot fit`");
+    bool *terms = arena_make(plot->scratch, bool, model->frame->formula.term_count);
+    Variate own_rows = {0};
+    double *positions = plot_numbers(plot, cases.count, &own_rows);
+    double *partial = positions ? plot_numbers(plot, cases.count, &cases.y) : NULL;
+    Component component;
+    if (!partial || !isolate_terms(plot->ctx, model->frame, cases.x.name, terms) ||
+        !component_start(plot->ctx, plot->scratch, model, terms, &component) ||
+        !component_at(plot->ctx, &component, model->frame, partial, NULL))
         return false;
-    for (size_t row = 0; row < cases.count; row++)
-        partial[row] = component[row] + model->residuals->numbers[row] /
-                                            model->settings.link->invert(model->linear[row]).slope;
+    for (size_t row = 0; row < cases.count; row++) {
+        partial[row] += model->residuals->numbers[row] / model->settings.link->invert(model->linear[row]).slope;
+        positions[row] = (double)row;
+    }
+    cases.extra = own_rows.column;
     cases.y.name = "component + residual";
-    cases.extra = effect.column;
     title_for_model(plot, "Partial residuals", model);
     if (!cases_complete(plot, &cases) ||
         (cases.x.column->type == TYPE_FACTOR && !plot_as_factor(plot, &cases.x)))
         return false;
+    bool banded = interval == INTERVAL_CONFIDENCE && has_intervals(model);
     Panel *panel = plot_panel(plot, &cases);
-    const Rows *corners = panel ? spaced_cases(plot, &panel->x, cases.x) : NULL;
-    if (!corners)
-        return false;
-    const Column *across = column_keep(plot->arena, column_take(plot->ctx, cases.x.column, corners));
-    const Column *up = column_keep(plot->arena, column_take(plot->ctx, cases.extra, corners));
-    const double *x = across && up ? plot_places(plot, (Variate){.column = across}) : NULL;
-    if (!x)
-        return false;
-    panel_add(plot->arena, panel,
-              (Marks){MARK_LINE, corners->count, x, up->numbers, .guide = plot->smooth != SMOOTH_NONE});
-    plot_caption(plot, "%s: the fitted effect.", plot->smooth == SMOOTH_NONE ? "Line" : "Dotted");
-    return plot_points(plot, panel, &cases, false) && draw_smooth(plot, panel, &cases);
+    return panel && draw_component(plot, panel, &component, terms, &cases, banded) &&
+           plot_points(plot, panel, &cases, false) && draw_smooth(plot, panel, &cases);
 }

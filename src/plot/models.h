@@ -17,7 +17,7 @@ typedef enum { INTERVAL_CONFIDENCE, INTERVAL_PREDICTION, INTERVAL_NONE } FitInte
 /* Against the cases' x, which is a column that the model reads. The scope only lends its names. */
 bool plot_fit(Plot *plot, const Scope *scope, const Model *model, Cases cases, FitInterval interval);
 /* The same, where x may also be one of the formula's variables, such as log(dose). */
-bool plot_partial(Plot *plot, const Model *model, Cases cases);
+bool plot_partial(Plot *plot, const Model *model, Cases cases, FitInterval interval);
 
 /* A part of those: the heading, "Residuals: y ~ x". */
 void title_for_model(Plot *plot, const char *what, const Model *model);

@@ -26,7 +26,7 @@ static const PlotKind kinds[] = {
     {"influence", "MODEL", &model_result_kind, "by labels", read_influence},
     {"roc", "MODEL", &model_result_kind, "", read_roc},
     {"fit", "MODEL x", &model_result_kind, "by labels interval level bins", read_fit},
-    {"partial", "MODEL x", &model_result_kind, "by labels smooth", read_partial},
+    {"partial", "MODEL x", &model_result_kind, "by labels smooth interval level", read_partial},
     {"blups", "MODEL", &model_result_kind, "level", read_blups},
     {"shepard", "SCALING", NULL, "", read_shepard},
     {"dendrogram", "CLUSTERING", &clustering_kind, "by labels", read_dendrogram},

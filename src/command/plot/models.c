@@ -64,6 +64,13 @@ static bool read_predictor(Request *request, const Model *model, bool or_variabl
             *x = (Variate){name, frame->variables[v].columns[0]};
             return true;
         }
+    for (size_t t = 0; or_variable && t < frame->formula.term_count; t++) {
+        Term term = frame->formula.terms[t];
+        if (term.smooth && text_equal(term.smooth->predictor, name)) {
+            *x = (Variate){name, frame->variables[term.variables[0]].columns[0]};
+            return true;
+        }
+    }
     return refuse_at(call->ctx, node ? node->span : NO_SPAN, "the model has no predictor `%s`%s", name,
                      suggestion_text(&near, arena_printf(call->arena, "; choose %s", list)));
 }
@@ -101,8 +108,11 @@ bool read_fit(Request *request) {
 bool read_partial(Request *request) {
     Cases cases = {0};
     const Model *model = request_model(request, 1, &cases);
+    FitInterval interval = option_given(request->call, "interval") || (model && model->smooths)
+                               ? (FitInterval)option_choice(request->call, "interval")
+                               : INTERVAL_NONE;
     return model && read_predictor(request, model, true, &cases.x) &&
-           plot_partial(&request->plot, model, cases);
+           plot_partial(&request->plot, model, cases, interval);
 }
 
 bool read_blups(Request *request) {
@@ -124,8 +134,7 @@ const char *usual_view_of_model(const Result *result) {
         return "fit";
     if (result_find_table(result, "blups"))
         return "blups";
-    if (!model->response.binary || model->settings.family->support != SUPPORT_PROPORTION)
-        return "residuals";
+    bool binary = model->response.binary && model->settings.family->support == SUPPORT_PROPORTION;
     g_autoptr(GPtrArray) inputs = frame_inputs(model->frame);
-    return inputs->len == 1 ? "fit" : "roc";
+    return inputs->len == 1 && (binary || model->smooths) ? "fit" : binary ? "roc" : "residuals";
 }

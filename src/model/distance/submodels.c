@@ -167,7 +167,7 @@ static size_t counterpart(const Formula *another, const Formula *own, Term term)
 
 bool distance_adds_dimensions(const Model *outer, const Model *inner) {
     const Formula *formula = &outer->frame->formula, *within = &inner->frame->formula;
-    for (size_t t = first_distance_term(outer); t < formula->term_count; t++) {
+    for (size_t t = first_distance_term(outer); outer->distances && t < formula->term_count; t++) {
         size_t same = counterpart(within, formula, formula->terms[t]);
         if (same == NO_TERM || within->terms[same].distance->dims < formula->terms[t].distance->dims)
             return true;
@@ -177,7 +177,7 @@ bool distance_adds_dimensions(const Model *outer, const Model *inner) {
 
 bool distance_test_nested(Context *ctx, const Model *outer, const Model *inner, double *p) {
     *p = NAN;
-    if (!inner->design || inner->settings.family != outer->settings.family)
+    if (!inner->design || inner->smooths || inner->settings.family != outer->settings.family)
         return true;
     g_autoptr(Arena) arena = arena_new();
     const Formula *formula = &outer->frame->formula, *within = &inner->frame->formula;

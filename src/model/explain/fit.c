@@ -219,7 +219,7 @@ static bool doubt_overlap(Explanation *out, const Model *model, const Predictors
 
 static void doubt_amount(Explanation *out, const Model *model) {
     const ModelFrame *frame = model->frame;
-    double successes = 0, trials = 0, slopes = (double)model->rank - frame->formula.intercept;
+    double successes = 0, trials = 0, slopes = round(model_df_used(model)) - frame->formula.intercept;
     for (size_t row = 0; !model->levels && model->response.binary && row < frame->count; row++) {
         trials += response_weight(&model->response, row);
         successes += response_weight(&model->response, row) > 0

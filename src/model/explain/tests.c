@@ -93,7 +93,7 @@ void explainable_anova(Result *result, const Model *model, AnovaType type) {
                           type,
                           formula->term_count,
                           arena_make(result->arena, bool, formula->term_count),
-                          formula_ordinary_count(formula),
+                          model->distances ? formula_ordinary_count(formula) : formula->term_count,
                           !model->settings.cells && checks_overdispersed(model),
                           model->settings.cells};
     for (size_t t = 0; t < formula->term_count; t++)
@@ -170,7 +170,7 @@ static bool explain_comparison(Explanation *out, const Result *subject) {
             explain_evidence(
                 out, p,
                 phrase(out, "%s, with %s more parameter%s, describes the population better than %s",
-                       names[second_larger], NUMBER(df), df == 1 ? "" : "s", names[!second_larger]));
+                       names[second_larger], NUMBER(round(10 * df) / 10), df == 1 ? "" : "s", names[!second_larger]));
     }
     explain_say(out, "The best of these may still be a poor model, which `check` would show. A p from a "
                      "model that was chosen on the same data is too small.");

@@ -32,7 +32,7 @@ static MoveTest test_by_deviance(const Walk *walk, Move move) {
     const Model *model = walk->submodels->model;
     bool dropping = walk->at.kept[move.term];
     Score large = dropping ? walk->at.score : move.score, small = dropping ? move.score : walk->at.score;
-    double df = (double)large.rank - (double)small.rank, df_error = (double)model->n - (double)large.rank;
+    double df = score_df(large) - score_df(small), df_error = (double)model->n - score_df(large);
     if (df <= 0)
         return (MoveTest){df, NAN, NAN};
     if (model->settings.family->fixed_scale) {
@@ -59,7 +59,7 @@ static bool test_by_wald(Context *ctx, const Walk *walk, size_t term, MoveTest *
     *test = (MoveTest){test->df, NAN, NAN};
     if (!larger)
         return context_recover(ctx);
-    if (larger->satterthwaite) {
+    if (larger->satterthwaite || model_smooth(larger, position)) {
         JointTest joint = {0};
         bool ok = anova_wald_test(ctx, larger, ANOVA_MARGINAL, position, &joint);
         *test = (MoveTest){joint.df, joint.statistic, joint.p};
@@ -81,7 +81,7 @@ static bool test_by_wald(Context *ctx, const Walk *walk, size_t term, MoveTest *
 static bool test_move(Context *ctx, const Walk *walk, Move move) {
     MoveTest *test = &walk->tests[move.term];
     *test = test_by_deviance(walk, move);
-    return walk->request.criterion != STEP_BY_P || !model_needs_wald(walk->submodels->model) ||
+    return walk->request.criterion != STEP_BY_P || !model_terms_need_wald(walk->submodels->model) ||
            test_by_wald(ctx, walk, move.term, test);
 }
 
@@ -99,7 +99,7 @@ typedef struct {
 static Merit merit_of(const Walk *walk, Move move) {
     const Model *model = walk->submodels->model;
     bool dropping = walk->at.kept[move.term];
-    bool saturated = move.score.rank >= model->n && !model->settings.family->fixed_scale;
+    bool saturated = score_df(move.score) >= (double)model->n && !model->settings.family->fixed_scale;
     if (saturated || isnan(move.score.deviance))
         return (Merit){NO_MOVE};
     if (move.score.rank == walk->at.score.rank && walk->submodels->nested)
@@ -219,7 +219,7 @@ static bool show_steps(const Walk *walk, Result *result) {
     const Model *model = walk->submodels->model;
     TableStyle style = {.headings = arena_printf(result->arena, "aic=AIC,aicc=AICc,bic=BIC,statistic=%s",
                                                  !isinf(model->df_tests)   ? "F"
-                                                 : model_needs_wald(model) ? "χ²"
+                                                 : model_terms_need_wald(model) ? "χ²"
                                                                            : "G²")};
     return result_show_table(result, "steps", builder_finish(walk->steps), style);
 }

@@ -28,7 +28,7 @@ static void choose_scoring(Submodels *submodels) {
     const Model *model = submodels->model;
     const Formula *formula = &model->frame->formula;
     size_t factors = 0, widest = 0;
-    submodels->nested = true;
+    submodels->nested = !model->smooths;
     for (size_t t = 0; t < formula->term_count; t++) {
         widest = MAX(widest, columns_of(submodels, t).end - columns_of(submodels, t).start);
         for (size_t i = 0; i < formula->terms[t].count; i++) {
@@ -51,7 +51,7 @@ static void choose_scoring(Submodels *submodels) {
 
 static Score score_of_model(const Model *model) {
     return (Score){model->loglik, model->deviance, model->scale * model->scale, model->rank,
-                   model->converged};
+                   model->converged, (double)model->rank - model_df_used(model)};
 }
 
 static double response_unit(const Submodels *submodels) {
@@ -164,7 +164,7 @@ bool submodels_may_move(const Submodels *submodels, const bool *kept, size_t ter
         if (!kept[t] && term_contains(terms[term], terms[t]))
             return false;
     for (size_t t = submodels->term_count - 1;
-         kept[term] && t > term && (terms[t].distance || terms[t].count > terms[term].count); t--)
+         kept[term] && t > term && (terms[t].distance || terms[t].smooth || terms[t].count > terms[term].count); t--)
         if (kept[t] && term_contains(terms[t], terms[term]))
             return false;
     return true;
@@ -235,7 +235,7 @@ size_t submodels_bounds(const Submodels *submodels, const Candidate *from, Score
 
 Criteria submodels_criteria(const Submodels *submodels, Score score) {
     const Model *model = submodels->model;
-    return information_criteria(score.loglik, model->parameters - (double)model->rank + (double)score.rank,
+    return information_criteria(score.loglik, model->parameters - model_df_used(model) + score_df(score),
                                 (double)model->n);
 }
 

@@ -10,7 +10,12 @@ typedef struct {
     double deviance, dispersion;
     size_t rank;
     bool converged;
+    double restrained; /* how much of the rank any smooths do not use */
 } Score;
+
+static inline double score_df(Score score) {
+    return (double)score.rank - score.restrained;
+}
 
 /* A place in a search. */
 typedef struct {

@@ -1,0 +1,6 @@
+/* Generalized additive models. */
+#pragma once
+
+#include "model/model.h"
+
+extern const ModelKind gam_kind;
