@@ -190,7 +190,7 @@ double irls_noise_floor(const Irls *irls, const LeastSquares *lsq) {
     return 1e-30 * size * size;
 }
 
-static void move(Irls *irls, double length) {
+void irls_move(Irls *irls, double length) {
     for (size_t j = 0; j < irls->problem.matrix->columns; j++)
         irls->coefficients[j] = irls->previous[j] + length * irls->step[j];
 }
@@ -202,7 +202,7 @@ static bool take_step(Context *ctx, Irls *irls, double allowed, double *length) 
     for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++, *length /= 2) {
         if (halvings == MOST_HALVINGS)
             *length = 0;
-        move(irls, *length);
+        irls_move(irls, *length);
         if (!irls_evaluate(ctx, irls))
             return false;
         if (irls->deviance <= allowed || *length == 0)
@@ -240,7 +240,7 @@ bool irls_run(Context *ctx, Irls *irls) {
         memcpy(irls->step, irls->lsq->coefficients, p * sizeof(double));
         irls->converged = promised <= (irls->deviance_only ? 1e-10 : 1e-15) * scale + noise;
         if (irls->converged && !irls->at_edge) {
-            move(irls, 1);
+            irls_move(irls, 1);
             irls->deviance = MAX(irls->deviance - promised, 0);
         }
         if (irls->converged || irls->iterations == MOST_ITERATIONS || length == 0)

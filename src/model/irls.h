@@ -45,6 +45,9 @@ bool irls_run(Context *ctx, Irls *irls);
  * impossible mean. */
 bool irls_evaluate(Context *ctx, Irls *irls);
 
+/* Sets the coefficients to that share of the step from the previous ones. */
+void irls_move(Irls *irls, double length);
+
 /* The fall in deviance that rounding in the linear predictor alone could promise. `lsq` is a solved step. */
 double irls_noise_floor(const Irls *irls, const LeastSquares *lsq);
 

@@ -123,6 +123,7 @@ static bool start(Scorer *scorer, Arena *arena) {
     irls->deviance_only = true;
     if (!irls_run(ctx, irls))
         return false;
+    irls->deviance_only = false;
     scorer->first_steps = irls->iterations;
     bool *left_out = arena_make(arena, bool, wide);
     for (size_t j = 0; j < wide; j++)
@@ -265,8 +266,7 @@ static bool take_step(Scorer *scorer, double length) {
     Irls *irls = scorer->irls;
     double allowed = 2 * irls->deviance + (irls->problem.family->fixed_scale ? 10 : 0);
     for (int halvings = 0; halvings <= MOST_HALVINGS; halvings++, length /= 2) {
-        for (size_t j = 0; j < scorer->model->count; j++)
-            irls->coefficients[j] = irls->previous[j] + (halvings < MOST_HALVINGS ? length * irls->step[j] : 0);
+        irls_move(irls, halvings < MOST_HALVINGS ? length : 0);
         if (!evaluate(scorer))
             return false;
         if (irls->deviance <= allowed)
@@ -295,6 +295,10 @@ static bool score(Context *ctx, void *data) {
         irls->converged = squares <= 1e-13 * scale + 1e4 * irls_noise_floor(irls, scorer->lsq);
         if (irls->converged || steps == MOST_STEPS)
             return true;
+        if (irls->deviance_only && squares < 1) { /* theta is still moving, and can take turns with small steps */
+            irls_move(irls, 1);
+            return true;
+        }
         length = squares < 0.9 * last ? MIN(1.2 * length, 1) : MAX(length / 2, 0.1);
         last = squares;
         if (!take_step(scorer, length))

@@ -176,13 +176,18 @@ static bool take_stock(Fitter *fitter, double *criterion) {
     return true;
 }
 
-/* Moves the penalties by up to `*reach`, which shrinks until the true criterion bears the move out. */
+/* In the logarithm of a penalty. Even a normal model's is limited, as taking off a large ridge loses digits. */
+static double longest_reach(const Fitter *fitter) {
+    return fitter->normal ? 12 : 5;
+}
+
+/* Moves the penalties by up to `*reach`, which shrinks where the true criterion does not bear a move out. */
 static bool improve(Fitter *fitter, double *reach, double *criterion, double *gain) {
     size_t count = fitter->smooths->count;
     const double *from = fitter->reml.log_penalties;
     g_autofree double *low = g_new(double, 3 * count);
     double *high = low + count, *best = high + count;
-    for (bool moved = false;; moved = true, *reach /= 4) {
+    for (bool moved = false;; moved = true) {
         for (size_t s = 0; s < count; s++) {
             low[s] = fmax(from[s] - *reach, fitter->lowest[s]);
             high[s] = fmin(from[s] + *reach, fitter->highest[s]);
@@ -193,28 +198,26 @@ static bool improve(Fitter *fitter, double *reach, double *criterion, double *ga
         bool worthwhile = *gain > LEAST_GAIN;
         if ((moved || worthwhile) && (!fit_at(fitter, best) || !find_criterion(fitter, &there)))
             return false;
-        if (!worthwhile || there <= *criterion + SLACK + 1e-12 * fabs(*criterion)) {
+        double fall = *criterion - there + 1e-12 * fabs(*criterion), length = 0;
+        for (size_t s = 0; s < count; s++)
+            length = fmax(length, fabs(best[s] - from[s]));
+        *reach = fall > *gain / 2 ? fmin(1.5 * *reach, longest_reach(fitter)) : length / 3;
+        if (!worthwhile || fall > -SLACK) {
             *criterion = there;
             return true;
         }
-        double length = 0;
-        for (size_t s = 0; s < count; s++)
-            length = fmax(length, fabs(best[s] - from[s]));
-        *reach = length;
     }
 }
 
 static bool choose_penalties(Fitter *fitter, double *criterion, bool *settled) {
-    double longest = fitter->normal ? 12 : 5, reach = longest, gain = INFINITY;
+    double reach = longest_reach(fitter), gain = INFINITY;
     *settled = false;
     if (!find_criterion(fitter, criterion))
         return false;
-    for (int round = 0; round < MOST_ROUNDS && isfinite(*criterion) && gain > LEAST_GAIN; round++) {
+    for (int round = 0; round < MOST_ROUNDS && isfinite(*criterion) && gain > LEAST_GAIN; round++)
         if (!take_stock(fitter, criterion) ||
             (isfinite(*criterion) && !improve(fitter, &reach, criterion, &gain)))
             return false;
-        reach = fmin(1.5 * reach, longest);
-    }
     *settled = isfinite(*criterion) && gain <= LEAST_GAIN;
     return true;
 }
