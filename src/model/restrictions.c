@@ -37,10 +37,12 @@ static bool refuse_unknown(const Restrictions *all, const Node *node, const char
     Arena *arena = all->scope->arena;
     Suggestion near = {.typed = name};
     const char *level_of_it = arena_printf(arena, "%s[", name);
-    for (size_t j = model_reported(model); model->smooths && j < model->count; j++)
-        if (text_equal(model->names[j], name))
+    for (size_t t = 0; t < model->frame->formula.term_count; t++) {
+        const SmoothTerm *smooth = model->frame->formula.terms[t].smooth;
+        if (smooth && (text_equal(smooth->name, name) || text_equal(smooth->predictor, name)))
             return refuse_at(all->scope->ctx, node->span,
-                             "`%s` is a curve, not one coefficient; test it with `anova`", name);
+                             "`%s` is a curve, not one coefficient; test it with `anova`", smooth->name);
+    }
     for (size_t j = 0; j < model_reported(model); j++) {
         if (g_str_has_prefix(model->names[j], level_of_it))
             return refuse_at(

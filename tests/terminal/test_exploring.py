@@ -98,6 +98,11 @@ class Exploring(TerminalTest):
         self.see(r" 0 +10 +20 .* 100$", without="zoom 4")
         self.leave()
 
+    def test_model_shows_smooths(self):
+        self.begin("use mcycle; gam accel ~ s(times)")
+        self.press("F3")
+        self.see(r"\[Model\]", r"8\.44 +<0\.0001 +s\(times\)")
+
     def test_model_shows_bars_influence_and_other_fits(self):
         self.begin("use cars; lm dist ~ speed; use warpbreaks; lm breaks ~ tension, by=wool; multinom tension ~ breaks")
         self.press("F3")

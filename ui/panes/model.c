@@ -166,6 +166,24 @@ static void put_cases(ModelPane *model, const Diagnosis *diagnosis) {
     }
 }
 
+/* A smooth has no coefficient to draw. */
+static void put_smooths(Page *page, const Result *fit, int digits) {
+    const Model *model = fit->kind == &model_result_kind ? fit->object : NULL;
+    if (!model || !model->smooths)
+        return;
+    const Formula *formula = &model->frame->formula;
+    page_gap(page);
+    page_put(page, STYLE_COLUMN_NAME, "   edf        p  smooth, against no effect");
+    page_end_line(page);
+    for (size_t t = formula_ordinary_count(formula); t < formula->term_count; t++) {
+        const SmoothFit *smooth = model_smooth(model, t);
+        page_printf(page, STYLE_PLAIN, "%6s  %7s  ", ROUNDED(smooth->edf, 3),
+                    number_p(&(NumberText){0}, smooth->p, digits));
+        page_put(page, STYLE_PLAIN, formula->terms[t].smooth->name);
+        page_end_line(page);
+    }
+}
+
 static size_t lay_out(ModelPane *model, size_t width) {
     const Result *fit = model->fit;
     const Table *coefficients = result_find_table(fit, "coefficients");
@@ -185,6 +203,7 @@ static size_t lay_out(ModelPane *model, size_t width) {
     page_gap(page);
     if (coefficients)
         intervals_put(page, coefficients, model->digits);
+    put_smooths(page, fit, model->digits);
     if (diagnosis)
         put_cases(model, diagnosis);
     return page_line_count(page);
