@@ -249,6 +249,8 @@ static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
     }
     if (model->pool)
         result_say(result, "By Rubin's rules, from the t distribution on each coefficient's own df.");
+    else if (model->satterthwaite)
+        result_say(result, "From the t distribution, on each coefficient's own Satterthwaite df.");
     else if (isinf(model->df_tests))
         result_say(result, "Wald intervals, from the normal distribution.");
     else
