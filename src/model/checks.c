@@ -73,7 +73,8 @@ static const LeastSquares *regress(const Checker *checker, Responses responses, 
         return NULL;
     size_t count = checker->model->count;
     if (left_out)
-        lsq->left_out = memcpy(arena_make(checker->arena, bool, count + further), left_out, count * sizeof(bool));
+        lsq->left_out =
+            memcpy(arena_make(checker->arena, bool, count + further), left_out, count * sizeof(bool));
     lsq->responses = responses;
     lsq->rough_residuals = true;
     return lsq_solve(checker->ctx, lsq) ? lsq : NULL;
@@ -83,7 +84,8 @@ static const char *variance_advice(const Checker *checker, const double *excess)
     const double *fitted = checker->model->fitted->numbers;
     double trend = shifted_dot(fitted, array_summary(fitted, checker->rows).mean, excess, checker->rows);
     if (checker->model->smooths)
-        return "The scatter varies, so the intervals and tests may mislead. Try another family, `weights=`, or "
+        return "The scatter varies, so the intervals and tests may mislead. Try another family, `weights=`, "
+               "or "
                "a log or a root of the response.";
     if (!model_is_normal(checker->model))
         return arena_printf(
@@ -105,7 +107,8 @@ static bool check_variance(const Checker *checker) {
         excess[row] = checker->residuals[row] * checker->residuals[row] - 1;
         checker->spare[1][row] = 1;
     }
-    const LeastSquares *lsq = regress(checker, (Responses){.response = excess}, checker->model->bends, !intercept);
+    const LeastSquares *lsq =
+        regress(checker, (Responses){.response = excess}, checker->model->bends, !intercept);
     if (!lsq || lsq->rank < 2)
         return lsq;
     double total = linalg_norm(excess, rows, 1);
@@ -126,11 +129,12 @@ static bool check_independence(const Checker *checker) {
     if (!durbin_watson(checker->ctx, checker->model, checker->residuals, &check.statistic, &check.p))
         return false;
     double correlation = 1 - check.statistic / 2;
-    check.advice =
-        arena_printf(checker->arena,
-                     "Neighbouring rows have similar residuals (correlation about %s). If the rows are in "
-                     "order of time or place, or in groups, the standard errors are too small%s. If they are sorted by the response or a predictor, that may be all.",
-                     ROUNDED(correlation, 2), checker->model->smooths ? ", and the curves too rough" : ": use `cluster=`");
+    check.advice = arena_printf(
+        checker->arena,
+        "Neighbouring rows have similar residuals (correlation about %s). If the rows are in "
+        "order of time or place, or in groups, the standard errors are too small%s. If they are sorted by "
+        "the response or a predictor, that may be all.",
+        ROUNDED(correlation, 2), checker->model->smooths ? ", and the curves too rough" : ": use `cluster=`");
     add_check(checker, check, checker->rows > 400 && correlation < 0.1, checker->model->settings.clustered);
     return true;
 }

@@ -73,7 +73,8 @@ typedef struct {
 
 /* A smooth may use fewer df in a model with more terms. */
 static bool is_larger(const Model *a, const Model *b) {
-    return (a->smooths || b->smooths) && a->rank != b->rank ? a->rank > b->rank : a->parameters > b->parameters;
+    return (a->smooths || b->smooths) && a->rank != b->rank ? a->rank > b->rank
+                                                            : a->parameters > b->parameters;
 }
 
 static bool chose_smoothness(const Model *model) {
@@ -93,7 +94,8 @@ static double parameters_tested(const Model *model) {
 /* A smooth that was free to bend costs at least one df, however straight it came out. */
 static double df_between(const Model *outer, const Model *inner) {
     double df = parameters_tested(outer) - parameters_tested(inner);
-    return chose_smoothness(outer) && (df > 0.01 || (df > -0.01 && outer->rank > inner->rank)) ? fmax(df, 1) : df;
+    return chose_smoothness(outer) && (df > 0.01 || (df > -0.01 && outer->rank > inner->rank)) ? fmax(df, 1)
+                                                                                               : df;
 }
 
 /* A Poisson model is the limit of a negative binomial one. */
@@ -131,7 +133,8 @@ static bool test_pair(Context *ctx, NamedModel a, NamedModel b, const Model *lar
                     a.name, b.name);
     *test = (NestedTest){NAN, NAN, NAN};
     double df = df_between(outer, inner);
-    bool nested = (df > 0 || (outer->smooths && outer->rank > inner->rank)) && same_weights && family_contains(outer, inner);
+    bool nested = (df > 0 || (outer->smooths && outer->rank > inner->rank)) && same_weights &&
+                  family_contains(outer, inner);
     if (nested && !span_contains(ctx, outer, inner, matching, &nested))
         return false;
     if (nested && inner->kind->lies_within && !inner->kind->lies_within(ctx, inner, outer, matching, &nested))

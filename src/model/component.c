@@ -6,7 +6,8 @@ static const double *ones(const void *data, const TallBlock *block) {
 }
 
 /* Keeps the marked terms' elements of a vector, and has the intercept take off their mean. */
-static void isolate(const Model *model, const bool *terms, const double *sums, const double *from, double *to) {
+static void isolate(const Model *model, const bool *terms, const double *sums, const double *from,
+                    double *to) {
     for (size_t j = 0; j < model->count; j++)
         if (model->term_of[j] != NO_TERM && terms[model->term_of[j]]) {
             to[j] = from[j];
@@ -15,12 +16,14 @@ static void isolate(const Model *model, const bool *terms, const double *sums, c
         }
 }
 
-bool component_start(Context *ctx, Arena *arena, const Model *model, const bool *terms, Component *component) {
+bool component_start(Context *ctx, Arena *arena, const Model *model, const bool *terms,
+                     Component *component) {
     const TallMatrix *matrix = &model->design->matrix;
     size_t p = model->count;
     double *sums = arena_make(arena, double, p);
     *component = (Component){model, arena_make(arena, double, p), arena_array(ctx, arena, double, p *p)};
-    if (!component->root || (matrix->intercept && !tall_apply_transposed(ctx, matrix, (TallVector){ones}, sums)))
+    if (!component->root ||
+        (matrix->intercept && !tall_apply_transposed(ctx, matrix, (TallVector){ones}, sums)))
         return false;
     isolate(model, terms, sums, model->coefficients, component->coefficients);
     for (size_t k = 0; k < p; k++)

@@ -192,7 +192,9 @@ static bool resample(Context *ctx, void *data, size_t replicate) {
                                                   : refit_drawn_rows)(ctx, arena, intervals, replicate);
     if (!refit && !context_recover(ctx))
         return false;
-    bool usable = refit && refit->converged && memcmp(refit->aliased, model->aliased, model->smooths ? model_reported(model) : model->count) == 0;
+    bool usable =
+        refit && refit->converged &&
+        memcmp(refit->aliased, model->aliased, model->smooths ? model_reported(model) : model->count) == 0;
     intervals->failed += !usable;
     for (size_t j = 0; j < model_reported(model); j++) {
         double estimate = usable ? model_estimate(refit, j) : NAN;

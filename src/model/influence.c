@@ -25,7 +25,9 @@ static const char *const measure_names[MEASURES] = {
 
 typedef struct {
     const Model *model;
-    const double *root;    /* expanded */
+    const TallMatrix *matrix;  /* whose rows pull on the coefficients */
+    const double *root;        /* expanded; the identity, for a model with instruments */
+    const double *sensitivity; /* expanded, or NULL */
     const double *changes; /* expanded: each coefficient's row of the covariance, over its standard error */
     double *measures[MEASURES];
     size_t measure_count;
@@ -38,7 +40,7 @@ enum { WEIGHTS = MEASURES, PULLS, BLOCK_ARRAYS };
  * what its dfbetas are multiplied by. A row that the model fits exactly, at a leverage of 1, has none. */
 VECTORISED static void measure_rows(const Model *model, double *const *arrays, size_t count) {
     double per_scale = 1 / model->scale, dispersion = model->scale * model->scale,
-           per_coefficient = 1 / (double)model->rank;
+           per_coefficient = 1 / model_df_used(model);
     double all = model->kind->least_squares ? model->df_residual : model->deviance / dispersion;
     double per_df = model->df_residual > 1 ? 1 / (model->df_residual - 1) : NAN;
     double fixed = model->settings.family->fixed_scale;
@@ -67,11 +69,30 @@ VECTORISED static void measure_rows(const Model *model, double *const *arrays, s
     }
 }
 
+/* How far each row's own response moves its linear predictor. `spare` is overwritten. */
+static void find_leverages(const Influence *influence, const TallBlock *block, double *spare, double *out) {
+    const Model *model = influence->model;
+    if (!influence->sensitivity) {
+        tall_row_squares(model->gradient, block, influence->root, model->count, out);
+        return;
+    }
+    size_t size = tall_expanded_size(influence->matrix), own_size = tall_expanded_size(model->gradient);
+    memset(out, 0, block->count * sizeof *out);
+    for (size_t j = 0; j < model->count; j++) {
+        if (j % TALL_PANEL == 0)
+            tall_multiply_all(influence->matrix, block, influence->sensitivity + j * size,
+                              MIN(model->count - j, TALL_PANEL), block->panel);
+        tall_multiply(model->gradient, block, influence->root + j * own_size, NULL, spare);
+        for (size_t i = 0; i < block->count; i++)
+            out[i] += spare[i] * block->panel[j % TALL_PANEL * block->stride + i];
+    }
+}
+
 VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock *block) {
     (void)stripe;
     const Influence *influence = data;
     const Model *model = influence->model;
-    size_t count = block->count, size = tall_expanded_size(model->gradient);
+    size_t count = block->count, size = tall_expanded_size(influence->matrix);
     double *arrays[BLOCK_ARRAYS];
     for (size_t m = 0; m < BLOCK_ARRAYS; m++)
         arrays[m] = m < influence->measure_count ? influence->measures[m] + block->start
@@ -82,11 +103,11 @@ VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock 
         arrays[PEARSON][i] = residuals.pearson;
         arrays[DEVIANCE][i] = isnan(residuals.pearson) ? NAN : residuals.deviance; /* no trials */
     }
-    tall_row_squares(model->gradient, block, influence->root, model->count, arrays[LEVERAGE]);
+    find_leverages(influence, block, arrays[PULLS], arrays[LEVERAGE]);
     measure_rows(model, arrays, count);
     for (size_t j = 0; influence->dfbetas && j < model_reported(model); j++) {
         if (j % TALL_PANEL == 0)
-            tall_multiply_all(model->gradient, block, influence->changes + j * size,
+            tall_multiply_all(influence->matrix, block, influence->changes + j * size,
                               MIN(model->count - j, TALL_PANEL), block->panel);
         const double *changes = block->panel + j % TALL_PANEL * block->stride, *pulls = arrays[PULLS];
         double *out = influence->dfbetas[j] + block->start, present = model->aliased[j] ? NAN : 1;
@@ -109,6 +130,34 @@ static double *scaled_changes(Context *ctx, const Model *model) {
     }
     linalg_multiply(model->unscaled_root, PLAIN, unit_rows, TRANSPOSED, p, p, p, unit_rows + p * p);
     return tall_expand_all(ctx, model->gradient, unit_rows + p * p, p);
+}
+
+static double *scaled_sensitivity(Context *ctx, const Model *model) {
+    size_t p = model->count, size = tall_expanded_size(model->instruments);
+    double *changes = tall_expand_all(ctx, model->instruments, model->sensitivity, p);
+    for (size_t j = 0; changes && j < p; j++) {
+        double length = linalg_norm(model->unscaled_root + j, p, p);
+        for (size_t k = 0; length > 0 && k < size; k++)
+            changes[j * size + k] /= length;
+    }
+    return changes;
+}
+
+static void expand_pulls(Context *ctx, Arena *arena, Influence *influence) {
+    const Model *model = influence->model;
+    size_t p = model->count;
+    const double *root = model->unscaled_root;
+    influence->matrix = model->instruments ? model->instruments : model->gradient;
+    if (model->instruments) {
+        double *identity = arena_array(ctx, arena, double, p *p);
+        for (size_t j = 0; identity && j < p; j++)
+            identity[j * (p + 1)] = 1;
+        root = identity;
+        influence->sensitivity =
+            arena_own(arena, tall_expand_all(ctx, model->instruments, model->sensitivity, p), mem_free);
+    }
+    influence->root =
+        root ? arena_own(arena, tall_expand_all(ctx, model->gradient, root, p), mem_free) : NULL;
 }
 
 static double *add_unfilled(Context *ctx, Table *table, const char *name) {
@@ -147,12 +196,12 @@ Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas) {
     if (!cases || (dfbetas && !changes) || !add_fit(ctx, model, cases))
         return NULL;
     Influence influence = {.model = model, .measure_count = model->kind->least_squares ? PEARSON : MEASURES};
-    influence.root =
-        arena_own(arena, tall_expand_all(ctx, model->gradient, model->unscaled_root, model->count), mem_free);
+    expand_pulls(ctx, arena, &influence);
     for (size_t m = 0; m < influence.measure_count; m++)
         influence.measures[m] = add_unfilled(ctx, cases, measure_names[m]);
     if (dfbetas) {
-        influence.changes = arena_own(arena, scaled_changes(ctx, model), mem_free);
+        influence.changes = arena_own(
+            arena, (model->instruments ? scaled_sensitivity : scaled_changes)(ctx, model), mem_free);
         influence.dfbetas = arena_make(arena, double *, model->count);
         for (size_t j = 0; j < model_reported(model) && !ctx->error.message; j++)
             influence.dfbetas[j] = add_unfilled(ctx, changes, model->names[j]);
@@ -161,7 +210,7 @@ Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas) {
                            (double)(model->gradient->dense_count + 8 * model->gradient->slot_count) / 8;
     TallPass pass = {stripes_for_writing(model->frame->count, work / 10), BLOCK_ARRAYS, work, measure_block,
                      &influence};
-    if (ctx->error.message || !tall_pass(ctx, model->gradient, pass))
+    if (ctx->error.message || !tall_pass(ctx, influence.matrix, pass))
         return NULL;
     if (dfbetas)
         *dfbetas = g_steal_pointer(&changes);

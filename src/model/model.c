@@ -31,7 +31,7 @@ Model *model_refit_terms(Context *ctx, Arena *arena, const Model *model, const b
 double model_fit_work(const Model *model) {
     return (model->solution    ? 1
             : model->distances ? 200
-            : model->smooths ? 30
+            : model->smooths   ? 30
                                : 4) *
            (5e3 + (double)model->frame->count * (10 + (double)model->count));
 }

@@ -228,8 +228,9 @@ bool model_require_linear(Context *ctx, const Model *model, const char *user);
 
 /* How many of the coefficients belong in tables. The rest are the columns of smooths or distance terms. */
 static inline size_t model_reported(const Model *model) {
-    return model->distances || model->smooths ? model->design->term_starts[formula_ordinary_count(&model->frame->formula)]
-                            : model->count;
+    return model->distances || model->smooths
+               ? model->design->term_starts[formula_ordinary_count(&model->frame->formula)]
+               : model->count;
 }
 
 /* NULL for any other term. */

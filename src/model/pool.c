@@ -102,10 +102,11 @@ bool pool_test(Context *ctx, const Model *model, const double *const *vs, const 
 
 bool pool_require_fixed_terms(Context *ctx, const Model *model, const char *user) {
     if (model->pool && model->pool->moving_terms && model->smooths)
-        return refuse(ctx,
-                      "`%s` needs terms that mean the same in every imputation, and a smooth, poly() or scale() "
-                      "of an imputed column does not; look at the fit to one imputation, with data=NAME$first",
-                      user);
+        return refuse(
+            ctx,
+            "`%s` needs terms that mean the same in every imputation, and a smooth, poly() or scale() "
+            "of an imputed column does not; look at the fit to one imputation, with data=NAME$first",
+            user);
     return !model->pool || !model->pool->moving_terms ||
            refuse(ctx,
                   "`%s` needs terms that mean the same in every imputation, and poly(), scale() or a summary "
@@ -130,7 +131,8 @@ static double signature(const ModelFrame *frame) {
         for (size_t i = 0; i < variable->part_count; i++)
             sum += sum_of_constants(variable->parts[i]);
     }
-    for (const Term *term = frame->formula.terms; term < frame->formula.terms + frame->formula.term_count; term++)
+    for (const Term *term = frame->formula.terms; term < frame->formula.terms + frame->formula.term_count;
+         term++)
         if (term->smooth)
             sum += linalg_norm(frame->variables[term->variables[0]].columns[0]->numbers, frame->count, 1);
     return sum;

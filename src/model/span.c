@@ -102,7 +102,9 @@ double *span_blind_direction(Context *ctx, Arena *arena, const Model *model) {
     const LeastSquares *lsq = column ? regress(ctx, arena, model, model, column) : NULL;
     for (size_t j = 0; lsq && j < design_of(model)->columns; j++) {
         double typical = lsq_column_norm(lsq, j) / sqrt((double)rows);
-        direction[j] = lsq->aliased[j] && !(model->bends && model->bends[j]) ? arbitrary_weight(j) / (typical > 0 ? typical : 1) : 0;
+        direction[j] = lsq->aliased[j] && !(model->bends && model->bends[j])
+                           ? arbitrary_weight(j) / (typical > 0 ? typical : 1)
+                           : 0;
     }
     if (!lsq || !tall_apply(ctx, design_of(model), direction, column) ||
         !(lsq = regress(ctx, arena, model, model, column)))

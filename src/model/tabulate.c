@@ -89,7 +89,8 @@ static void add_model(Layout *layout, const Model *model, size_t index) {
         const SmoothFit *smooth = model_smooth(model, t);
         if (!smooth)
             continue;
-        const char *name = formula->terms[t].smooth->name, *edf = number_fixed(&(NumberText){0}, smooth->edf, 2);
+        const char *name = formula->terms[t].smooth->name,
+                   *edf = number_fixed(&(NumberText){0}, smooth->edf, 2);
         line_named(layout, name, name)->entries[index] =
             (Entry){arena_printf(layout->arena, "edf %s", edf), smooth->p};
     }

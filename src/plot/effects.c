@@ -253,7 +253,8 @@ static bool isolate_terms(Context *ctx, const ModelFrame *frame, const char *nam
         bool has_others = false;
         for (size_t i = 0; i < term.count; i++) {
             Reading reading = reading_of(frame, term.variables[i], name);
-            bool is_it = text_equal(frame->variables[term.variables[i]].name, name) || smooths_just(term, name);
+            bool is_it =
+                text_equal(frame->variables[term.variables[i]].name, name) || smooths_just(term, name);
             marked[t] |= is_it || reading.reads_it;
             has_others |= !is_it && reading.reads_others;
         }
@@ -324,7 +325,8 @@ bool plot_partial(Plot *plot, const Model *model, Cases cases, FitInterval inter
     if (!model_require_linear(plot->ctx, model, "plot partial"))
         return false;
     if (interval == INTERVAL_PREDICTION)
-        return refuse(plot->ctx, "one term's effect predicts no rows; use interval=confidence, or `plot fit`");
+        return refuse(plot->ctx,
+                      "one term's effect predicts no rows; use interval=confidence, or `plot fit`");
     bool *terms = arena_make(plot->scratch, bool, model->frame->formula.term_count);
     Variate own_rows = {0};
     double *positions = plot_numbers(plot, cases.count, &own_rows);
@@ -335,7 +337,8 @@ bool plot_partial(Plot *plot, const Model *model, Cases cases, FitInterval inter
         !component_at(plot->ctx, &component, model->frame, partial, NULL))
         return false;
     for (size_t row = 0; row < cases.count; row++) {
-        partial[row] += model->residuals->numbers[row] / model->settings.link->invert(model->linear[row]).slope;
+        partial[row] +=
+            model->residuals->numbers[row] / model->settings.link->invert(model->linear[row]).slope;
         positions[row] = (double)row;
     }
     cases.extra = own_rows.column;

@@ -25,6 +25,7 @@ FITS = [
     "multinom g ~ x", "ordinal g ~ x", "loglin count ~ g * h + k",
     "gee y ~ x + g, id=k, correlation=exchangeable", "gee yes ~ x, id=k, family=binomial, correlation=ar1",
     "mixed y ~ x + g + (1 | k)", "mixed y ~ x + (x | k), method=ml", "mixed yes ~ x + (1 | k), family=binomial",
+    "gam y ~ s(x, k=4) + g", "gam count ~ s(x, k=3), family=negbin", "gam yes ~ lo(x, span=1) + s(w, df=2), family=binomial",
 ]
 ON_A_FIT = [
     "anova m", "anova m, type=3", "confint m", "predict m", "predict m, at=[x=1]", "diagnose m", "check m", "vif m",

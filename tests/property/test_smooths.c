@@ -29,11 +29,11 @@ static Rates simulate(const char *response, const char *fit, size_t samples) {
     result_unref(run_script(session, "seed 1"));
     Rates rates = {0};
     for (size_t sample = 0; sample < samples; sample++) {
-        g_autoptr(Result) data = run_formatted(
-            session,
-            "new %d; let x = runif(); let z = rnorm(); let noise = runif(); let truth = sin(6 * x) + 0.5 * z; "
-            "let y = %s",
-            ROWS, response);
+        g_autoptr(Result) data = run_formatted(session,
+                                               "new %d; let x = runif(); let z = rnorm(); let noise = "
+                                               "runif(); let truth = sin(6 * x) + 0.5 * z; "
+                                               "let y = %s",
+                                               ROWS, response);
         g_autoptr(Result) model = run_formatted(session, "m = gam y ~ z + %s", fit);
         g_autoptr(Result) predicted = run_script(session, "predict m, scale=link");
         const double *truth = table_column(data->data, "truth")->numbers;
@@ -55,13 +55,13 @@ static void intervals_cover_and_tests_keep_their_size(void **state) {
     static const char *const cases[][2] = {
         {"truth + rnorm()", "s(x) + s(noise)"},
         {"rpois(exp(truth))", "s(x) + s(noise), family=poisson"},
-        {"rbinom(1, invlogit(truth))", "s(x) + s(noise), family=binomial"},
+        {"rbinom(5, invlogit(truth)) / 5", "s(x) + s(noise), family=binomial, weights=5"},
         {"truth + rnorm()", "s(x, df=6) + lo(noise)"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Rates rates = simulate(cases[i][0], cases[i][1], 300);
-        print_message("%s: curve %.3f, slope %.3f, false alarms %.3f\n", cases[i][1], rates.curve, rates.slope,
-                      rates.rejected);
+        print_message("%s: curve %.3f, slope %.3f, false alarms %.3f\n", cases[i][1], rates.curve,
+                      rates.slope, rates.rejected);
         assert_true(rates.curve > 0.92 && rates.curve < 0.98);
         assert_true(rates.slope > 0.91 && rates.slope < 0.99);
         assert_true(rates.rejected > 0.01 && rates.rejected < 0.09);
@@ -73,8 +73,9 @@ static void a_row_pulls_as_its_leverage_and_dfbetas_say(void **state) {
     (void)state;
     g_autoptr(Session) session = session_new((SessionOptions){.threads = 1});
     const char *terms = "z + g + lo(x) + s(v, df=3), weights=w";
-    result_unref(run_script(session, "seed 2; new 90; let x = exp(rnorm()); let v = runif(); let z = rnorm() + x; "
-                                     "let g = factor(row() %% 6); let w = runif(1, 3); let y = sin(x) + rnorm()"));
+    result_unref(run_script(session,
+                            "seed 2; new 90; let x = exp(rnorm()); let v = runif(); let z = rnorm() + x; "
+                            "let g = factor(row() %% 6); let w = runif(1, 3); let y = sin(x) + rnorm()"));
     g_autoptr(Result) fit = run_formatted(session, "m = gam y ~ %s", terms);
     g_autoptr(Result) cases = run_script(session, "diagnose m");
     const Model *model = fit->object;
@@ -83,17 +84,19 @@ static void a_row_pulls_as_its_leverage_and_dfbetas_say(void **state) {
         const Model *moved = refit->object;
         double leverage = numbers_of(cases, "cases", "leverage")[row];
         assert_close(leverage, moved->fitted->numbers[row] - model->fitted->numbers[row], 1e-8);
-        double without = numbers_of(cases, "cases", "dffits")[row] / sqrt(leverage * model->response.weights[row]);
+        double without =
+            numbers_of(cases, "cases", "dffits")[row] / sqrt(leverage * model->response.weights[row]);
         assert_close(numbers_of(cases, "dfbetas", "z")[row],
-                     (moved->coefficients[1] - model->coefficients[1]) * without * model->scale / model_se(model, 1),
+                     (moved->coefficients[1] - model->coefficients[1]) * without * model->scale /
+                         model_se(model, 1),
                      1e-7);
     }
 }
 
 static void a_fit_does_not_depend_on_units_order_or_threads(void **state) {
     (void)state;
-    static const char *const smooths[][2] = {{"s(x)", "s(1e9 - 1e3 * x)"}, {"s(x, df=4)", "s(1e9 + 1e3 * x, df=4)"},
-                                             {"lo(x)", "lo(1e-200 * x)"}};
+    static const char *const smooths[][2] = {
+        {"s(x)", "s(1e9 - 1e3 * x)"}, {"s(x, df=4)", "s(1e9 + 1e3 * x, df=4)"}, {"lo(x)", "lo(1e-200 * x)"}};
     const char *data = "seed 3; new 9000; let x = rnorm(); let y = rpois(exp(sin(x)))";
     for (size_t i = 0; i < G_N_ELEMENTS(smooths); i++) {
         g_autoptr(Session) one = session_new((SessionOptions){.threads = 1});

@@ -117,7 +117,8 @@ static bool explain_term(Explanation *out, const Result *subject, size_t term) {
 
 bool explain_distances(Explanation *out, const Result *subject) {
     const Formula *formula = &((const Model *)subject->object)->frame->formula;
-    for (size_t term = formula_ordinary_count(formula); formula_has_distances(formula) && term < formula->term_count; term++)
+    for (size_t term = formula_ordinary_count(formula);
+         formula_has_distances(formula) && term < formula->term_count; term++)
         if (!explain_term(out, subject, term))
             return false;
     return true;

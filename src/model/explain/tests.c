@@ -167,10 +167,11 @@ static bool explain_comparison(Explanation *out, const Result *subject) {
                 out, "There is no test between %s and %s: that needs one to be a smaller case of the other.",
                 names[0], names[1]);
         else
-            explain_evidence(
-                out, p,
-                phrase(out, "%s, with %s more parameter%s, describes the population better than %s",
-                       names[second_larger], NUMBER(round(10 * df) / 10), df == 1 ? "" : "s", names[!second_larger]));
+            explain_evidence(out, p,
+                             phrase(out,
+                                    "%s, with %s more parameter%s, describes the population better than %s",
+                                    names[second_larger], NUMBER(round(10 * df) / 10), df == 1 ? "" : "s",
+                                    names[!second_larger]));
     }
     explain_say(out, "The best of these may still be a poor model, which `check` would show. A p from a "
                      "model that was chosen on the same data is too small.");

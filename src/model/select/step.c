@@ -218,9 +218,9 @@ static bool show_steps(const Walk *walk, Result *result) {
     }
     const Model *model = walk->submodels->model;
     TableStyle style = {.headings = arena_printf(result->arena, "aic=AIC,aicc=AICc,bic=BIC,statistic=%s",
-                                                 !isinf(model->df_tests)   ? "F"
+                                                 !isinf(model->df_tests)        ? "F"
                                                  : model_terms_need_wald(model) ? "χ²"
-                                                                           : "G²")};
+                                                                                : "G²")};
     return result_show_table(result, "steps", builder_finish(walk->steps), style);
 }
 

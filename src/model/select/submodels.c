@@ -50,8 +50,8 @@ static void choose_scoring(Submodels *submodels) {
 }
 
 static Score score_of_model(const Model *model) {
-    return (Score){model->loglik, model->deviance, model->scale * model->scale, model->rank,
-                   model->converged, (double)model->rank - model_df_used(model)};
+    return (Score){model->loglik, model->deviance,  model->scale * model->scale,
+                   model->rank,   model->converged, (double)model->rank - model_df_used(model)};
 }
 
 static double response_unit(const Submodels *submodels) {
@@ -164,7 +164,9 @@ bool submodels_may_move(const Submodels *submodels, const bool *kept, size_t ter
         if (!kept[t] && term_contains(terms[term], terms[t]))
             return false;
     for (size_t t = submodels->term_count - 1;
-         kept[term] && t > term && (terms[t].distance || terms[t].smooth || terms[t].count > terms[term].count); t--)
+         kept[term] && t > term &&
+         (terms[t].distance || terms[t].smooth || terms[t].count > terms[term].count);
+         t--)
         if (kept[t] && term_contains(terms[t], terms[term]))
             return false;
     return true;

@@ -51,7 +51,8 @@ static bool show_penalised(Context *ctx, const Model *model, Result *result) {
         builder_text(rows, term->name);
         builder_numbers(rows, (double)term->knots, fit.edf, fit.df, fit.statistic, fit.p);
         if (fit.edf > 0.92 * (double)(term->knots - 1) && term->knots < smooths->each[s].distinct)
-            result_note(result, "`%s` uses nearly all that its %zu knots allow. See if a larger k changes it.",
+            result_note(result,
+                        "`%s` uses nearly all that its %zu knots allow. See if a larger k changes it.",
                         term->name, term->knots);
     }
     TableStyle style = {"Smooths by REML, each tested against no effect; an edf of 1 is a straight line",
@@ -70,7 +71,8 @@ static bool show_scored(Context *ctx, const Model *model, Result *result) {
         builder_numbers(rows, smooth->curve, fixed ? rise : f, f_upper(f, smooth->curve, model->df_tests));
     }
     TableStyle style = {"Smooths by local scoring, each tested against a straight line",
-                        fixed ? "df_nonparametric=curve df,statistic=χ²" : "df_nonparametric=curve df,statistic=F",
+                        fixed ? "df_nonparametric=curve df,statistic=χ²"
+                              : "df_nonparametric=curve df,statistic=F",
                         .show_missing = true};
     return result_show_table(result, "smooths", builder_finish(rows), style);
 }
@@ -80,7 +82,8 @@ static const char *title_of(Arena *arena, const Model *model) {
     return model_is_normal(model) ? "Additive model"
            : settings.family->fixed_scale && settings.link == link_named("logit")
                ? "Logistic additive model"
-               : arena_printf(arena, "%s additive model, %s link", settings.family->title, settings.link->name);
+               : arena_printf(arena, "%s additive model, %s link", settings.family->title,
+                              settings.link->name);
 }
 
 static bool describe(Context *ctx, const Model *model, Result *result) {
@@ -92,7 +95,9 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
         return false;
     for (const Smooth *smooth = smooths->each; smooth < smooths->each + smooths->count; smooth++)
         if (model->aliased[smooth->line])
-            result_note(result, "Other terms give the straight line between the ends of `%s`, which keeps only the bends about it.",
+            result_note(result,
+                        "Other terms give the straight line between the ends of `%s`, which keeps only the "
+                        "bends about it.",
                         smooth->term->name);
     result_number(result, "edf", model_df_used(model));
     double null_deviance = result_find_value(result, "null_deviance")->number;
@@ -100,9 +105,11 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     glm_show_deviances(model, result);
     if (model_is_normal(model))
         result_number(result, "sigma", model->scale);
-    result_show_values(result, model_is_normal(model) ? "Residual SD {sigma}; share of the deviance explained {explained}"
-                               : family->fixed_scale  ? "Share of the deviance explained {explained}"
-                                                      : "Dispersion {dispersion}; share of the deviance explained {explained}");
+    result_show_values(result, model_is_normal(model)
+                                   ? "Residual SD {sigma}; share of the deviance explained {explained}"
+                               : family->fixed_scale
+                                   ? "Share of the deviance explained {explained}"
+                                   : "Dispersion {dispersion}; share of the deviance explained {explained}");
     return true;
 }
 
@@ -112,13 +119,17 @@ static void explain(Explanation *out, const Model *model) {
     for (size_t s = 0; s < smooths->count; s++) {
         const char *x = smooths->each[s].term->predictor;
         SmoothFit fit = model->smooths[s];
-        const char *shape = fit.edf < 1.3 ? "is nearly straight" : fit.edf < 3.5 ? "bends gently" : "bends freely";
+        const char *shape = fit.edf < 1.3   ? "is nearly straight"
+                            : fit.edf < 3.5 ? "bends gently"
+                                            : "bends freely";
         if (!isnan(fit.p) && !model->separated)
-            explain_say(out, "The curve in %s %s, on %s effective df, and there is %s that it is not flat (%s).", x,
-                        shape, ROUNDED(fit.edf, 2), phrase_evidence(fit.p), phrase_p(out, fit.p));
+            explain_say(out,
+                        "The curve in %s %s, on %s effective df, and there is %s that it is not flat (%s).",
+                        x, shape, ROUNDED(fit.edf, 2), phrase_evidence(fit.p), phrase_p(out, fit.p));
     }
-    explain_say(out, "`plot partial` draws each. A curve is least sure at its ends, and beyond them it only goes "
-                     "on straight.");
+    explain_say(out,
+                "`plot partial` draws each. A curve is least sure at its ends, and beyond them it only goes "
+                "on straight.");
 }
 
 const ModelKind gam_kind = {
@@ -127,5 +138,6 @@ const ModelKind gam_kind = {
     linear_model_linearise,
     .design_on = design_on,
     .explain = explain,
-    .lacks = {[NEED_NO_PENALTY] = "a gam restrains its smooths; use `anova` and `plot partial`, or fit `lm` with poly()"},
+    .lacks = {[NEED_NO_PENALTY] =
+                  "a gam restrains its smooths; use `anova` and `plot partial`, or fit `lm` with poly()"},
     .noun = "an additive model"};

@@ -27,8 +27,8 @@ double penalty_for_df(const double *halving, size_t count, double df) {
     return least_passing(0, is_within_df, &(Budgeted){halving, count, df});
 }
 
-/* The upper tail of χ²(whole - 1) + a χ²(1) + b χ²(1), over an estimated scale, where a + b = 1 + part. That is
- * χ²(whole + 1) times a multiplier that depends on an angle, and on the share of the first summand, whose
+/* The upper tail of χ²(whole - 1) + a χ²(1) + b χ²(1), over an estimated scale, where a + b = 1 + part. That
+ * is χ²(whole + 1) times a multiplier that depends on an angle, and on the share of the first summand, whose
  * power (whole - 1) / 2 is uniform. Both are integrated out. */
 static double fractional_tail(double statistic, size_t whole, double part, double df_scale) {
     enum { ANGLES = 12, SHARES = 12 };

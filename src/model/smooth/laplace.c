@@ -20,7 +20,8 @@ VECTORISED static void find_scores(const GlmProblem *problem, GlmBlock rows, con
 #pragma GCC ivdep
     for (size_t i = 0; i < rows.fitted.count; i++) {
         Mean fitted = {rows.fitted.mean[i], rows.fitted.rest[i], rows.fitted.slope[i]};
-        scores[i] = rows.prior[i] * glm_residual(support, rows.y[i], fitted) * fitted.slope / rows.variances[i];
+        scores[i] =
+            rows.prior[i] * glm_residual(support, rows.y[i], fitted) * fitted.slope / rows.variances[i];
     }
 }
 

@@ -69,11 +69,13 @@ static bool start_loess(Scorer *scorer, Arena *arena, size_t s) {
     const SmoothTerm *term = smooth->term;
     size_t rows = scorer->model->frame->count;
     if ((double)rows * term->span + 1e-5 < term->degree + 3)
-        return refuse(scorer->ctx, "with span=%s, `%s` has under %d rows in each local fit; give a larger span",
+        return refuse(scorer->ctx,
+                      "with span=%s, `%s` has under %d rows in each local fit; give a larger span",
                       NUMBER(term->span), term->name, term->degree + 3);
     mem_auto double *places = mem_new(scorer->ctx, double, rows);
     for (size_t row = 0; places && row < rows; row++)
-        places[row] = natural_splines_place(smooth->splines, smooth_values(smooth, scorer->model->frame)[row]);
+        places[row] =
+            natural_splines_place(smooth->splines, smooth_values(smooth, scorer->model->frame)[row]);
     scorer->kernels->kernels[s] = arena_make(scorer->model->arena, LoessKernel, smooth->splines->knot_count);
     scorer->wide += smooth->splines->knot_count;
     return places && (scorer->weights || (scorer->weights = arena_array(scorer->ctx, arena, double, rows))) &&
@@ -105,8 +107,8 @@ static bool start(Scorer *scorer, Arena *arena) {
         if (scorer->smooths->each[s].term->smoother == SMOOTHER_LOESS && !start_loess(scorer, arena, s))
             return false;
     size_t wide = scorer->wide, picks = pick_count(scorer), size = scorer->size, most = MAX(wide + 1, picks);
-    model->instruments =
-        tall_beside_computed(model->arena, model->gradient, wide - model->count, evaluate_kernels, scorer->kernels);
+    model->instruments = tall_beside_computed(model->arena, model->gradient, wide - model->count,
+                                              evaluate_kernels, scorer->kernels);
     scorer->lsq = lsq_new(ctx, arena, model->instruments);
     scorer->picks = arena_array(ctx, arena, double, (wide + 1) * picks);
     scorer->straight = arena_array(ctx, arena, double, wide *picks);
@@ -154,8 +156,9 @@ static bool evaluate(Scorer *scorer) {
         return false;
     for (size_t s = 0; s < scorer->smooths->count; s++) {
         const NaturalSplines *splines = scorer->smooths->each[s].splines;
-        if (scorer->loesses[s] && !loess_kernels(scorer->ctx, scorer->loesses[s], scorer->weights, splines->knots,
-                                                 splines->knot_count, scorer->kernels->kernels[s]))
+        if (scorer->loesses[s] &&
+            !loess_kernels(scorer->ctx, scorer->loesses[s], scorer->weights, splines->knots,
+                           splines->knot_count, scorer->kernels->kernels[s]))
             return false;
     }
     if (!lsq_accumulate(scorer->ctx, scorer->lsq))
@@ -295,7 +298,8 @@ static bool score(Context *ctx, void *data) {
         irls->converged = squares <= 1e-13 * scale + 1e4 * irls_noise_floor(irls, scorer->lsq);
         if (irls->converged || steps == MOST_STEPS)
             return true;
-        if (irls->deviance_only && squares < 1) { /* theta is still moving, and can take turns with small steps */
+        if (irls->deviance_only &&
+            squares < 1) { /* theta is still moving, and can take turns with small steps */
             irls_move(irls, 1);
             return true;
         }
@@ -386,7 +390,8 @@ bool fit_by_local_scoring(Context *ctx, Model *model, Smooths *smooths, SmoothFi
                      arena_make(arena, Loess *, smooths->count),
                      .wide = model->count + 1,
                      .size = smooths->bends};
-    *scorer.kernels = (Kernels){smooths, model->frame, arena_make(model->arena, LoessKernel *, smooths->count)};
+    *scorer.kernels =
+        (Kernels){smooths, model->frame, arena_make(model->arena, LoessKernel *, smooths->count)};
     if (!scorer.irls || !start(&scorer, arena))
         return false;
     if (!isfinite(scorer.irls->deviance))

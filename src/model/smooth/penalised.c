@@ -75,7 +75,8 @@ static void start_penalty(Fitter *fitter, size_t s) {
     double *halving = fitter->scratch, low = INFINITY, high = -INFINITY;
     for (size_t i = 0; i < bends; i++) {
         size_t column = smooth->line + 1 + i;
-        halving[i] = MAX(lsq_product(fitter->irls->lsq, column, column), DBL_MIN) / smooth->splines->roughness[i];
+        halving[i] =
+            MAX(lsq_product(fitter->irls->lsq, column, column), DBL_MIN) / smooth->splines->roughness[i];
         low = fmin(low, log(halving[i]));
         high = fmax(high, log(halving[i]));
     }
@@ -117,7 +118,8 @@ static double scale_df(const Fitter *fitter) {
     double unpenalised = (double)(fitter->irls->rank - fitter->smooths->bends);
     double df = family->fixed_scale ? 0 : (double)model->n - unpenalised, last = 0;
     size_t rows = model->response.weights ? model->n : 1;
-    for (int round = 0; family == family_named("gamma") && round < 100 && fabs(df - last) > 1e-7 * df; round++) {
+    for (int round = 0; family == family_named("gamma") && round < 100 && fabs(df - last) > 1e-7 * df;
+         round++) {
         double sum = 0;
         for (size_t row = 0; row < rows; row++) {
             double shape = response_weight(&model->response, row) * df / fitter->reml.deviance;
@@ -176,7 +178,8 @@ static bool take_stock(Fitter *fitter, double *criterion) {
     return true;
 }
 
-/* In the logarithm of a penalty. Even a normal model's is limited, as taking off a large ridge loses digits. */
+/* In the logarithm of a penalty. Even a normal model's is limited, as taking off a large ridge loses digits.
+ */
 static double longest_reach(const Fitter *fitter) {
     return fitter->normal ? 12 : 5;
 }
@@ -247,7 +250,8 @@ static bool step_in_theta(Fitter *fitter, double criterion, double *step) {
     return true;
 }
 
-/* Theta is chosen by the same criterion, in turn with the penalties. Far above the mean, it is a Poisson's. */
+/* Theta is chosen by the same criterion, in turn with the penalties. Far above the mean, it is a Poisson's.
+ */
 static bool choose_theta_too(Fitter *fitter, bool *settled) {
     const Model *model = fitter->model;
     double *theta = &fitter->irls->problem.theta, criterion, step = INFINITY;

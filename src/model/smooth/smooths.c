@@ -47,26 +47,27 @@ static size_t place_at_values(const double *distinct, size_t count, size_t wante
 static size_t knots_wanted(const SmoothTerm *term) {
     return term->smoother == SMOOTHER_PENALISED  ? term->knots
            : term->smoother == SMOOTHER_FIXED_DF ? 20 + (size_t)(4 * term->df)
-                                                 : (size_t)(16 / MIN(term->span, 0.5));
+                                                 : (size_t)(20 / MIN(term->span, 0.5));
 }
 
 static bool check_distinct(Context *ctx, const Smooth *smooth, const Variable *variable, const char *x) {
     const SmoothTerm *term = smooth->term;
     size_t distinct = smooth->distinct;
     if (distinct < 3)
-        return refuse_at(ctx, variable->span,
-                         "`%s` has only %zu distinct value%s, too few for a curve; %s", x, distinct,
-                         text_plural(distinct), distinct == 1 ? "leave it out" : "add it as a plain term");
+        return refuse_at(ctx, variable->span, "`%s` has only %zu distinct value%s, too few for a curve; %s",
+                         x, distinct, text_plural(distinct),
+                         distinct == 1 ? "leave it out" : "add it as a plain term");
     if (term->smoother == SMOOTHER_PENALISED && distinct < term->knots)
         return refuse_at(ctx, variable->span,
                          "`%s` has only %zu distinct values, fewer than the %zu knots of its smooth; write "
                          "s(%s, k=%zu), or make it a factor",
                          x, distinct, term->knots, x, distinct);
     return term->smoother != SMOOTHER_FIXED_DF || term->df + 1 < (double)distinct ||
-           refuse_at(ctx, variable->span,
-                     "`%s` has only %zu distinct values, too few for df=%s; give a df below %zu, or make it a "
-                     "factor",
-                     x, distinct, NUMBER(term->df), distinct - 1);
+           refuse_at(
+               ctx, variable->span,
+               "`%s` has only %zu distinct values, too few for df=%s; give a df below %zu, or make it a "
+               "factor",
+               x, distinct, NUMBER(term->df), distinct - 1);
 }
 
 static bool check_gaps(Context *ctx, const double *knots, size_t count, const Variable *variable,
