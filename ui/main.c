@@ -1,3 +1,4 @@
+#include "confinement.h"
 #include "plain.h"
 #include "printer.h"
 #include "screen/terminal.h"
@@ -32,8 +33,7 @@ static int run_in_batch(const Scripts *scripts, const Options *options, Session 
     return all_ran ? EXIT_SUCCESS : EXIT_FAILED_STATEMENT;
 }
 
-static int run_at_prompt(Scripts *scripts, const Options *options, Session *session) {
-    bool panes = !options->plain && !options->json && isatty(STDOUT_FILENO) && terminal_is_capable();
+static int run_at_prompt(Scripts *scripts, const Options *options, Session *session, bool panes) {
     JournalFile *journal = journal_file_new();
     if (!scripts->has_statements)
         journal_file_offer(journal, scripts);
@@ -57,9 +57,11 @@ int main(int count, char **arguments) {
     g_auto(Scripts) scripts = {0};
     if (!scripts_gather(&scripts, &options))
         return EXIT_WRONG_CALL;
+    bool interactive = isatty(STDIN_FILENO) && (options.interactive || !scripts.has_statements);
+    bool panes = interactive && !options.plain && !options.json && isatty(STDOUT_FILENO) && terminal_is_capable();
+    panes = confinement_settle(&options.session.threads, panes);
     g_autoptr(Session) session = session_new(options.session);
     define_scalars(session, options.settings);
-    bool interactive = isatty(STDIN_FILENO) && (options.interactive || !scripts.has_statements);
-    return interactive ? run_at_prompt(&scripts, &options, session)
+    return interactive ? run_at_prompt(&scripts, &options, session, panes)
                        : run_in_batch(&scripts, &options, session);
 }

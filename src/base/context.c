@@ -7,12 +7,23 @@ void error_clear(Error *error) {
     *error = (Error){0};
 }
 
+/* A message that quotes a vast name or expression keeps its start and its way out. */
+static char *abridged(char *message) {
+    enum { HEAD = 200, TAIL = 300, LONGEST = 1000 };
+    size_t length = strlen(message);
+    if (length <= LONGEST)
+        return message;
+    g_autofree char *whole = message;
+    return g_strdup_printf("%.*s ... %s", (int)(g_utf8_find_next_char(whole + HEAD, NULL) - whole), whole,
+                           g_utf8_find_next_char(whole + length - TAIL, NULL));
+}
+
 void context_record(Context *ctx, Span span, const char *format, ...) {
     if (ctx->error.message)
         return;
     va_list arguments;
     va_start(arguments, format);
-    ctx->error.message = g_strdup_vprintf(format, arguments);
+    ctx->error.message = abridged(g_strdup_vprintf(format, arguments));
     va_end(arguments);
     ctx->error.span = span;
 }

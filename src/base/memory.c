@@ -25,11 +25,33 @@ typedef struct {
     size_t length; /* of the mapping; 0 for a block from malloc */
 } Header;
 
+size_t memory_address_limit(void) {
+    struct rlimit space = {RLIM_INFINITY}, data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return MIN(space.rlim_cur, data.rlim_cur);
+}
+
+/* The number that starts a file of the system's, or 0. */
+static size_t system_figure(const char *path) {
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoull(text, NULL, 10) : 0;
+}
+
+/* Under a limit on addresses, what no block may take: GLib and OpenMP abort if they find none. */
+static size_t spare_addresses(size_t allowed) {
+    return allowed == SIZE_MAX ? 0 : allowed / 32 + (size_t)12 * HUGE_PAGE;
+}
+
 size_t budget_default_limit(void) {
-    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    struct rlimit allowed;
-    if (getrlimit(RLIMIT_AS, &allowed) == 0 && allowed.rlim_cur < limit)
-        limit = allowed.rlim_cur;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), limit = (size_t)sysconf(_SC_PHYS_PAGES) * page;
+    size_t contained = system_figure("/sys/fs/cgroup/memory.max"), allowed = memory_address_limit();
+    if (contained)
+        limit = MIN(limit, contained);
+    if (allowed < SIZE_MAX) {
+        size_t taken = system_figure("/proc/self/statm") * page + spare_addresses(allowed);
+        limit = MIN(limit, allowed - MIN(taken, allowed));
+    }
     return limit / 5 * 4;
 }
 
@@ -52,15 +74,24 @@ static bool reserve(Budget *budget, size_t bytes) {
  * every column would fall in one cache set. */
 static char *map_block(Header *header) {
     size_t stagger = (size_t)CACHE_LINE * (1 + 9 * (atomic_fetch_add(&header->budget->mapped, 1) % 64));
-    header->length = round_up(header->bytes + stagger, HUGE_PAGE) + HUGE_PAGE;
+    size_t spare = spare_addresses(memory_address_limit());
+    header->length = round_up(header->bytes + stagger, HUGE_PAGE) + HUGE_PAGE + spare;
     char *start = mmap(NULL, header->length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
+    char *aligned = start + (round_up((size_t)start, HUGE_PAGE) - (size_t)start);
+    if (spare) { /* it was there to be had; give it back, with all else that the block does not need */
+        size_t needed = round_up(header->bytes + stagger, (size_t)sysconf(_SC_PAGESIZE));
+        munmap(aligned + needed, header->length - needed - (size_t)(aligned - start));
+        munmap(start, (size_t)(aligned - start));
+        start = aligned;
+        header->length = needed;
+    }
 #ifdef MADV_HUGEPAGE
     madvise(start, header->length, MADV_HUGEPAGE);
 #endif
     header->start = start;
-    return start + (round_up((size_t)start, HUGE_PAGE) - (size_t)start) + stagger;
+    return aligned + stagger;
 }
 
 static char *malloc_block(Header *header) {
@@ -70,14 +101,42 @@ static char *malloc_block(Header *header) {
     return start ? start + (round_up((size_t)start + sizeof(Header), alignment) - (size_t)start) : NULL;
 }
 
+char *memory_size_text(double bytes) {
+    static const char *const units[] = {"kB", "MB", "GB", "TB", "PB"};
+    size_t unit = 0;
+    for (bytes /= 1000; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    return g_strdup_printf("%.3g %s", bytes, units[unit]);
+}
+
 static void *refuse_size(Context *ctx, double bytes) {
     Budget *budget = ctx->budget;
     size_t used = MIN(atomic_load(&budget->used), budget->limit);
     ctx->error.fatal = true;
+    g_autofree char *needed = memory_size_text(bytes), *left = memory_size_text((double)(budget->limit - used)),
+                    *all = memory_size_text((double)budget->limit);
     return refuse_null(ctx,
-                       "not enough memory: this needs %.3g GB more, and %.3g GB of %.3g GB are free; "
+                       "not enough memory: this needs %s more, and %s of %s are free; "
                        "use fewer rows, columns or levels",
-                       bytes / 1e9, (double)(budget->limit - used) / 1e9, (double)budget->limit / 1e9);
+                       needed, left, all);
+}
+
+/* The budget had room, and the system had none. */
+static void *refuse_space(Context *ctx) {
+    size_t allowed = memory_address_limit();
+    g_autofree char *all = memory_size_text((double)(allowed < SIZE_MAX ? allowed : ctx->budget->limit));
+    ctx->error.fatal = true;
+    return refuse_null(ctx, "not enough memory: this needs more than is left of the %s allowed; use fewer rows, columns or groups", all);
+}
+
+bool memory_has_room(Context *ctx, double bytes) {
+    if (bytes + (double)atomic_load(&ctx->budget->used) > (double)ctx->budget->limit)
+        return refuse_size(ctx, bytes);
+    size_t spare = spare_addresses(memory_address_limit()), length = (size_t)bytes + spare;
+    if (!spare)
+        return true;
+    void *trial = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return trial == MAP_FAILED ? refuse_space(ctx) != NULL : munmap(trial, length) == 0;
 }
 
 void *mem_alloc(Context *ctx, size_t count, size_t size) {
@@ -91,8 +150,8 @@ void *mem_alloc(Context *ctx, size_t count, size_t size) {
     if (!block) {
         if (counted)
             atomic_fetch_sub(&ctx->budget->used, header.bytes);
-        return refuse_size(ctx, (double)header.bytes);
-    }
+ return refuse_space(ctx);
+ }
     ((Header *)block)[-1] = header;
     return block;
 }

@@ -12,8 +12,18 @@ struct Budget {
     void *owner;
 };
 
-/* Most of the machine's memory, or of the address space that the process is allowed. */
+/* The bytes that `ulimit -v` or `-d` lets the process map, or SIZE_MAX. */
+size_t memory_address_limit(void);
+
+/* Most of the memory of the machine or the container, or of the address space that is left. */
 size_t budget_default_limit(void);
+
+/* "1.6 GB", for a size that may be past any integer. For g_free. */
+char *memory_size_text(double bytes);
+
+/* For work that is about to keep so many bytes in small pieces, which the budget does not count and which
+ * cannot fail. Refuses unless they would fit. */
+bool memory_has_room(Context *ctx, double bytes);
 
 /* Each returns NULL, with an error that gives the size asked for, if the block cannot be had. */
 void *mem_alloc(Context *ctx, size_t count, size_t size);

@@ -9,6 +9,9 @@
 
 #include <time.h>
 
+/* Every group's result is kept until all are stacked. */
+enum { LEAST_RESULT_BYTES = 2000, GROUPS_BETWEEN_CHECKS = 64 };
+
 static bool choose_rows(Call *call) {
     const Statement *statement = call->statement;
     unsigned traits = statement->command->traits;
@@ -52,6 +55,8 @@ typedef struct {
 
 static bool run_one_group(Context *ctx, void *data, size_t group) {
     const GroupRuns *runs = data;
+    if (group % GROUPS_BETWEEN_CHECKS == 0 && !memory_has_room(ctx, 0))
+        return false;
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Rows) rows = rows_new(ctx, runs->groups->sizes[group]);
     if (!rows)
@@ -72,6 +77,8 @@ static bool run_each_group(Call *call, const Groups *groups) {
     size_t count = groups->by.count;
     if (count == 0)
         return refuse(call->ctx, "no row is in any group; check `if`, and the missing values in `by`");
+    if (!memory_has_room(call->ctx, (double)count * LEAST_RESULT_BYTES))
+        return context_prefix(call->ctx, "for %zu groups: ", count);
     g_autoptr(Rows) order = groups_order(call->ctx, groups->by);
     size_t *starts = arena_array(call->ctx, call->arena, size_t, count);
     Result **parts = arena_array(call->ctx, call->arena, Result *, count);
@@ -148,7 +155,8 @@ Result *runner_execute(const Runner *runner, const Statement *statement, Outcome
     double start = runner->sink ? seconds_now() : 0;
     Context *ctx = runner->ctx;
     Workspace *workspace = runner->workspace;
-    if (!context_continue(ctx) || !(statement = template_fill(ctx, arena, &workspace->names, statement)))
+    /* With braces in it, a statement in a loop can make new names without end. */
+    if (!context_continue(ctx) || (statement->templated && !memory_has_room(ctx, 0)) || !(statement = template_fill(ctx, arena, &workspace->names, statement)))
         return NULL;
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(Table) table = table_ref(workspace->table); /* the handler may replace the current one */

@@ -246,11 +246,11 @@ bool table_fits(Context *ctx, double rows, double columns, double row_bytes, con
         return refuse(ctx, "the result would have %s rows, and a table holds at most %zu; %s", NUMBER(rows),
                       MOST_ROWS, way_out);
     double bytes = rows * (row_bytes + sizeof(Row)) + columns * BYTES_BESIDE_CELLS;
-    return bytes <= (double)ctx->budget->limit ||
-           refuse(
-               ctx,
-               "the result would have %s rows and %s columns, and need %.3g GB of the %.3g GB of memory; %s",
-               NUMBER(rows), NUMBER(columns), bytes / 1e9, (double)ctx->budget->limit / 1e9, way_out);
+    if (bytes <= (double)ctx->budget->limit)
+        return true;
+    g_autofree char *needed = memory_size_text(bytes), *all = memory_size_text((double)ctx->budget->limit);
+    return refuse(ctx, "the result would have %s rows and %s columns, and need %s of the %s of memory; %s",
+               NUMBER(rows), NUMBER(columns), needed, all, way_out);
 }
 
 bool table_can_match(const Table *table, const Table *other) {

@@ -87,7 +87,7 @@ static const char *skip_blank(const char *at) {
  * statement, and not the rest of the script. */
 static const char *skip_to_token(Lexer *lexer) {
     const char *at = skip_blank(lexer->text + lexer->at);
-    if (!lexer->goes_on && lexer->depth == 0)
+    if ((!lexer->goes_on && lexer->depth == 0) || lexer->depth > MOST_NESTING)
         return at;
     const char *next = at;
     while (*next == '\n')

@@ -55,6 +55,8 @@ typedef struct {
     bool quoted; /* a name in backticks */
 } Token;
 
+enum { MOST_NESTING = 200 };
+
 /* Copy it to look ahead. */
 typedef struct {
     const char *text;

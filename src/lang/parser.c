@@ -10,6 +10,13 @@ enum { SIGN_PRECEDENCE = 10 }; /* between `:` and `^` */
 void parser_advance(Parser *parser) {
     parser->last_end = parser->token.span.end;
     parser->token = lexer_next(&parser->lexer);
+    parser->tokens++;
+}
+
+bool parser_check_length(Parser *parser) {
+    return parser->tokens <= MOST_TOKENS ||
+           refuse_at(parser->ctx, parser->token.span,
+                     "a statement, with its block, has at most %d words and signs; split it, or put the values in a table", MOST_TOKENS);
 }
 
 Token parser_peek(const Parser *parser) {
@@ -281,7 +288,9 @@ static bool is_ordering(Operator op) {
 
 /* Precedence climbing. */
 static const Node *parse_operators(Parser *parser, int lowest) {
-    if (parser->nesting >= MOST_NESTING)
+    if (!parser_check_length(parser))
+ return NULL;
+ if (parser->nesting >= MOST_NESTING)
         return refuse_null_at(parser->ctx, parser->token.span,
                               "this is nested more than %d deep; compute it in steps", MOST_NESTING);
     parser->nesting++;

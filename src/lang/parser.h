@@ -3,7 +3,7 @@
 
 #include "lang/node.h"
 
-enum { MOST_NESTING = 200, MOST_HEIGHT = 5000 };
+enum { MOST_HEIGHT = 5000, MOST_TOKENS = 200000 };
 
 typedef struct {
     Context *ctx;
@@ -11,11 +11,14 @@ typedef struct {
     Lexer lexer;
     Token token;     /* the next one, not yet used */
     size_t last_end; /* of the one before */
+    size_t tokens;   /* read so far */
     int nesting;
     bool choosing; /* between choices of columns, where spaces matter */
 } Parser;
 
 void parser_advance(Parser *parser);
+/* Refuses a statement that has grown too long to hold. */
+bool parser_check_length(Parser *parser);
 Token parser_peek(const Parser *parser);
 /* Whether the next token is this word, without backticks. */
 const char *parser_token_text(const Parser *parser);

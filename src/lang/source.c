@@ -1,7 +1,10 @@
 #include "lang/source.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
+
+enum { LONGEST_SCRIPT = 16000000 };
 
 static size_t count_lines(const char *from, const char *to) {
     size_t lines = 0;
@@ -18,15 +21,19 @@ bool source_check(Context *ctx, const char *name, const char *text, size_t lengt
 }
 
 char *source_read(Context *ctx, const char *path) {
-    g_autofree char *text = NULL;
     g_autofree char *name = g_filename_display_name(path);
-    size_t length;
-    if (!g_file_get_contents(path, &text, &length, NULL))
-        return refuse_null(ctx, "cannot read the script `%s`: %s; check its name and folder", name,
-                           strerror(errno));
-    if (!source_check(ctx, name, text, length))
-        return NULL;
-    return g_str_has_prefix(text, "\uFEFF") ? g_strdup(text + strlen("\uFEFF")) : g_steal_pointer(&text);
+    g_autofree char *text = g_try_malloc(LONGEST_SCRIPT + 1);
+    FILE *file = text ? fopen(path, "re") : NULL;
+    size_t length = file ? fread(text, 1, LONGEST_SCRIPT + 1, file) : 0;
+    int failure = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (!file || failure)
+        return refuse_null(ctx, "cannot read the script `%s`: %s; check its name and folder", name, strerror(failure));
+    if (length > LONGEST_SCRIPT)
+        return refuse_null(ctx, "the script `%s` is longer than %d MB, which is the most; keep data in a file of their own, and `use` that", name, LONGEST_SCRIPT / 1000000);
+    text[length] = '\0';
+    return source_check(ctx, name, text, length) ? g_strdup(text + (g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0)) : NULL;
 }
 
 void source_locate(const Source *source, Error *error, Span otherwise, size_t line) {

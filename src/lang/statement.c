@@ -47,15 +47,24 @@ static bool refuse_command(Parser *parser, const Reader *reader, const Statement
                      value ? way_out : suggestion_text(&near, way_out));
 }
 
+static const Command *command_at(const Parser *parser, const Reader *reader) {
+    CommandTable command = reader->commands;
+    while (*command && !parser_at_word(parser, (*command)->name))
+        command++;
+    return *command;
+}
+
+static bool is_named(const Parser *parser) {
+    return parser->token.kind == TOKEN_NAME && parser_peek(parser).kind == TOKEN_EQUALS;
+}
+
 static bool parse_head(Parser *parser, const Reader *reader, Statement *statement) {
-    if (parser->token.kind == TOKEN_NAME && parser_peek(parser).kind == TOKEN_EQUALS) {
+    if (is_named(parser)) {
         if (!(statement->name = parse_name(parser, "a name")))
             return false;
         parser_advance(parser);
     }
-    for (CommandTable command = reader->commands; *command && !statement->command; command++)
-        if (parser_at_word(parser, (*command)->name))
-            statement->command = *command;
+    statement->command = command_at(parser, reader);
     return statement->command || refuse_command(parser, reader, statement);
 }
 
@@ -298,18 +307,31 @@ static void skip_to_end(Parser *parser) {
         parser_advance(parser);
 }
 
+/* To the `end` of the block under way, with no recursion and no memory. */
+static void skip_block(Parser *parser, const Reader *reader) {
+    for (size_t open = 1; skip_empty_statements(parser); skip_to_end(parser)) {
+        if (parser_at_word(parser, "end") && --open == 0)
+            return;
+        for (int step = is_named(parser) ? 2 : 0; step > 0; step--)
+            parser_advance(parser);
+        const Command *command = command_at(parser, reader);
+        open += command && command->body != BODY_NONE;
+    }
+}
+
 static Statement *parse_statement(Parser *parser, Reader *reader, int depth);
 
 static void parse_statement_body(Parser *parser, Reader *reader, Statement *statement, int depth) {
     if (depth >= MOST_BLOCK_NESTING) {
         refuse_at(parser->ctx, statement->span, "blocks are nested more than %d deep; use fewer",
                   MOST_BLOCK_NESTING);
-        while (skip_empty_statements(parser))
-            skip_to_end(parser);
-    }
+        skip_block(parser, reader);
+ }
     while (skip_empty_statements(parser) && !parser_at_word(parser, "end")) {
         const Statement *inner = parse_statement(parser, reader, depth + 1);
         *arena_push(parser->arena, statement->body, statement->body_count) = inner;
+ if (!parser_check_length(parser))
+   skip_block(parser, reader);
     }
     if (parser->token.kind == TOKEN_END) {
         refuse_endless(parser, statement);

@@ -10,6 +10,12 @@ void linalg_use_one_thread(void) {
     openblas_set_num_threads(1);
 }
 
+/* It maps one for each thread that it is told to use, and never unmaps those that it no longer needs. */
+void linalg_reserve_buffers(int callers) {
+    openblas_set_num_threads(1 + callers);
+    linalg_use_one_thread();
+}
+
 /* Every call to OpenBLAS takes one lock, which costs more than a small factorisation, and which threads that
  * are each fitting small models would queue for. */
 enum { LAPACK_FROM = 12 };

@@ -5,6 +5,8 @@
 
 /* Only the parallel loop makes threads. OpenBLAS keeps this setting for each thread that calls it. */
 void linalg_use_one_thread(void);
+/* Has OpenBLAS map now the buffers that so many threads will borrow when they call it at once. */
+void linalg_reserve_buffers(int callers);
 
 /* Replaces the upper triangle of a symmetric matrix by R, where RᵀR is the matrix. False, with no error, if
  * it is not positive definite. */
