@@ -4,7 +4,7 @@
 #include "numeric/crossprod.h"
 #include "numeric/decompose.h"
 #include "numeric/linalg.h"
-#include "numeric/tiles.h"
+
 
 #include <math.h>
 #include <string.h>
@@ -34,38 +34,18 @@ VECTORISED static void rescale(const double *x, double centre, double scale, siz
         out[i] = (x[i] - centre) * scale;
 }
 
-typedef struct {
-    ScaledMatrix z;
-    const double *b;
-    size_t count;
-    double *const *out;
-} Product;
-
-static void multiply_block(void *data, size_t stripe, const TallBlock *block) {
-    (void)stripe;
-    const Product *product = data;
-    size_t inner = product->z.x.count;
-    for (size_t j = 0; j < inner; j++) {
-        double *packed = block->scratch + j * block->stride;
-        rescale(block->dense[j], centre_of(product->z, j), scale_of(product->z, j), block->count, packed);
+static void load_scaled(const void *source, TallBlock *block) {
+    const ScaledMatrix *z = source;
+    for (size_t j = 0; j < z->x.count; j++) {
+        double *packed = block->number_space + j * block->stride;
+        rescale(z->x.columns[j] + block->start, centre_of(*z, j), scale_of(*z, j), block->count, packed);
         block->dense[j] = packed;
-    }
-    for (size_t first = 0; first < product->count; first += TALL_PANEL) {
-        size_t count = MIN(product->count - first, TALL_PANEL);
-        tiles_multiply((Multiplication){block->dense, product->b + first * inner, block->panel, block->count,
-                                        inner, count, inner, block->stride});
-        for (size_t k = 0; k < count; k++)
-            memcpy(product->out[first + k] + block->start, block->panel + k * block->stride,
-                   block->count * sizeof(double));
     }
 }
 
 bool scaled_multiply(Context *ctx, ScaledMatrix z, const double *b, size_t count, double *const *out) {
-    g_autoptr(Arena) arena = arena_new();
-    const TallMatrix *matrix = tall_of_columns(arena, z.x.columns, z.x.count, z.x.rows);
-    return tall_pass(ctx, matrix,
-                     (TallPass){tall_stripes(matrix, 0), z.x.count, (double)(z.x.count * count) / 20,
-                                multiply_block, &(Product){z, b, count, out}});
+    TallMatrix matrix = {z.x.rows, z.x.count, .dense_count = z.x.count, .load = load_scaled, .source = &z};
+    return tall_apply_all(ctx, &matrix, b, count, out);
 }
 
 /* The upper triangle of ZᵀZ. */
