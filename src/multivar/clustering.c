@@ -3,9 +3,10 @@
 #include "base/simd.h"
 #include "frame/builder.h"
 #include "frame/factor.h"
+#include "multivar/explain_maps.h"
 #include "numeric/partition.h"
 
-const ResultKind clustering_kind = {"clustering", "make one with `cluster`"};
+const ResultKind clustering_kind = {"clustering", "make one with `cluster`", explain_clustering};
 
 static uint32_t find_root(uint32_t *parents, uint32_t row) {
     while (parents[row] != row)

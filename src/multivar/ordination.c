@@ -1,11 +1,12 @@
 #include "multivar/ordination.h"
 
+#include "multivar/explain_maps.h"
 #include "multivar/row_names.h"
 #include "numeric/decompose.h"
 
 enum { PRINTED_DIMS = 5, PRINTED_COMPONENTS = 10, PRINTED_SCORES = 10 };
 
-const ResultKind ordination_kind = {"result with axes", "make one with `pca`, `ca`, `mds`, `rda` or `cca`"};
+const ResultKind ordination_kind = {"result with axes", "make one with `pca`, `ca`, `mds`, `rda` or `cca`", explain_ordination};
 
 Ordination *ordination_new(Context *ctx, Result *result, const char *title, const Table *source,
                            const Rows *rows) {

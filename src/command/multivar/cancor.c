@@ -1,7 +1,9 @@
 #include "command/call.h"
 #include "multivar/manova.h"
+#include "multivar/explain_tests.h"
 
 static bool run(Call *call) {
+    call->result->kind = &cancor_kind;
     FrameRequest request = {call->arguments[0], .not_in_dot = option_node(call, "by")};
     const ModelFrame *frame = frame_new(&call->scope, call->arena, request);
     return frame && cancor_report(call->ctx, frame, call->result);

@@ -1,6 +1,7 @@
 #include "multivar/envfit.h"
 #include "command/multivar/permutations.h"
 #include "command/own_rows.h"
+#include "multivar/explain_tests.h"
 
 static bool require_single_columns(Call *call, const ModelFrame *frame, Span span) {
     const Formula *formula = &frame->formula;
@@ -14,6 +15,7 @@ static bool require_single_columns(Call *call, const ModelFrame *frame, Span spa
 }
 
 static bool run(Call *call) {
+    call->result->kind = &envfit_kind;
     const Node *formula = node_bare(call->arguments[0]), *strata = option_node(call, "strata");
     if (!node_is(formula, OP_TILDE) || formula->count != 2)
         return refuse_at(

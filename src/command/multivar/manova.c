@@ -1,7 +1,9 @@
 #include "multivar/manova.h"
 #include "command/call.h"
+#include "multivar/explain_tests.h"
 
 static bool run(Call *call) {
+    call->result->kind = &manova_kind;
     FrameRequest request = {call->arguments[0], .not_in_dot = option_node(call, "by")};
     const ModelFrame *frame = frame_new(&call->scope, call->arena, request);
     return frame && manova_report(call->ctx, frame, (AnovaType)option_number(call, "type"), call->result);

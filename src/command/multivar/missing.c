@@ -1,7 +1,9 @@
 #include "command/call.h"
 #include "multivar/missingness.h"
+#include "multivar/explain_tests.h"
 
 static bool run(Call *call) {
+    call->result->kind = &missing_kind;
     const Table *data = call_columns(call, ANY_TYPE);
     if (data && (data->rows == 0 || data->count == 0))
         return refuse(call->ctx, "there are no %s to look at; check the table, and any `if`",

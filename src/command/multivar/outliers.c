@@ -1,7 +1,9 @@
 #include "multivar/outliers.h"
 #include "command/multivar/ordinations.h"
+#include "multivar/explain_tests.h"
 
 static bool run(Call *call) {
+    call->result->kind = &outliers_kind;
     const Table *data;
     const Ordination *chosen = ordination_of_columns(call, "Mahalanobis distances from the centroid", &data);
     return chosen && outliers_report(call->ctx, data, chosen->source, chosen->rows, call->result);
