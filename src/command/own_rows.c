@@ -17,10 +17,7 @@ static Rows *find_rows(const Scope *scope, const Table *own) {
     return found;
 }
 
-bool own_rows_scope(Call *call, OwnRows own, Scope *scope) {
-    g_autoptr(Table) rows = table_on_rows(call->ctx, own.source, own.rows);
-    if (!rows)
-        return false;
+static bool choose_scope(Call *call, OwnRows own, const Table *rows, Scope *scope) {
     const Table *table = call->scope.table;
     bool chosen = call->statement->condition || option_given(call, "data");
     bool related = table && table_can_match(table, rows);
@@ -59,18 +56,16 @@ static void note_mention(const Node *name, void *data) {
 }
 
 /* Where the source is read in place of the current table, the user may have meant the latter's columns. */
-static bool check_mentions(Call *call, OwnRows own, const Table *rows, const Node *terms, const Node *extra) {
-    Mentions mentions = {call->scope.table, own.source};
-    node_each_name(terms, note_mention, &mentions);
-    if (extra)
-        node_each_name(extra, note_mention, &mentions);
+static bool check_mentions(Call *call, OwnRows own, const Table *rows, const Node *const read[2]) {
+ Mentions mentions = {call->scope.table, own.source};
+ for (size_t i = 0; i < 2; i++)
+   if (read[i]) node_each_name(read[i], note_mention, &mentions);
     bool related = table_can_match(mentions.current, rows);
     const Node *newer = mentions.newer;
     if (newer && related)
         return refuse_at(call->ctx, newer->span,
                          "`%s` was made after `%s`, and the table has since lost some of the rows; run `%s` "
-                         "again, or add `if complete(%s)` to test the rows that are left",
-                         newer->name, own.maker, own.maker, name_code(call->arena, newer->name));
+                         "again%s", newer->name, own.maker, own.maker, own.needs_all ? "" : arena_printf(call->arena, ", or add `if complete(%s)` to use the rows that are left", name_code(call->arena, newer->name)));
     if (newer)
         return refuse_at(
             call->ctx, newer->span,
@@ -79,9 +74,15 @@ static bool check_mentions(Call *call, OwnRows own, const Table *rows, const Nod
             newer->name, own.maker, own.maker);
     if (mentions.shared && !related)
         result_note(call->result,
-                    "The terms were read from the table that `%s` used, not from the current one.",
+                    "The columns were read from the table that `%s` used, not from the current one.",
                     own.maker);
     return true;
+}
+
+bool own_rows_scope(Call *call, OwnRows own, const Node *const read[2], Scope *scope) {
+    g_autoptr(Table) rows = table_on_rows(call->ctx, own.source, own.rows);
+    return rows && choose_scope(call, own, rows, scope) &&
+           (!call->scope.table || scope->table == call->scope.table || check_mentions(call, own, rows, read));
 }
 
 const ModelFrame *own_rows_terms(Call *call, OwnRows own, const Node *formula, const Node *extra,
@@ -89,10 +90,7 @@ const ModelFrame *own_rows_terms(Call *call, OwnRows own, const Node *formula, c
     Context *ctx = call->ctx;
     g_autoptr(Table) rows = table_on_rows(ctx, own.source, own.rows);
     Scope scope;
-    if (!rows || !own_rows_scope(call, own, &scope))
-        return NULL;
-    if (call->scope.table && scope.table != call->scope.table &&
-        !check_mentions(call, own, rows, formula->children[1], extra))
+    if (!rows || !own_rows_scope(call, own, (const Node *[]){formula->children[1], extra}, &scope))
         return NULL;
     Node *right = node_new(call->arena, NODE_UNARY, formula->span, formula->children + 1, 1);
     right->op = OP_TILDE;

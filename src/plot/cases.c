@@ -1,7 +1,7 @@
 /* Choosing and grouping the cases of a plot. */
 #include "plot/plot.h"
 
-#include "base/text.h"
+
 #include "frame/factor.h"
 #include "frame/groups.h"
 
@@ -34,6 +34,16 @@ static void find_flaws(const Column *column, bool log, uint8_t *flaws) {
     }
 }
 
+static void note_missing(Plot *plot, const Cases *cases, size_t dropped) {
+    const Variate variates[] = {cases->x, cases->y, cases->group, {"weights", cases->weights}};
+    const char *names[G_N_ELEMENTS(variates)];
+    size_t count = 0;
+    for (size_t i = 0; dropped && i < G_N_ELEMENTS(variates); i++)
+        if (variates[i].name && variates[i].column && column_count_missing(variates[i].column))
+            names[count++] = variates[i].name;
+    result_dropped(plot->result, dropped, names, count);
+}
+
 bool cases_complete(Plot *plot, Cases *cases) {
     static const char *const reasons[FLAW_COUNT] = {[FLAW_NOT_POSITIVE] =
                                                         "a value that is not above 0, on a log scale",
@@ -61,11 +71,11 @@ bool cases_complete(Plot *plot, Cases *cases) {
                       "no row can be plotted, as each has %s; `summary` shows what the columns hold",
                       counts[flaws[0]] == cases->count ? reasons[flaws[0]]
                                                        : "a value that is missing or off the scale");
-    for (Flaw flaw = FLAW_MISSING; flaw > FLAW_NONE; flaw--)
-        if (counts[flaw])
-            result_note(plot->result, "Left out %zu row%s with %s.", counts[flaw], text_plural(counts[flaw]),
-                        reasons[flaw]);
     result_number(plot->result, "n", (double)kept->count);
+    note_missing(plot, cases, counts[FLAW_MISSING]);
+    for (Flaw flaw = FLAW_INFINITE; flaw > FLAW_NONE; flaw--)
+        if (counts[flaw])
+            result_note(plot->result, "%zu row%s left out for %s.", counts[flaw], counts[flaw] == 1 ? " was" : "s were", reasons[flaw]);
     result_number(plot->result, "dropped", (double)(cases->count - kept->count));
     return cases_take(plot, cases, kept) && (!cases->group.column || plot_as_factor(plot, &cases->group));
 }

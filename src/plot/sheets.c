@@ -27,14 +27,17 @@ static Rows *complete_cases(Plot *plot, const Sheet *sheet, const Table *data, c
     Rows *kept = arena_own(plot->scratch, rows_where(plot->ctx, usable, cases->count), rows_unref);
     if (kept && kept->count == 0)
         return refuse_null(plot->ctx, "there are no complete rows to plot; check the columns, and any `if`");
-    if (kept) {
-        size_t dropped = cases->count - kept->count;
-        result_number(plot->result, "n", (double)kept->count);
-        result_number(plot->result, "dropped", (double)dropped);
-        if (dropped)
-            result_note(plot->result, "Left out %zu row%s with a missing value.", dropped,
-                        text_plural(dropped));
-    }
+    if (!kept)
+        return NULL;
+    const char **lacking = NULL;
+    size_t count = 0;
+    for (size_t j = 0; sheet->kind >= SHEET_STARS && j < sheet->count; j++)
+        if (column_count_missing(data->columns[j]))
+            *arena_push(plot->scratch, lacking, count) = table_name(data, j);
+    if (cases->group.column && column_count_missing(cases->group.column))
+        *arena_push(plot->scratch, lacking, count) = cases->group.name;
+    result_number(plot->result, "n", (double)kept->count);
+    result_dropped(plot->result, cases->count - kept->count, lacking, count);
     return kept;
 }
 
@@ -129,6 +132,7 @@ bool plot_sheet(Plot *plot, SheetKind kind, const Table *data, Cases cases) {
     if (!take_columns(plot, data, rows, sheet) || !name_rows(plot, &cases, rows, sheet))
         return false;
     write_key(plot->arena, sheet);
+ sheet->part = sheet_whole(sheet);
     figure_set_panels(plot->arena, plot->figure, 1, 1)->sheet = sheet;
     return kind != SHEET_PAIRS || correlate(plot, sheet);
 }

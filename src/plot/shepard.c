@@ -1,5 +1,5 @@
 /* Shepard's diagram: each pair's distance in a map against its dissimilarity. */
-#include "plot/dissimilarities.h"
+#include "plot/shepard.h"
 
 /* Only the corners of the staircase. */
 static bool draw_steps(Plot *plot, Panel *panel, const double *x, const double *fits, size_t count) {

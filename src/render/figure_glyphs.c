@@ -99,7 +99,7 @@ static void draw_glyph(const Canvas *box, const Sheet *sheet, size_t row) {
     canvas_text(box, start + indent, 0, label, STYLE_PLAIN, box->width + 1 - indent);
 }
 
-void draw_glyphs(const Canvas *window, const Sheet *sheet) {
+Sight draw_glyphs(const Canvas *window, const Sheet *sheet) {
     Sizes sizes = sizes_of(sheet);
     int room = window->height - flow_key(NULL, sheet, window->width, 0);
     int size = sheet->kind == SHEET_FACES && window->page->ascii ? sizes.least : sizes.most;
@@ -109,10 +109,11 @@ void draw_glyphs(const Canvas *window, const Sheet *sheet) {
     int across = per_line(window->width, size), lines = MAX(room - !all, 0) / (size + 1);
     int count = 2 * size > window->width ? 0 : MIN((int)sheet->rows, across * lines),
         next = window->height - 1;
+ size_t first = MIN(sheet->part.down.start, sheet->rows - (size_t)count);
     for (int i = 0; i < count; i++) {
         int bottom = window->height - (i / across + 1) * (size + 1);
         Canvas box = canvas_window(window, i % across * (2 * size + GAP), bottom, 2 * size, size + 1);
-        draw_glyph(&box, sheet, (size_t)i);
+        draw_glyph(&box, sheet, first + (size_t)i);
         next = bottom - 1;
     }
     if ((size_t)count < sheet->rows)
@@ -120,6 +121,7 @@ void draw_glyphs(const Canvas *window, const Sheet *sheet) {
                     arena_printf(window->arena, "no room for %zu of the rows", sheet->rows - (size_t)count),
                     STYLE_FAINT, INT_MAX);
     flow_key(window, sheet, window->width, next);
+ return (Sight){{{first, first + (size_t)count}, {0, sheet->count}}, sheet->rows, sheet->count, .flows = true};
 }
 
 int glyphs_height(const Sheet *sheet, int width) {

@@ -1,10 +1,11 @@
 /* The points of a map, every one of which should be seen and named. A point whose cell is taken moves to the
- * nearest free one, and a label with no room beside its point stands further off, on a leader. */
+ * nearest free one, and a label with no room beside its point stands further off, on a leader. Failing
+ * that, the point is drawn as a letter, which a key at the side explains. */
 #include "render/figure_marks.h"
 
 #include <string.h>
 
-enum { LONGEST_LABEL = 24, LONGEST_LEADER = 7, MOST_ROUNDS = 24, LEFT_OUT = 1000, VITAL_WEIGHT = 10 };
+enum { LONGEST_LABEL = 24, LONGEST_LEADER = 12, MOST_ROUNDS = 24, LEFT_OUT = 1000, VITAL_WEIGHT = 10 };
 
 static const Symbol NOTHING = {0};
 
@@ -16,7 +17,7 @@ static bool is_taken(const Canvas *canvas, int column, int row) {
 static Landmark nearest_free(const Area *area, double x, double y) {
     Landmark wanted = {cell_of(x), cell_of(y)}, best = wanted;
     bool line = area->y.axis->hidden;
-    int across = line ? 0 : 1, up = line ? 3 : 1;
+    int across = line ? 0 : 2, up = line ? 3 : 1;
     double least = INFINITY;
     for (int row = wanted.row + up; row >= wanted.row - up; row--)
         for (int column = wanted.column - across; column <= wanted.column + across; column++) {
@@ -147,8 +148,7 @@ static void reserve(const Plan *plan, Landmark mark, Placing placing) {
         memset(use_at(plan, placing.start, row_of(mark, placing)), LABEL, (size_t)placing.width);
 }
 
-/* Places the labels greedily, in the given order, and returns the total cost. */
-static int plan_labels(const Plan *plan, const size_t *order, Placing *placings) {
+static void clear_plan(const Plan *plan) {
     const Canvas *canvas = &plan->area->canvas;
     for (int row = 0; row < canvas->height; row++)
         for (int column = 0; column < canvas->width; column++) {
@@ -160,6 +160,11 @@ static int plan_labels(const Plan *plan, const size_t *order, Placing *placings)
     for (const Landmark *mark = plan->area->landmarks;
          mark < plan->area->landmarks + plan->area->landmark_count; mark++)
         *use_at(plan, mark->column, mark->row) = POINT;
+}
+
+/* Places the labels greedily, in the given order, and returns the total cost. */
+static int plan_labels(const Plan *plan, const size_t *order, Placing *placings) {
+    clear_plan(plan);
     int total = 0;
     for (size_t i = 0; i < plan->area->landmark_count; i++) {
         Landmark mark = plan->area->landmarks[order[i]];
@@ -168,6 +173,14 @@ static int plan_labels(const Plan *plan, const size_t *order, Placing *placings)
         total += placing.cost == LEFT_OUT && mark.vital ? VITAL_WEIGHT * LEFT_OUT : placing.cost;
     }
     return total;
+}
+
+/* A guide stops short of the text. */
+static void put_text(const Canvas *canvas, int start, int row, const char *text, Style style, int width) {
+    canvas_text(canvas, start, row, text, style, width);
+    for (int column = start - 1; column <= start + width; column += width + 1)
+        if (canvas_holds(canvas, column, row))
+            canvas_put(canvas, column, row, NOTHING, (Ink){STYLE_PLAIN, LAYER_GUIDE});
 }
 
 static void put_label(const Area *area, Landmark mark, Placing placing) {
@@ -181,12 +194,58 @@ static void put_label(const Area *area, Landmark mark, Placing placing) {
     for (int step = 1; step <= placing.gap; step++)
         canvas_put(canvas, mark.column + step * placing.across, mark.row + step * placing.up, leader,
                    (Ink){style, LAYER_POINT});
-    int row = row_of(mark, placing);
-    canvas_text(canvas, placing.start, row, mark.label, style, placing.width);
-    /* A guide stops short of the text. */
-    for (int column = placing.start - 1; column <= placing.start + placing.width; column += placing.width + 1)
-        if (canvas_holds(canvas, column, row))
-            canvas_put(canvas, column, row, NOTHING, (Ink){STYLE_PLAIN, LAYER_GUIDE});
+    put_text(canvas, placing.start, row_of(mark, placing), mark.label, style, placing.width);
+}
+
+enum { LETTER_ROOM = sizeof "a: " - 1, SHORTEST_KEYED = 8 };
+
+static bool is_open(const Plan *plan, int start, int row, int width) {
+    for (int column = start - 2; column < start + width + 2; column++) {
+        bool under = column >= start && column < start + width;
+        if (under ? !use_at(plan, column, row) || is_used(plan, column, row, LINE) : is_used(plan, column, row, LEADER))
+            return false;
+    }
+    return true;
+}
+
+/* Entries stand in columns of `pitch`, from the right edge and the left one inward. */
+static bool put_key_entry(const Plan *plan, const char *entry, Style style, int width, int pitch) {
+    const Canvas *canvas = &plan->area->canvas;
+    for (int inset = 0; inset + MAX(pitch, width) < canvas->width; inset += pitch > 1 ? pitch + 2 : 1)
+        for (int side = 0; side < 2; side++)
+            for (int row = canvas->height - 1; row >= 0; row--) {
+                int start = side ? 1 + inset : canvas->width - inset - MAX(pitch, width);
+                if (!is_open(plan, start, row, width))
+                    continue;
+                memset(use_at(plan, start, row), LABEL, (size_t)width);
+                put_text(canvas, start, row, entry, style, width);
+                return true;
+            }
+    return false;
+}
+
+/* Returns how many found no room even so. Marks that share a cell share a letter. */
+static size_t key_by_letters(const Plan *plan, const Landmark *marks, size_t count) {
+    static const char letters[] = "abcdefghijkmnpqrstuwyz"; /* none is a marker */
+    const Canvas *canvas = &plan->area->canvas;
+    int pitch = 0;
+    for (size_t i = 0; i < count; i++)
+        pitch = MAX(pitch, LETTER_ROOM + MIN(canvas_measure(canvas, marks[i].label), LONGEST_LABEL));
+    size_t used = 0, left_out = 0;
+    for (const Landmark *mark = marks; mark < marks + count; mark++) {
+        const char *shared = canvas_cell(canvas, mark->column, mark->row)->text;
+        char letter = shared ? *shared : letters[used];
+        const char *entry = arena_printf(canvas->arena, "%c: %s", letter, mark->label);
+        Style style = group_style(mark->group, STYLE_PLAIN);
+        int width = MIN(canvas_measure(canvas, entry), pitch);
+        bool placed = letter && put_key_entry(plan, entry, style, width, pitch);
+        for (int cut = width; letter && !placed && cut >= MIN(width, LETTER_ROOM + SHORTEST_KEYED); cut--)
+            placed = put_key_entry(plan, entry, style, cut, 1);
+        if (placed && !shared)
+            canvas_text(canvas, mark->column, mark->row, (const char[]){letters[used++], '\0'}, style, 1);
+        left_out += !placed;
+    }
+    return left_out;
 }
 
 static int compare_blame(const void *first, const void *second, void *blame) {
@@ -215,9 +274,15 @@ void label_landmarks(Area *area) {
             blame[i] += MIN(placings[i].cost, area->landmarks[i].vital ? 50 * VITAL_WEIGHT : 50);
         g_qsort_with_data(order, (int)count, sizeof *order, compare_blame, blame);
     }
-    for (size_t i = 0; i < count; i++)
+    clear_plan(&plan);
+    Landmark *unplaced = NULL;
+    size_t unplaced_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        reserve(&plan, area->landmarks[i], best[i]);
         if (best[i].cost < LEFT_OUT)
             put_label(area, area->landmarks[i], best[i]);
         else
-            area->labels_left_out++;
+            *arena_push(arena, unplaced, unplaced_count) = area->landmarks[i];
+    }
+    area->labels_left_out += key_by_letters(&plan, unplaced, unplaced_count);
 }

@@ -15,6 +15,13 @@ typedef struct {
     int side;   /* of a line: 1 puts its label above, as for the first set, and -1 below */
 } Landmark;
 
+/* What was drawn of a sheet. */
+typedef struct {
+    Part shown;
+    size_t fewest_down, fewest_across; /* to show fewer than these would bring out no more */
+    bool flows;                        /* the rows run across the page and then down it, like words */
+} Sight;
+
 /* The area inside a panel's axes. */
 typedef struct {
     Canvas canvas;
@@ -24,6 +31,7 @@ typedef struct {
     /* What the reader must be told, once it is drawn: */
     size_t shade_from[SHADE_COUNT]; /* the fewest points that each shade stands for; 0 if none is used */
     size_t labels_left_out;
+ Sight sight;
 } Area;
 
 Symbol group_marker(int32_t group);

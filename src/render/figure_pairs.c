@@ -45,8 +45,19 @@ static void draw_box(Canvas box, const Sheet *sheet, size_t down, size_t across)
     }
 }
 
-void draw_pairs(const Canvas *window, const Sheet *sheet) {
-    int count = (int)sheet->count, room = window->height - 1;
+/* Panned off the diagonal, each box has its columns' names on the rule above it. */
+static void name_boxes(const Canvas *grid, const Sheet *sheet, int count, size_t top, size_t left) {
+    int width = (grid->width - 1) / count, height = (grid->height - 1) / count;
+    for (int i = 0; i < count * count; i++) {
+        size_t down = top + (size_t)(i / count), across = left + (size_t)(i % count);
+        Canvas rule = canvas_window(grid, i % count * width + 1, (count - i / count) * height, width - 1, 1);
+        if (down != across)
+            canvas_centred(&rule, 0, arena_printf(grid->arena, "%s ~ %s", sheet->names[down], sheet->names[across]), STYLE_PLAIN);
+    }
+}
+
+Sight draw_pairs(const Canvas *window, const Sheet *sheet) {
+    int count = (int)(sheet->part.down.end - sheet->part.down.start), room = window->height - 1;
     if (count * NARROWEST >= window->width || count * LOWEST > room) {
         room--;
         count = MIN((window->width - 1) / NARROWEST, room / LOWEST);
@@ -56,7 +67,8 @@ void draw_pairs(const Canvas *window, const Sheet *sheet) {
                     STYLE_FAINT, window->width);
     }
     if (count < 1)
-        return;
+        return (Sight){0};
+    size_t top = sheet->part.down.start, left = sheet->part.across.start;
     int width = (window->width - 1) / count, height = room / count;
     Canvas grid =
         canvas_window(window, 0, window->height - count * height - 1, count * width + 1, count * height + 1);
@@ -65,7 +77,10 @@ void draw_pairs(const Canvas *window, const Sheet *sheet) {
         for (int across = 0; across < count; across++)
             draw_box(canvas_window(&grid, across * width + 1, (count - 1 - down) * height + 1, width - 1,
                                    height - 1),
-                     sheet, (size_t)down, (size_t)across);
+                     sheet, top + (size_t)down, left + (size_t)across);
+    if (top != left)
+        name_boxes(&grid, sheet, count, top, left);
+    return (Sight){{{top, top + (size_t)count}, {left, left + (size_t)count}}, 2, 2};
 }
 
 int pairs_height(const Sheet *sheet, int width) {

@@ -17,8 +17,8 @@ void canvas_centred(const Canvas *window, int row, const char *text, Style style
     canvas_text(window, MAX(spare, 0) / 2, row, text, style, window->width);
 }
 
-void draw_sheet(const Canvas *window, const Sheet *sheet) {
-    (sheet->kind == SHEET_PAIRS     ? draw_pairs
+Sight draw_sheet(const Canvas *window, const Sheet *sheet) {
+    return (sheet->kind == SHEET_PAIRS ? draw_pairs
      : sheet->kind == SHEET_HEATMAP ? draw_heatmap
                                     : draw_glyphs)(window, sheet);
 }

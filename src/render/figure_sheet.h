@@ -4,17 +4,17 @@
 #include "render/figure_marks.h"
 #include "result/sheet.h"
 
-void draw_sheet(const Canvas *window, const Sheet *sheet);
+Sight draw_sheet(const Canvas *window, const Sheet *sheet);
 /* The rows that suit it at a width. */
 int sheet_height(const Sheet *sheet, int width);
 
-void draw_pairs(const Canvas *window, const Sheet *sheet);
+Sight draw_pairs(const Canvas *window, const Sheet *sheet);
 int pairs_height(const Sheet *sheet, int width);
 
-void draw_heatmap(const Canvas *window, const Sheet *sheet);
+Sight draw_heatmap(const Canvas *window, const Sheet *sheet);
 int heatmap_height(const Sheet *sheet, int width);
 
-void draw_glyphs(const Canvas *window, const Sheet *sheet);
+Sight draw_glyphs(const Canvas *window, const Sheet *sheet);
 int glyphs_height(const Sheet *sheet, int width);
 
 /* A window with bare axes, whose ranges reach nearly to its edges. */

@@ -99,7 +99,7 @@ static int lines_above(const Canvas *canvas, int row) {
 static PanelPlace place_of(Area area) {
     area.x.ticks = area.y.ticks = (Ticks){0};
     return (PanelPlace){lines_above(&area.canvas, area.canvas.bottom + area.canvas.height), area.canvas.left,
-                        area.x, area.y};
+                        area.x, area.y, area.sight};
 }
 
 static void draw_panels(const Canvas *canvas, const Figure *figure, PanelPlace *places) {
@@ -132,7 +132,7 @@ void figure_text_placed(Page *page, const Figure *figure, size_t width, size_t h
     g_autoptr(Arena) arena = arena_new();
     Canvas canvas = canvas_new(arena, page, (int)MIN(width, LARGEST_SIDE), (int)MIN(height, LARGEST_SIDE));
     int title = figure->title && canvas.height >= 10;
-    int caption = figure->caption && canvas.height >= 14;
+    int caption = figure->caption && canvas.height >= (figure->panels->equal_scales ? 18 : 14);
     Flow flow = {&canvas, .most_rows = canvas.height < 6 ? 0 : MAX(canvas.height / 7, 1)};
     int legend = flow_legend(flow, figure);
     if (title)

@@ -1,8 +1,7 @@
 /* Figures as character cells: Braille and box drawing, or plain ASCII if the page asks for it. */
 #pragma once
 
-#include "render/figure_ruler.h"
-#include "render/page.h"
+#include "render/figure_marks.h"
 #include "result/figure.h"
 
 /* Adds whole lines to the page: at most `height` of them, none wider than `width`. Any size will do; what
@@ -14,6 +13,7 @@ void figure_text(Page *page, const Figure *figure, size_t width, size_t height);
 typedef struct {
     int top, left;
     Ruler x, y;
+ Sight sight; /* of a sheet */
 } PanelPlace;
 
 /* As figure_text, and fills in a place, which starts as zeros, for each panel. */

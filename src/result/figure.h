@@ -2,6 +2,7 @@
  * with all that it points to, in the arena of its result. To zoom, draw a copy with other ranges. */
 #pragma once
 
+#include "base/parallel.h"
 #include "result/result.h"
 
 typedef struct {
@@ -62,6 +63,11 @@ typedef struct {
     bool joined;    /* segments that are level or upright, and meet, as in a tree */
 } Marks;
 
+/* Some of the rows and columns of a sheet, or of the leaves of a tree. */
+typedef struct {
+    Range down, across;
+} Part;
+
 typedef struct {
     const char *title;
     Axis x, y;
@@ -70,6 +76,7 @@ typedef struct {
     size_t mark_count;
     const struct Mosaic *mosaic; /* in place of axes and marks; may be NULL */
     const struct Sheet *sheet;   /* the same */
+ const struct Dendrogram *tree; /* that the marks show, to draw it again with other leaves; may be NULL */
 } Panel;
 
 struct Figure {

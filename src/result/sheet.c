@@ -1,11 +1,11 @@
 #include "result/sheet.h"
 
 double sheet_block_share(const Sheet *sheet, size_t down, size_t across, size_t band, size_t column_band) {
-    size_t first = sheet_band_start(sheet->rows, down, band),
-           end = sheet_band_start(sheet->rows, down, band + 1);
+    size_t first = sheet_band_start(sheet->part.down, down, band),
+           end = sheet_band_start(sheet->part.down, down, band + 1);
     double sum = 0, count = 0;
-    for (size_t j = sheet_band_start(sheet->count, across, column_band);
-         j < sheet_band_start(sheet->count, across, column_band + 1); j++)
+    for (size_t j = sheet_band_start(sheet->part.across, across, column_band);
+         j < sheet_band_start(sheet->part.across, across, column_band + 1); j++)
         for (size_t row = first; row < end; row++) {
             double share = sheet_share(sheet, row, j);
             sum += isnan(share) ? 0 : share;

@@ -1,8 +1,9 @@
 /* The Plot pane: the latest figures, one at a time, with a cursor on the point of the chosen row. */
 #include "fits.h"
-#include "plot_view.h"
+#include "plot_part.h"
 
 #include "base/date.h"
+
 
 enum { MOST_FIGURES = 30, FEWEST_FIGURES = 2, LEAST_LINES = 12, MOST_STACKED_LINES = 28 };
 
@@ -64,16 +65,25 @@ static Need need(Pane *pane, Rect space) {
     return ((Plot *)pane)->figures.length ? (Need){LEAST_LINES, MOST_STACKED_LINES} : (Need){1, 1};
 }
 
+/* A tree's points go with its view, and the cursor is found again by its row. */
+static void drop_view(Plot *plot) {
+    g_clear_pointer(&plot->view, plot_view_free);
+    if (shown(plot)->figure->panels->tree) {
+        plot->cursor = (Point){0};
+        plot->choices_seen = 0;
+    }
+}
+
 static void set_zoom(Plot *plot, Zoom zoom) {
     shown(plot)->zoom = zoom_bounded(zoom);
-    g_clear_pointer(&plot->view, plot_view_free);
+    drop_view(plot);
 }
 
 static const PlotView *view_of(Plot *plot) {
     Rect area = plot->pane.area;
     if (!plot->view || plot->view->page->width != area.width || plot->view->height != area.height) {
-        plot_view_free(plot->view);
-        plot->view = plot_view_new(shown(plot)->figure, shown(plot)->zoom, area.width, area.height,
+        drop_view(plot);
+ plot->view = plot_view_new(shown(plot)->figure, shown(plot)->zoom, area.width, area.height,
                                    plot->pane.options->ascii);
     }
     return plot->view;
@@ -118,8 +128,8 @@ static void draw(Pane *pane, Rect area, Page *caption) {
                         "Nothing is plotted yet. Try `plot Y ~ X`, or `plot residuals` after a fit.");
         return;
     }
-    if (plot->choices_seen != pane->desk->choices)
-        put_cursor(plot, point_of_row(kept->figure, plot->cursor.panel,
+    const Figure *figure = view_of(plot)->whole;
+if (plot->choices_seen != pane->desk->choices) put_cursor(plot, point_of_row(figure, plot->cursor.panel,
                                       desk_chosen_in(pane->desk, kept->figure->table)));
     plot->choices_seen = pane->desk->choices;
     draw_page(area, view_of(plot)->page, 0);
@@ -127,7 +137,8 @@ static void draw(Pane *pane, Rect area, Page *caption) {
     page_printf(caption, STYLE_PLAIN, "%zu/%u  ", plot->shown + 1, plot->figures.length);
     if (kept->zoom.doublings)
         page_printf(caption, STYLE_PLAIN, "zoom %d  ", 1 << kept->zoom.doublings);
-    page_put(caption, STYLE_PLAIN, kept->report->outcome.text);
+    part_describe(view_of(plot), caption);
+ page_put(caption, STYLE_PLAIN, kept->report->outcome.text);
 }
 
 /* With no cursor in view, any key starts it in the middle. */
@@ -154,11 +165,25 @@ static void change_zoom(Plot *plot, Order order) {
     double step = ldexp(0.25, -zoom.doublings);
     zoom.x += step * ((order == PAN_RIGHT) - (order == PAN_LEFT));
     zoom.y += step * ((order == PAN_UP) - (order == PAN_DOWN));
-    int change = (order == ZOOM_IN || order == WHEEL_UP) - (order == ZOOM_OUT || order == WHEEL_DOWN);
+    int change = order_zoom(order);
     zoom.doublings = order == ZOOM_RESET ? 0 : zoom.doublings + change;
     if (change && point_position(view_of(plot), plot->cursor, &(Position){0}))
         zoom = zoom_centred(zoom, shown(plot)->figure, plot->cursor);
     set_zoom(plot, zoom);
+}
+
+
+
+/* A sheet has no cursor, so the arrows pan it; they pan a tree when its cursor can go no further. */
+static bool changes_part(Plot *plot, Order order) {
+    const PlotView *view = view_of(plot);
+    Position from;
+    if (order >= WHEEL_UP && order <= ZOOM_RESET)
+        return view->extent.down.end > 0;
+    if (view->whole->panels->sheet)
+        return order <= GO_LAST;
+    return view->whole->panels->tree && order <= GO_DOWN && point_position(view, plot->cursor, &from) &&
+           !point_nearest(view, 0, from, (Position){order == GO_UP ? -1 : 1}).marks;
 }
 
 static void obey(Pane *pane, Order order) {
@@ -167,7 +192,9 @@ static void obey(Pane *pane, Order order) {
         return;
     if (order == GO_PAGE_UP || order == GO_PAGE_DOWN)
         show(plot, pane_scroll(plot->shown, 1, order));
-    else if (order <= GO_NEXT)
+    else if (changes_part(plot, order))
+ set_zoom(plot, (Zoom){.part = part_moved(plot->view, order, plot->cursor)});
+ else if (order <= GO_NEXT)
         move_cursor(plot, order);
     else if (order >= WHEEL_UP && order <= ZOOM_RESET && !view_of(plot)->places[0].x.axis)
         desk_say(pane->desk, "This plot has no axes to zoom. F6 gives it the whole screen.");
@@ -202,8 +229,8 @@ static void put_hint(Pane *pane, Page *hint) {
     Point point = plot->cursor;
     if (!point.marks)
         return;
-    const Figure *figure = shown(plot)->figure;
-    int digits = shown(plot)->report->outcome.digits;
+    const Figure *figure = plot->view ? plot->view->whole : shown(plot)->figure;
+ int digits = shown(plot)->report->outcome.digits;
     if (figure->table && point_row(point) != NO_ROW)
         put_row_name(hint, figure->table, point_row(point));
     size_t now = desk_chosen_in(pane->desk, worker_snapshot(pane->worker)->table);

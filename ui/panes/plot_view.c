@@ -1,5 +1,9 @@
 #include "plot_view.h"
 
+#include "../errand.h"
+#include "plot/dendrogram.h"
+#include "result/sheet.h"
+
 #include <stdlib.h>
 
 enum { MOST_DOUBLINGS = 20, SIDEWAYS_COST = 3, LINE_IN_COLUMNS = 2 };
@@ -7,7 +11,7 @@ enum { MOST_DOUBLINGS = 20, SIDEWAYS_COST = 3, LINE_IN_COLUMNS = 2 };
 Zoom zoom_bounded(Zoom zoom) {
     int doublings = CLAMP(zoom.doublings, 0, MOST_DOUBLINGS);
     double reach = 0.5 - ldexp(0.5, -doublings);
-    return (Zoom){doublings, CLAMP(zoom.x, -reach, reach), CLAMP(zoom.y, -reach, reach)};
+    return (Zoom){doublings, CLAMP(zoom.x, -reach, reach), CLAMP(zoom.y, -reach, reach), zoom.part};
 }
 
 /* In even units, a little wider than the marks, so that the outermost stay in view. Halved, not to overflow.
@@ -51,6 +55,25 @@ Zoom zoom_centred(Zoom zoom, const Figure *figure, Point point) {
                                share_of(&panel->y, point.marks->y[point.index])});
 }
 
+static void draw_view(PlotView *view, size_t width, bool ascii) {
+    view->page = arena_own(view->arena, page_new(width, ascii), page_free);
+    figure_text_placed(view->page, &view->figure, width, view->height, view->places);
+}
+
+/* Only drawing tells how many lines the title, the legend and the axis leave for the leaves. */
+static void fit_tree(PlotView *view, Part part, size_t width, bool ascii) {
+    const Figure *figure = view->whole;
+    size_t lines = MAX(view->height, 1) + 1;
+    do {
+        lines--;
+        const Figure *fitted = dendrogram_refit(scratch_context(view->arena), view->arena, figure, part.down, lines);
+        view->whole = fitted ? fitted : figure;
+        view->figure = *view->whole;
+        draw_view(view, width, ascii);
+    } while (lines > 1 && view->places->y.length < view->figure.panels->y.categories->count);
+    view->places->sight = (Sight){part, MAX((size_t)view->places->y.length, 2), 1};
+}
+
 PlotView *plot_view_new(const Figure *figure, Zoom zoom, size_t width, size_t height, bool ascii) {
     Arena *arena = arena_new();
     PlotView *view = arena_make(arena, PlotView, 1);
@@ -59,8 +82,14 @@ PlotView *plot_view_new(const Figure *figure, Zoom zoom, size_t width, size_t he
                        *figure,
                        arena_make(arena, PanelPlace, figure->panel_count),
                        arena_make(arena, Point *, figure->panel_count),
-                       arena_own(arena, page_new(width, ascii), page_free),
-                       height};
+                       .height = height};
+    const Panel *first = figure->panels;
+    view->extent = first->tree ? (Part){{0, dendrogram_size(first->tree)}, {0, 1}} : first->sheet ? sheet_whole(first->sheet) : (Part){0};
+    Part part = zoom.part.down.end ? zoom.part : view->extent;
+    if (first->tree) {
+        fit_tree(view, part, width, ascii);
+        return view;
+    }
     view->figure.panels = arena_make(arena, Panel, figure->panel_count);
     for (size_t i = 0; i < figure->panel_count; i++) {
         Panel *panel = &view->figure.panels[i];
@@ -68,7 +97,12 @@ PlotView *plot_view_new(const Figure *figure, Zoom zoom, size_t width, size_t he
         zoom_axis(&panel->x, zoom.doublings, zoom.x);
         zoom_axis(&panel->y, zoom.doublings, zoom.y);
     }
-    figure_text_placed(view->page, &view->figure, width, height, view->places);
+    if (first->sheet) {
+        Sheet *sheet = memcpy(arena_make(arena, Sheet, 1), first->sheet, sizeof *sheet);
+        sheet->part = part;
+        view->figure.panels->sheet = sheet;
+    }
+    draw_view(view, width, ascii);
     return view;
 }
 

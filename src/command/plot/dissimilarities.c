@@ -1,6 +1,8 @@
 /* Reads the clustering or the scaling that a plot shows. */
-#include "plot/dissimilarities.h"
+#include "command/own_rows.h"
 #include "command/plot/request.h"
+#include "plot/dendrogram.h"
+#include "plot/shepard.h"
 
 static const Result *read_subject(Request *request, bool (*suits)(const Result *), const ResultKind *kind) {
     Call *call = request->call;
@@ -30,9 +32,16 @@ bool read_dendrogram(Request *request) {
     if (!result)
         return false;
     const Clustering *tree = result->object;
-    Scope scope = scope_on(&request->call->scope, tree->source, tree->rows);
+    Call *call = request->call;
+    Scope scope = scope_on(&call->scope, tree->source, tree->rows);
+    const Node *read[] = {option_node(call, "by"), option_node(call, "labels")};
+    OwnRows own = {tree->source, tree->rows, "dist", .needs_all = true};
     Cases cases;
-    return request_cases(request, &scope, &cases) && plot_dendrogram(&request->plot, tree, cases);
+    if (((read[0] || read[1]) && !own_rows_scope(call, own, read, &scope)) || !request_cases(request, &scope, &cases))
+        return false;
+    request->plot.figure->table = tree->source;
+    cases.rows = tree->rows;
+    return plot_dendrogram(&request->plot, tree, cases);
 }
 
 bool read_shepard(Request *request) {

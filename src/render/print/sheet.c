@@ -76,10 +76,10 @@ static void print_heatmap(cairo_t *cairo, const Sheet *sheet, Frame frame) {
     for (size_t band = 0; band < down; band++)
         left = fmax(
             left, pen_text_width(cairo,
-                                 label_of(sheet, sheet_band_start(sheet->rows, down, band), &(NumberText){0}),
+                                 label_of(sheet, sheet_band_start(sheet->part.down, down, band), &(NumberText){0}),
                                  lettering));
     for (size_t band = 0; band < across; band++)
-        top = fmax(top, pen_text_width(cairo, sheet->names[sheet_band_start(sheet->count, across, band)],
+        top = fmax(top, pen_text_width(cairo, sheet->names[sheet_band_start(sheet->part.across, across, band)],
                                        lettering));
     Frame tile = {frame.left + left + INSET, frame.top + top + INSET,
                   (frame.width - left - INSET) / (double)across,
@@ -89,17 +89,17 @@ static void print_heatmap(cairo_t *cairo, const Sheet *sheet, Frame frame) {
             fill_tile(cairo,
                       (Frame){tile.left + (double)j * tile.width, tile.top + (double)band * tile.height,
                               tile.width, tile.height},
-                      sheet_group(sheet, sheet_band_start(sheet->rows, down, band)),
+                      sheet_group(sheet, sheet_band_start(sheet->part.down, down, band)),
                       sheet_block_share(sheet, down, across, band, j));
     pen_colour(cairo, INK, 1);
     pen_text(cairo, "In each column, from least (pale) to most (dark); grey is missing.", frame.left,
              frame.top + frame.height - LINE / 2.0, (Lettering){LABEL_SIZE, 0, frame.width});
     for (size_t band = 0; band < down; band += (size_t)ceil(LABEL_SIZE / tile.height))
-        pen_text(cairo, label_of(sheet, sheet_band_start(sheet->rows, down, band), &(NumberText){0}),
+        pen_text(cairo, label_of(sheet, sheet_band_start(sheet->part.down, down, band), &(NumberText){0}),
                  frame.left, tile.top + ((double)band + 0.5) * tile.height, lettering);
     lettering.upright = true;
     for (size_t band = 0; band < across; band += (size_t)ceil(LABEL_SIZE / tile.width))
-        pen_text(cairo, sheet->names[sheet_band_start(sheet->count, across, band)],
+        pen_text(cairo, sheet->names[sheet_band_start(sheet->part.across, across, band)],
                  tile.left + ((double)band + 0.5) * tile.width, tile.top - INSET, lettering);
 }
 
