@@ -58,7 +58,8 @@ int main(int count, char **arguments) {
     if (!scripts_gather(&scripts, &options))
         return EXIT_WRONG_CALL;
     bool interactive = isatty(STDIN_FILENO) && (options.interactive || !scripts.has_statements);
-    bool panes = interactive && !options.plain && !options.json && isatty(STDOUT_FILENO) && terminal_is_capable();
+    bool panes =
+        interactive && !options.plain && !options.json && isatty(STDOUT_FILENO) && terminal_is_capable();
     panes = confinement_settle(&options.session.threads, panes);
     g_autoptr(Session) session = session_new(options.session);
     define_scalars(session, options.settings);

@@ -113,7 +113,8 @@ static void *refuse_size(Context *ctx, double bytes) {
     Budget *budget = ctx->budget;
     size_t used = MIN(atomic_load(&budget->used), budget->limit);
     ctx->error.fatal = true;
-    g_autofree char *needed = memory_size_text(bytes), *left = memory_size_text((double)(budget->limit - used)),
+    g_autofree char *needed = memory_size_text(bytes),
+                    *left = memory_size_text((double)(budget->limit - used)),
                     *all = memory_size_text((double)budget->limit);
     return refuse_null(ctx,
                        "not enough memory: this needs %s more, and %s of %s are free; "
@@ -126,7 +127,10 @@ static void *refuse_space(Context *ctx) {
     size_t allowed = memory_address_limit();
     g_autofree char *all = memory_size_text((double)(allowed < SIZE_MAX ? allowed : ctx->budget->limit));
     ctx->error.fatal = true;
-    return refuse_null(ctx, "not enough memory: this needs more than is left of the %s allowed; use fewer rows, columns or groups", all);
+    return refuse_null(ctx,
+                       "not enough memory: this needs more than is left of the %s allowed; use fewer rows, "
+                       "columns or groups",
+                       all);
 }
 
 bool memory_has_room(Context *ctx, double bytes) {
@@ -135,7 +139,8 @@ bool memory_has_room(Context *ctx, double bytes) {
     size_t spare = spare_addresses(memory_address_limit()), length = (size_t)bytes + spare;
     if (!spare)
         return true;
-    void *trial = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *trial =
+        mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return trial == MAP_FAILED ? refuse_space(ctx) != NULL : munmap(trial, length) == 0;
 }
 
@@ -150,8 +155,8 @@ void *mem_alloc(Context *ctx, size_t count, size_t size) {
     if (!block) {
         if (counted)
             atomic_fetch_sub(&ctx->budget->used, header.bytes);
- return refuse_space(ctx);
- }
+        return refuse_space(ctx);
+    }
     ((Header *)block)[-1] = header;
     return block;
 }

@@ -57,15 +57,22 @@ static void note_mention(const Node *name, void *data) {
 
 /* Where the source is read in place of the current table, the user may have meant the latter's columns. */
 static bool check_mentions(Call *call, OwnRows own, const Table *rows, const Node *const read[2]) {
- Mentions mentions = {call->scope.table, own.source};
- for (size_t i = 0; i < 2; i++)
-   if (read[i]) node_each_name(read[i], note_mention, &mentions);
+    Mentions mentions = {call->scope.table, own.source};
+    for (size_t i = 0; i < 2; i++)
+        if (read[i])
+            node_each_name(read[i], note_mention, &mentions);
     bool related = table_can_match(mentions.current, rows);
     const Node *newer = mentions.newer;
     if (newer && related)
         return refuse_at(call->ctx, newer->span,
                          "`%s` was made after `%s`, and the table has since lost some of the rows; run `%s` "
-                         "again%s", newer->name, own.maker, own.maker, own.needs_all ? "" : arena_printf(call->arena, ", or add `if complete(%s)` to use the rows that are left", name_code(call->arena, newer->name)));
+                         "again%s",
+                         newer->name, own.maker, own.maker,
+                         own.needs_all
+                             ? ""
+                             : arena_printf(call->arena,
+                                            ", or add `if complete(%s)` to use the rows that are left",
+                                            name_code(call->arena, newer->name)));
     if (newer)
         return refuse_at(
             call->ctx, newer->span,

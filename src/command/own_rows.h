@@ -9,7 +9,7 @@ typedef struct {
     const Table *source;
     const Rows *rows;  /* in the source */
     const char *maker; /* its command */
- bool needs_all; /* `if` cannot choose among them */
+    bool needs_all;    /* `if` cannot choose among them */
 } OwnRows;
 
 /* A scope on those rows, in their order; fewer only if `if` or `data=` chose them. The current table has any

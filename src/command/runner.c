@@ -156,7 +156,8 @@ Result *runner_execute(const Runner *runner, const Statement *statement, Outcome
     Context *ctx = runner->ctx;
     Workspace *workspace = runner->workspace;
     /* With braces in it, a statement in a loop can make new names without end. */
-    if (!context_continue(ctx) || (statement->templated && !memory_has_room(ctx, 0)) || !(statement = template_fill(ctx, arena, &workspace->names, statement)))
+    if (!context_continue(ctx) || (statement->templated && !memory_has_room(ctx, 0)) ||
+        !(statement = template_fill(ctx, arena, &workspace->names, statement)))
         return NULL;
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(Table) table = table_ref(workspace->table); /* the handler may replace the current one */

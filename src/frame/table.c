@@ -250,7 +250,7 @@ bool table_fits(Context *ctx, double rows, double columns, double row_bytes, con
         return true;
     g_autofree char *needed = memory_size_text(bytes), *all = memory_size_text((double)ctx->budget->limit);
     return refuse(ctx, "the result would have %s rows and %s columns, and need %s of the %s of memory; %s",
-               NUMBER(rows), NUMBER(columns), needed, all, way_out);
+                  NUMBER(rows), NUMBER(columns), needed, all, way_out);
 }
 
 bool table_can_match(const Table *table, const Table *other) {

@@ -14,9 +14,10 @@ void parser_advance(Parser *parser) {
 }
 
 bool parser_check_length(Parser *parser) {
-    return parser->tokens <= MOST_TOKENS ||
-           refuse_at(parser->ctx, parser->token.span,
-                     "a statement, with its block, has at most %d words and signs; split it, or put the values in a table", MOST_TOKENS);
+    return parser->tokens <= MOST_TOKENS || refuse_at(parser->ctx, parser->token.span,
+                                                      "a statement, with its block, has at most %d words and "
+                                                      "signs; split it, or put the values in a table",
+                                                      MOST_TOKENS);
 }
 
 Token parser_peek(const Parser *parser) {
@@ -289,8 +290,8 @@ static bool is_ordering(Operator op) {
 /* Precedence climbing. */
 static const Node *parse_operators(Parser *parser, int lowest) {
     if (!parser_check_length(parser))
- return NULL;
- if (parser->nesting >= MOST_NESTING)
+        return NULL;
+    if (parser->nesting >= MOST_NESTING)
         return refuse_null_at(parser->ctx, parser->token.span,
                               "this is nested more than %d deep; compute it in steps", MOST_NESTING);
     parser->nesting++;

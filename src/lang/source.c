@@ -29,11 +29,17 @@ char *source_read(Context *ctx, const char *path) {
     if (file)
         fclose(file);
     if (!file || failure)
-        return refuse_null(ctx, "cannot read the script `%s`: %s; check its name and folder", name, strerror(failure));
+        return refuse_null(ctx, "cannot read the script `%s`: %s; check its name and folder", name,
+                           strerror(failure));
     if (length > LONGEST_SCRIPT)
-        return refuse_null(ctx, "the script `%s` is longer than %d MB, which is the most; keep data in a file of their own, and `use` that", name, LONGEST_SCRIPT / 1000000);
+        return refuse_null(ctx,
+                           "the script `%s` is longer than %d MB, which is the most; keep data in a file of "
+                           "their own, and `use` that",
+                           name, LONGEST_SCRIPT / 1000000);
     text[length] = '\0';
-    return source_check(ctx, name, text, length) ? g_strdup(text + (g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0)) : NULL;
+    return source_check(ctx, name, text, length)
+               ? g_strdup(text + (g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0))
+               : NULL;
 }
 
 void source_locate(const Source *source, Error *error, Span otherwise, size_t line) {

@@ -326,12 +326,12 @@ static void parse_statement_body(Parser *parser, Reader *reader, Statement *stat
         refuse_at(parser->ctx, statement->span, "blocks are nested more than %d deep; use fewer",
                   MOST_BLOCK_NESTING);
         skip_block(parser, reader);
- }
+    }
     while (skip_empty_statements(parser) && !parser_at_word(parser, "end")) {
         const Statement *inner = parse_statement(parser, reader, depth + 1);
         *arena_push(parser->arena, statement->body, statement->body_count) = inner;
- if (!parser_check_length(parser))
-   skip_block(parser, reader);
+        if (!parser_check_length(parser))
+            skip_block(parser, reader);
     }
     if (parser->token.kind == TOKEN_END) {
         refuse_endless(parser, statement);

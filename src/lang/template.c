@@ -5,7 +5,8 @@
 bool made_text_fits(Context *ctx, Span span, const GString *text) {
     enum { LONGEST = 1000000 };
     return text->len <= LONGEST ||
-           refuse_at(ctx, span, "this makes a text of %zu bytes or more, and %d is the most; join fewer", text->len, LONGEST);
+           refuse_at(ctx, span, "this makes a text of %zu bytes or more, and %d is the most; join fewer",
+                     text->len, LONGEST);
 }
 
 typedef struct {
@@ -33,8 +34,8 @@ static void *refuse_placeholder(const Filler *filler, Span span, const char *at)
 static const char *fill_text(const Filler *filler, const char *text, Span span, bool in_quotes) {
     g_autoptr(GString) filled = g_string_new(NULL);
     while (*text) {
- if (!made_text_fits(filler->ctx, span, filled))
- return NULL;
+        if (!made_text_fits(filler->ctx, span, filled))
+            return NULL;
         const Binding *scalar = scalar_at(filler, text);
         if (!scalar && !in_quotes && placeholder_length(text))
             return refuse_placeholder(filler, span, text);
@@ -46,7 +47,8 @@ static const char *fill_text(const Filler *filler, const char *text, Span span, 
             g_string_append_c(filled, *text++);
         }
     }
-    return made_text_fits(filler->ctx, span, filled) ? arena_slice(filler->arena, filled->str, filled->len) : NULL;
+    return made_text_fits(filler->ctx, span, filled) ? arena_slice(filler->arena, filled->str, filled->len)
+                                                     : NULL;
 }
 
 /* `as_name` where only a name can stand: before `=`, or on either side of `$`. */
@@ -61,8 +63,9 @@ static const Node *fill_node(const Filler *filler, const Node *node, bool as_nam
     Node *filled = node_rebuild(filler->arena, node, NULL);
     filled->templated = false;
     filled->quoted |= lone;
-    if (node->kind == NODE_VALUE && !(filled->value.text = fill_text(filler, node->value.text, node->span, true)))
- return NULL;
+    if (node->kind == NODE_VALUE &&
+        !(filled->value.text = fill_text(filler, node->value.text, node->span, true)))
+        return NULL;
     if ((node->kind == NODE_NAME || node->kind == NODE_PATTERN) &&
         !(filled->name = fill_text(filler, node->name, node->span, node->quoted)))
         return NULL;

@@ -28,7 +28,8 @@ static const char *phrase_end(Explanation *out, const Coordinates *points, size_
     }
     const char *names[MOST_NAMED + 1];
     for (size_t k = 0; k < MIN(count, MOST_NAMED); k++)
-        names[k] = arena_text(out->arena, value_label(column_value(points->names, found[k]), &(NumberText){0}));
+        names[k] =
+            arena_text(out->arena, value_label(column_value(points->names, found[k]), &(NumberText){0}));
     if (count > MOST_NAMED)
         names[MOST_NAMED] = phrase(out, "%zu more", count - MOST_NAMED);
     return count ? phrase_list(out, names, MIN(count, MOST_NAMED + 1)) : NULL;
@@ -82,7 +83,8 @@ static void explain_stress(Explanation *out, const Scaling *scaling) {
 
 static void explain_scaling(Explanation *out, const Result *subject, const Scaling *scaling) {
     const Ordination *ordination = subject->object;
-    explain_say(out, "Rows that lie near each other in the map are alike, by the %s.", scaling->distances->title);
+    explain_say(out, "Rows that lie near each other in the map are alike, by the %s.",
+                scaling->distances->title);
     if (scaling->starts)
         explain_stress(out, scaling);
     else
@@ -95,8 +97,9 @@ static void explain_scaling(Explanation *out, const Result *subject, const Scali
         explain_say(out, "With a stress so near 0, quite different maps may fit as well.");
     else if (scaling->starts && (scaling->reached == 1 || !scaling->converged))
         explain_say(out, "The search did not confirm this map, so more `starts` may find a better one.");
-    explain_say(out, "Only distances count: the map could be turned or mirrored, and fit as well. "
-                     "`plot shepard` shows which pairs it misplaces, and `envfit` relates it to other columns.");
+    explain_say(out,
+                "Only distances count: the map could be turned or mirrored, and fit as well. "
+                "`plot shepard` shows which pairs it misplaces, and `envfit` relates it to other columns.");
 }
 
 static void explain_discriminants(Explanation *out, const Result *subject) {
@@ -104,8 +107,9 @@ static void explain_discriminants(Explanation *out, const Result *subject) {
                 phrase_percent(out, explain_value(subject, "cv_accuracy")));
     explain_shares(out, subject->object, "the separation of the groups");
     explain_topic(out, "What to doubt");
-    explain_say(out, "Compare that accuracy with the share of the largest group, which guessing would reach. The "
-                     "method takes the groups to have the same covariances.");
+    explain_say(out,
+                "Compare that accuracy with the share of the largest group, which guessing would reach. The "
+                "method takes the groups to have the same covariances.");
 }
 
 bool explain_ordination(Explanation *out, const Result *subject) {
@@ -121,16 +125,19 @@ bool explain_ordination(Explanation *out, const Result *subject) {
     }
     if (ordination->constrained)
         explain_terms(out, result_find_table(subject, "anova"), "inertia", ordination->total);
-    double held = explain_shares(out, ordination,
-                                 ordination->loadings_are_points ? "the differences among the rows' proportions"
-                                                                 : "the variance");
+    double held = explain_shares(
+        out, ordination,
+        ordination->loadings_are_points ? "the differences among the rows' proportions" : "the variance");
     explain_axes(out, ordination);
     explain_topic(out, "What to doubt");
     if (ordination->constrained) {
-        explain_say(out, "The axes were chosen to follow the terms, so a plot shows a pattern even by chance.");
+        explain_say(out,
+                    "The axes were chosen to follow the terms, so a plot shows a pattern even by chance.");
         explain_no_cause(out);
     } else if (held < 0.995) {
-        explain_say(out, "A plot of the first axes leaves out %s, so rows that are near each other there may still differ.",
+        explain_say(out,
+                    "A plot of the first axes leaves out %s, so rows that are near each other there may "
+                    "still differ.",
                     phrase_percent(out, 1 - held));
     }
     return true;
@@ -173,15 +180,22 @@ bool explain_clustering(Explanation *out, const Result *subject) {
         size_t groups = clearest_cut(tree);
         double low = tree->heights[tree->size - groups - 1], high = tree->heights[tree->size - groups];
         if (low < high)
-            explain_say(out, "Of the cuts into ten groups or fewer, that into %zu is the clearest: nothing joins between the heights %s and %s.",
+            explain_say(out,
+                        "Of the cuts into ten groups or fewer, that into %zu is the clearest: nothing joins "
+                        "between the heights %s and %s.",
                         groups, phrase_apart(out, low, high - low), phrase_apart(out, high, high - low));
-        explain_say(out, "The heights at which pairs join have a correlation of %s with their dissimilarities, so the tree %s.",
+        explain_say(out,
+                    "The heights at which pairs join have a correlation of %s with their dissimilarities, so "
+                    "the tree %s.",
                     phrase_number(out, cophenetic),
-                    cophenetic >= 0.8 ? "is a good summary of them"
-                    : cophenetic >= 0.6 ? "is a rough summary of them" : "distorts them");
+                    cophenetic >= 0.8   ? "is a good summary of them"
+                    : cophenetic >= 0.6 ? "is a rough summary of them"
+                                        : "distorts them");
     }
     explain_topic(out, "What to doubt");
-    explain_say(out, "Any rows can be put in a tree, even if they form no groups, and another `linkage` may group them "
-                     "otherwise. Testing the groups on the columns that made them proves nothing.");
+    explain_say(
+        out,
+        "Any rows can be put in a tree, even if they form no groups, and another `linkage` may group them "
+        "otherwise. Testing the groups on the columns that made them proves nothing.");
     return true;
 }

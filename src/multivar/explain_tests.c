@@ -59,18 +59,21 @@ static bool explain_envfit(Explanation *out, const Result *subject) {
     const Table *fits = result_find_table(subject, "fits");
     explain_topic(out, explain_heading(subject));
     for (size_t row = 0; row < MIN(fits->rows, MOST_TOLD); row++) {
-        const char *term = explain_label(out, fits, 0, row), *share = phrase_percent(out, explain_cell(fits, "r2", row));
+        const char *term = explain_label(out, fits, 0, row),
+                   *share = phrase_percent(out, explain_cell(fits, "r2", row));
         double across = explain_cell(fits, "dim1", row), up = explain_cell(fits, "dim2", row);
         bool second = fabs(up) > fabs(across);
         if (isnan(across))
             explain_say(out, "%s accounts for %s of the scatter of the rows in the map.", term, share);
         else
-            explain_say(out, "The two axes fit %s of the variance of %s, which mostly %s along dim%d.", share, term,
-                        (second ? up : across) > 0 ? "rises" : "falls", 1 + second);
-        explain_evidence(out, explain_cell(fits, "p", row), phrase(out, "%s goes with a row's place in the map", term));
+            explain_say(out, "The two axes fit %s of the variance of %s, which mostly %s along dim%d.", share,
+                        term, (second ? up : across) > 0 ? "rises" : "falls", 1 + second);
+        explain_evidence(out, explain_cell(fits, "p", row),
+                         phrase(out, "%s goes with a row's place in the map", term));
     }
     explain_topic(out, "What to doubt");
-    explain_say(out, "Each term is fitted alone, and a number as a plane. One that went into the ordination is bound to fit it.");
+    explain_say(out, "Each term is fitted alone, and a number as a plane. One that went into the ordination "
+                     "is bound to fit it.");
     explain_no_cause(out);
     return true;
 }
@@ -80,10 +83,12 @@ static bool explain_manova(Explanation *out, const Result *subject) {
     const Table *tests = result_find_table(subject, "tests");
     explain_topic(out, explain_heading(subject));
     for (size_t row = 0; row < MIN(tests->rows, (size_t)TESTS * MOST_TOLD); row += TESTS)
-        explain_evidence(out, explain_cell(tests, "p", row),
-                         phrase(out, "the responses, taken together, differ with %s", explain_label(out, tests, 0, row)));
+        explain_evidence(
+            out, explain_cell(tests, "p", row),
+            phrase(out, "the responses, taken together, differ with %s", explain_label(out, tests, 0, row)));
     explain_topic(out, "What to doubt");
-    explain_say(out, "Each p is that of Pillai's trace, which suffers least if the covariances differ among groups. It does "
+    explain_say(out, "Each p is that of Pillai's trace, which suffers least if the covariances differ among "
+                     "groups. It does "
                      "not say which responses differ; `lm` on each shows that.");
     explain_no_cause(out);
     return true;
@@ -92,13 +97,17 @@ static bool explain_manova(Explanation *out, const Result *subject) {
 static bool explain_cancor(Explanation *out, const Result *subject) {
     const Table *components = result_find_table(subject, "components");
     explain_topic(out, explain_heading(subject));
-    explain_say(out, "The highest correlation between a weighted sum of the one set of columns and one of the other is %s.",
+    explain_say(out,
+                "The highest correlation between a weighted sum of the one set of columns and one of the "
+                "other is %s.",
                 phrase_number(out, explain_cell(components, "correlation", 0)));
     explain_evidence(out, explain_cell(components, "p", 0), "the two sets are related");
     if (components->rows > 1)
-        explain_evidence(out, explain_cell(components, "p", 1), "they are related in more ways than that one");
+        explain_evidence(out, explain_cell(components, "p", 1),
+                         "they are related in more ways than that one");
     explain_topic(out, "What to doubt");
-    explain_say(out, "The weights were chosen to make the correlation high, so in new rows it would be lower.");
+    explain_say(out,
+                "The weights were chosen to make the correlation high, so in new rows it would be lower.");
     explain_no_cause(out);
     return true;
 }
@@ -107,12 +116,16 @@ static bool explain_outliers(Explanation *out, const Result *subject) {
     const Table *farthest = result_find_table(subject, "farthest");
     double rows = explain_value(subject, "n");
     explain_topic(out, explain_heading(subject));
-    explain_say(out, "Of the %.0f rows, %.0f had p below 0.001; if the columns were jointly normal, %s would on average.", rows,
-                explain_value(subject, "unusual"), phrase_number(out, rows / 1000));
-    explain_say(out, "The farthest from the rest is %s (%s).", row_called(out->arena, farthest->columns[0], 0),
+    explain_say(
+        out,
+        "Of the %.0f rows, %.0f had p below 0.001; if the columns were jointly normal, %s would on average.",
+        rows, explain_value(subject, "unusual"), phrase_number(out, rows / 1000));
+    explain_say(out, "The farthest from the rest is %s (%s).",
+                row_called(out->arena, farthest->columns[0], 0),
                 phrase_p(out, explain_cell(farthest, "p", 0)));
     explain_topic(out, "What to doubt");
-    explain_say(out, "An unusual row need not be a wrong one. Several together can hide each other, as they move the centroid "
+    explain_say(out, "An unusual row need not be a wrong one. Several together can hide each other, as they "
+                     "move the centroid "
                      "and widen the spread.");
     return true;
 }
@@ -124,11 +137,12 @@ static bool explain_missing(Explanation *out, const Result *subject) {
         explain_say(out, "No value is missing.");
         return true;
     }
-    explain_say(out, "An analysis of all these columns would leave out %.0f of the %.0f rows, or %s.", rows - complete, rows,
-                phrase_percent(out, 1 - complete / rows));
+    explain_say(out, "An analysis of all these columns would leave out %.0f of the %.0f rows, or %s.",
+                rows - complete, rows, phrase_percent(out, 1 - complete / rows));
     explain_evidence(out, explain_value(subject, "p"), "the rows that lack values differ from the others");
     explain_topic(out, "What to doubt");
-    explain_say(out, "No test can tell whether a value is missing because of what it would have been. If the other columns "
+    explain_say(out, "No test can tell whether a value is missing because of what it would have been. If the "
+                     "other columns "
                      "account for the gaps, `impute, method=multiple` allows for them.");
     return true;
 }

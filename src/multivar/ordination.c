@@ -6,7 +6,8 @@
 
 enum { PRINTED_DIMS = 5, PRINTED_COMPONENTS = 10, PRINTED_SCORES = 10 };
 
-const ResultKind ordination_kind = {"result with axes", "make one with `pca`, `ca`, `mds`, `rda` or `cca`", explain_ordination};
+const ResultKind ordination_kind = {"result with axes", "make one with `pca`, `ca`, `mds`, `rda` or `cca`",
+                                    explain_ordination};
 
 Ordination *ordination_new(Context *ctx, Result *result, const char *title, const Table *source,
                            const Rows *rows) {

@@ -113,7 +113,7 @@ static bool build(Context *ctx, Arena *arena, Pattern complete, Tree *tree) {
     if (!(tree->order = arena_array(ctx, arena, uint32_t, complete.count + nodes)) ||
         !(tree->ranges = arena_array(ctx, arena, Range, nodes)) ||
         !(tree->boxes = arena_array(ctx, arena, double, 2 * nodes * size)) ||
-        !(tree->sketches = arena_array(ctx, arena, float, tree->leaves * LEAF_ROWS * size)))
+        !(tree->sketches = arena_array(ctx, arena, float, tree->leaves *LEAF_ROWS *size)))
         return false;
     tree->firsts = tree->order + complete.count;
     memcpy(tree->order, complete.rows, complete.count * sizeof *tree->order);
@@ -257,7 +257,8 @@ bool nearest_complete(Context *ctx, Variables x, const double *scales, Pattern c
     g_autoptr(Arena) arena = arena_new();
     Tree tree = {x, scales, complete.rows[0], 1};
     Queries all = {&tree, x.rows - complete.count, .nearest = nearest};
-    if (!build(ctx, arena, complete, &tree) || !(all.rows = arena_array(ctx, arena, uint32_t, 2 * all.count)) ||
+    if (!build(ctx, arena, complete, &tree) ||
+        !(all.rows = arena_array(ctx, arena, uint32_t, 2 * all.count)) ||
         !(all.homes = arena_array(ctx, arena, double, all.count)))
         return false;
     for (uint32_t row = 0, passed = 0; row < x.rows; row++)
@@ -270,5 +271,6 @@ bool nearest_complete(Context *ctx, Variables x, const double *scales, Pattern c
     if (!parallel_for(ctx, tasks, work / 10, take_queries, &all))
         return false;
     all.turns = all.rows + all.count;
-    return sort_order(ctx, all.homes, all.count, all.turns) && parallel_for(ctx, tasks, work, take_queries, &all);
+    return sort_order(ctx, all.homes, all.count, all.turns) &&
+           parallel_for(ctx, tasks, work, take_queries, &all);
 }

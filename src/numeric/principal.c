@@ -5,7 +5,6 @@
 #include "numeric/decompose.h"
 #include "numeric/linalg.h"
 
-
 #include <math.h>
 #include <string.h>
 

@@ -267,8 +267,10 @@ static void multiply_block_all(void *data, size_t stripe, const TallBlock *block
     size_t size = tall_expanded_size(product->matrix);
     for (size_t k = 0; k < product->count; k++) {
         if (k % TALL_PANEL == 0)
-            tall_multiply_all(product->matrix, block, product->expanded + k * size, MIN(product->count - k, TALL_PANEL), block->panel);
-        memcpy(product->out[k] + block->start, block->panel + k % TALL_PANEL * block->stride, block->count * sizeof(double));
+            tall_multiply_all(product->matrix, block, product->expanded + k * size,
+                              MIN(product->count - k, TALL_PANEL), block->panel);
+        memcpy(product->out[k] + block->start, block->panel + k % TALL_PANEL * block->stride,
+               block->count * sizeof(double));
     }
 }
 
@@ -277,5 +279,6 @@ bool tall_apply_all(Context *ctx, const TallMatrix *matrix, const double *coeffi
     mem_auto double *expanded = tall_expand_all(ctx, matrix, coefficients, count);
     double work = (double)count * (1 + (double)matrix->dense_count / 8);
     return expanded && tall_pass(ctx, matrix,
-                                 (TallPass){stripes_for_writing(matrix->rows, work), 0, work, multiply_block_all, &(Products){matrix, expanded, count, out}});
+                                 (TallPass){stripes_for_writing(matrix->rows, work), 0, work,
+                                            multiply_block_all, &(Products){matrix, expanded, count, out}});
 }

@@ -10,8 +10,11 @@ bool triangle_new(Context *ctx, Arena *arena, size_t size, Triangle *triangle) {
     double bytes = (double)triangle_cells(size) * sizeof(double), limit = (double)ctx->budget->limit;
     if (bytes > limit) {
         g_autofree char *needed = memory_size_text(bytes), *all = memory_size_text(limit);
-        return refuse(ctx, "the dissimilarities among %zu rows need %s, and %s of memory hold those of about %.0f rows; "
-                      "use fewer, with `if` or `sample`", size, needed, all, floor(sqrt(2 * limit / sizeof(double))));
+        return refuse(
+            ctx,
+            "the dissimilarities among %zu rows need %s, and %s of memory hold those of about %.0f rows; "
+            "use fewer, with `if` or `sample`",
+            size, needed, all, floor(sqrt(2 * limit / sizeof(double))));
     }
     *triangle = (Triangle){size, arena_own(arena, mem_new(ctx, double, triangle_cells(size)), mem_free)};
     return triangle->cells;

@@ -1,7 +1,6 @@
 /* Choosing and grouping the cases of a plot. */
 #include "plot/plot.h"
 
-
 #include "frame/factor.h"
 #include "frame/groups.h"
 
@@ -75,7 +74,8 @@ bool cases_complete(Plot *plot, Cases *cases) {
     note_missing(plot, cases, counts[FLAW_MISSING]);
     for (Flaw flaw = FLAW_INFINITE; flaw > FLAW_NONE; flaw--)
         if (counts[flaw])
-            result_note(plot->result, "%zu row%s left out for %s.", counts[flaw], counts[flaw] == 1 ? " was" : "s were", reasons[flaw]);
+            result_note(plot->result, "%zu row%s left out for %s.", counts[flaw],
+                        counts[flaw] == 1 ? " was" : "s were", reasons[flaw]);
     result_number(plot->result, "dropped", (double)(cases->count - kept->count));
     return cases_take(plot, cases, kept) && (!cases->group.column || plot_as_factor(plot, &cases->group));
 }

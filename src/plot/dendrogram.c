@@ -90,15 +90,15 @@ static void add_branch(Branches *branches, Stem from, double height, double plac
 }
 
 static void draw_branches(Plot *plot, Panel *panel, const Dendrogram *drawn, size_t step, Stem *stems) {
- const Clustering *tree = drawn->tree;
- size_t room = 3 * (drawn->leaves - 1);
+    const Clustering *tree = drawn->tree;
+    size_t room = 3 * (drawn->leaves - 1);
     double *space = arena_make(plot->arena, double, 4 * room);
     Branches branches = {
         0, space, space + room, space + 2 * room, space + 3 * room, arena_make(plot->arena, int32_t, room)};
     for (; step < tree->size - 1; step++) {
- if (merge_start(drawn, step) == SIZE_MAX)
- continue;
- Stem *first = &stems[merge_start(drawn, step)], second = stems[tree->seams[step]];
+        if (merge_start(drawn, step) == SIZE_MAX)
+            continue;
+        Stem *first = &stems[merge_start(drawn, step)], second = stems[tree->seams[step]];
         Stem joined = {tree->heights[step], first->place,
                        first->group == second.group ? second.group : NO_GROUP};
         add_branch(&branches, *first, joined.height, first->place);
@@ -118,21 +118,22 @@ static void draw_cut(Plot *plot, Panel *panel, const Clustering *tree) {
         return;
     double height = (kept ? tree->heights[kept - 1] / 2 : 0) + tree->heights[kept] / 2;
     if (height > panel->x.range.high && !panel->x.fixed) /* all that is drawn is of one group */
- return;
-panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, .x = COORDINATES(plot, height), .guide = true});
+        return;
+    panel_add(plot->arena, panel, (Marks){MARK_RULES, 1, .x = COORDINATES(plot, height), .guide = true});
     plot_caption(plot, "The dotted line cuts %zu groups.", groups);
 }
 
 /* Narrows the cases to the first row of each leaf, at height 0, and gives the stems their places. */
-static bool choose_leaves(Plot *plot, const Dendrogram *drawn, Cases *cases, Stem *stems, const uint32_t *sizes) {
-const Clustering *tree = drawn->tree;
-size_t count = drawn->leaves;
-drawn->starts[count] = drawn->places.end;
+static bool choose_leaves(Plot *plot, const Dendrogram *drawn, Cases *cases, Stem *stems,
+                          const uint32_t *sizes) {
+    const Clustering *tree = drawn->tree;
+    size_t count = drawn->leaves;
+    drawn->starts[count] = drawn->places.end;
     g_autoptr(Rows) firsts = rows_new(plot->ctx, count), unmixed = rows_new(plot->ctx, count);
     if (!firsts || !unmixed)
         return false;
     for (size_t place = drawn->places.start, leaf = 0; leaf < count; place += sizes[place], leaf++) {
- drawn->starts[leaf] = place;
+        drawn->starts[leaf] = place;
         stems[place].place = (double)leaf;
         firsts->at[leaf] = tree->leaves[place];
         unmixed->at[leaf] = stems[place].group == NO_GROUP ? NO_ROW : firsts->at[leaf];
@@ -200,7 +201,12 @@ bool plot_dendrogram(Plot *plot, const Clustering *tree, Cases cases) {
     if (!cases.group.column && tree->groups)
         cases.group = (Variate){"group", tree->groups};
     plot->figure->title = arena_printf(plot->arena, "Dendrogram: %s, %s", tree->title, tree->measure);
-    return draw(plot, (Dendrogram){tree, cases, keep_wish(plot, plot->x), keep_wish(plot, plot->y), {0, tree->size}, count_leaves(plot, tree)});
+    return draw(plot, (Dendrogram){tree,
+                                   cases,
+                                   keep_wish(plot, plot->x),
+                                   keep_wish(plot, plot->y),
+                                   {0, tree->size},
+                                   count_leaves(plot, tree)});
 }
 
 size_t dendrogram_size(const Dendrogram *dendrogram) {

@@ -132,7 +132,7 @@ bool plot_sheet(Plot *plot, SheetKind kind, const Table *data, Cases cases) {
     if (!take_columns(plot, data, rows, sheet) || !name_rows(plot, &cases, rows, sheet))
         return false;
     write_key(plot->arena, sheet);
- sheet->part = sheet_whole(sheet);
+    sheet->part = sheet_whole(sheet);
     figure_set_panels(plot->arena, plot->figure, 1, 1)->sheet = sheet;
     return kind != SHEET_PAIRS || correlate(plot, sheet);
 }

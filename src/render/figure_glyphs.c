@@ -109,7 +109,7 @@ Sight draw_glyphs(const Canvas *window, const Sheet *sheet) {
     int across = per_line(window->width, size), lines = MAX(room - !all, 0) / (size + 1);
     int count = 2 * size > window->width ? 0 : MIN((int)sheet->rows, across * lines),
         next = window->height - 1;
- size_t first = MIN(sheet->part.down.start, sheet->rows - (size_t)count);
+    size_t first = MIN(sheet->part.down.start, sheet->rows - (size_t)count);
     for (int i = 0; i < count; i++) {
         int bottom = window->height - (i / across + 1) * (size + 1);
         Canvas box = canvas_window(window, i % across * (2 * size + GAP), bottom, 2 * size, size + 1);
@@ -121,7 +121,8 @@ Sight draw_glyphs(const Canvas *window, const Sheet *sheet) {
                     arena_printf(window->arena, "no room for %zu of the rows", sheet->rows - (size_t)count),
                     STYLE_FAINT, INT_MAX);
     flow_key(window, sheet, window->width, next);
- return (Sight){{{first, first + (size_t)count}, {0, sheet->count}}, sheet->rows, sheet->count, .flows = true};
+    return (Sight){
+        {{first, first + (size_t)count}, {0, sheet->count}}, sheet->rows, sheet->count, .flows = true};
 }
 
 int glyphs_height(const Sheet *sheet, int width) {

@@ -74,11 +74,11 @@ static void draw_key(const Canvas *window, const Sheet *sheet, Layout layout, in
                    (Ink){STYLE_SERIES, LAYER_TEXT});
     column = canvas_text(window, column + 1, row, "most", STYLE_PLAIN, INT_MAX) + 2;
     if (layout.down < rows_in(sheet) || layout.across < columns_in(sheet))
-        canvas_text(
-            window, column, row,
-            arena_printf(window->arena, "A cell is the mean of up to %zu values.",
-                         ((rows_in(sheet) - 1) / layout.down + 1) * ((columns_in(sheet) - 1) / layout.across + 1)),
-            STYLE_FAINT, INT_MAX);
+        canvas_text(window, column, row,
+                    arena_printf(window->arena, "A cell is the mean of up to %zu values.",
+                                 ((rows_in(sheet) - 1) / layout.down + 1) *
+                                     ((columns_in(sheet) - 1) / layout.across + 1)),
+                    STYLE_FAINT, INT_MAX);
 }
 
 Sight draw_heatmap(const Canvas *window, const Sheet *sheet) {

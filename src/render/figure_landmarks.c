@@ -202,7 +202,8 @@ enum { LETTER_ROOM = sizeof "a: " - 1, SHORTEST_KEYED = 8 };
 static bool is_open(const Plan *plan, int start, int row, int width) {
     for (int column = start - 2; column < start + width + 2; column++) {
         bool under = column >= start && column < start + width;
-        if (under ? !use_at(plan, column, row) || is_used(plan, column, row, LINE) : is_used(plan, column, row, LEADER))
+        if (under ? !use_at(plan, column, row) || is_used(plan, column, row, LINE)
+                  : is_used(plan, column, row, LEADER))
             return false;
     }
     return true;

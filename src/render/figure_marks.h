@@ -31,7 +31,7 @@ typedef struct {
     /* What the reader must be told, once it is drawn: */
     size_t shade_from[SHADE_COUNT]; /* the fewest points that each shade stands for; 0 if none is used */
     size_t labels_left_out;
- Sight sight;
+    Sight sight;
 } Area;
 
 Symbol group_marker(int32_t group);

@@ -52,7 +52,9 @@ static void name_boxes(const Canvas *grid, const Sheet *sheet, int count, size_t
         size_t down = top + (size_t)(i / count), across = left + (size_t)(i % count);
         Canvas rule = canvas_window(grid, i % count * width + 1, (count - i / count) * height, width - 1, 1);
         if (down != across)
-            canvas_centred(&rule, 0, arena_printf(grid->arena, "%s ~ %s", sheet->names[down], sheet->names[across]), STYLE_PLAIN);
+            canvas_centred(&rule, 0,
+                           arena_printf(grid->arena, "%s ~ %s", sheet->names[down], sheet->names[across]),
+                           STYLE_PLAIN);
     }
 }
 

@@ -159,7 +159,7 @@ static void put_centred(const Canvas *window, const Area *area, int row, const c
 
 Area draw_panel(const Canvas *window, const Panel *panel, Foot foot) {
     if (panel->sheet)
- return (Area){*window, .sight = draw_sheet(window, panel->sheet)};
+        return (Area){*window, .sight = draw_sheet(window, panel->sheet)};
     if (panel->mosaic) {
         draw_mosaic(window, panel->mosaic);
         return (Area){*window};

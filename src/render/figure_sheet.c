@@ -18,9 +18,9 @@ void canvas_centred(const Canvas *window, int row, const char *text, Style style
 }
 
 Sight draw_sheet(const Canvas *window, const Sheet *sheet) {
-    return (sheet->kind == SHEET_PAIRS ? draw_pairs
-     : sheet->kind == SHEET_HEATMAP ? draw_heatmap
-                                    : draw_glyphs)(window, sheet);
+    return (sheet->kind == SHEET_PAIRS     ? draw_pairs
+            : sheet->kind == SHEET_HEATMAP ? draw_heatmap
+                                           : draw_glyphs)(window, sheet);
 }
 
 int sheet_height(const Sheet *sheet, int width) {

@@ -13,7 +13,7 @@ void figure_text(Page *page, const Figure *figure, size_t width, size_t height);
 typedef struct {
     int top, left;
     Ruler x, y;
- Sight sight; /* of a sheet */
+    Sight sight; /* of a sheet */
 } PanelPlace;
 
 /* As figure_text, and fills in a place, which starts as zeros, for each panel. */

@@ -98,14 +98,15 @@ void text_error(Page *page, const Error *error) {
 
 void text_statement(Page *page, const char *statement) {
     enum { MOST_LINES = 10000 };
-size_t lines = 0;
-for (const char *line = statement; line && lines++ <= MOST_LINES; line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL) {
+    size_t lines = 0;
+    for (const char *line = statement; line && lines++ <= MOST_LINES;
+         line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL) {
         page_put(page, STYLE_FAINT, line == statement ? ">" : "+");
         page_spaces(page, 1);
         if (lines > MOST_LINES)
- page_put(page, STYLE_FAINT, "...");
-else
-page_put_slice(page, STYLE_CODE, line, strcspn(line, "\r\n"));
+            page_put(page, STYLE_FAINT, "...");
+        else
+            page_put_slice(page, STYLE_CODE, line, strcspn(line, "\r\n"));
         page_end_line(page);
     }
 }

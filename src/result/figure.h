@@ -74,9 +74,9 @@ typedef struct {
     bool equal_scales; /* a map: one unit is as long on both axes */
     Marks *marks;
     size_t mark_count;
-    const struct Mosaic *mosaic; /* in place of axes and marks; may be NULL */
-    const struct Sheet *sheet;   /* the same */
- const struct Dendrogram *tree; /* that the marks show, to draw it again with other leaves; may be NULL */
+    const struct Mosaic *mosaic;   /* in place of axes and marks; may be NULL */
+    const struct Sheet *sheet;     /* the same */
+    const struct Dendrogram *tree; /* that the marks show, to draw it again with other leaves; may be NULL */
 } Panel;
 
 struct Figure {

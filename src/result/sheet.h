@@ -17,7 +17,7 @@ typedef struct Sheet {
     const int32_t *groups;      /* NULL if they have none */
     const char *const *key;     /* phrases that say how to read it */
     size_t key_count;
- Part part; /* to be drawn: all of it, but in a copy that is zoomed or panned */
+    Part part; /* to be drawn: all of it, but in a copy that is zoomed or panned */
 } Sheet;
 
 /* Pairs have the columns down the side too. */
@@ -40,7 +40,9 @@ static inline double sheet_share(const Sheet *sheet, size_t row, size_t column) 
 }
 
 /* Where the rows or columns are too many to show singly, they are cut into bands. This starts one. */
-static inline size_t sheet_band_start(Range range, size_t bands, size_t band) { return range.start + (range.end - range.start) * band / bands; }
+static inline size_t sheet_band_start(Range range, size_t bands, size_t band) {
+    return range.start + (range.end - range.start) * band / bands;
+}
 
 /* The mean share in one of `down` by `across` blocks; NaN if all of it is missing. */
 double sheet_block_share(const Sheet *sheet, size_t down, size_t across, size_t band, size_t column_band);

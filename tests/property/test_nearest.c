@@ -1,4 +1,5 @@
-/* The tree finds the row that trying every one finds: with ties, and with differences too fine for a float. */
+/* The tree finds the row that trying every one finds: with ties, and with differences too fine for a float.
+ */
 #include "support/support.h"
 
 #include "numeric/nearest.h"
@@ -32,10 +33,11 @@ static void agrees_with_trial(void **state) {
     for (size_t shape = 0; shape < G_N_ELEMENTS(shapes); shape++) {
         g_autoptr(Arena) arena = arena_new();
         Context ctx = session_context(session);
-        double *cells = arena_make(arena, double, (size_t)ROWS * COLUMNS);
+        double *cells = arena_make(arena, double, (size_t)ROWS *COLUMNS);
         for (size_t i = 0; i < (size_t)ROWS * COLUMNS; i++)
             cells[i] = g_rand_double(random) < 0.1 ? NAN
-                       : g_rand_int_range(random, 0, shapes[shape].steps) + shapes[shape].noise * g_rand_double(random);
+                                                   : g_rand_int_range(random, 0, shapes[shape].steps) +
+                                                         shapes[shape].noise * g_rand_double(random);
         const double *columns[COLUMNS];
         for (size_t j = 0; j < COLUMNS; j++)
             columns[j] = cells + j * ROWS;
@@ -46,7 +48,8 @@ static void agrees_with_trial(void **state) {
         assert_true(nearest_complete(&ctx, x, scales, patterns.each[0], nearest));
         for (const Pattern *lacking = patterns.each + 1; lacking < patterns.each + patterns.count; lacking++)
             for (size_t i = 0; i < lacking->count; i++)
-                assert_int_equal(nearest[lacking->rows[i]], nearest_by_trial(x, scales, patterns.each[0], lacking->rows[i]));
+                assert_int_equal(nearest[lacking->rows[i]],
+                                 nearest_by_trial(x, scales, patterns.each[0], lacking->rows[i]));
     }
 }
 

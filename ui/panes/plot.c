@@ -4,7 +4,6 @@
 
 #include "base/date.h"
 
-
 enum { MOST_FIGURES = 30, FEWEST_FIGURES = 2, LEAST_LINES = 12, MOST_STACKED_LINES = 28 };
 
 typedef struct {
@@ -83,7 +82,7 @@ static const PlotView *view_of(Plot *plot) {
     Rect area = plot->pane.area;
     if (!plot->view || plot->view->page->width != area.width || plot->view->height != area.height) {
         drop_view(plot);
- plot->view = plot_view_new(shown(plot)->figure, shown(plot)->zoom, area.width, area.height,
+        plot->view = plot_view_new(shown(plot)->figure, shown(plot)->zoom, area.width, area.height,
                                    plot->pane.options->ascii);
     }
     return plot->view;
@@ -129,8 +128,9 @@ static void draw(Pane *pane, Rect area, Page *caption) {
         return;
     }
     const Figure *figure = view_of(plot)->whole;
-if (plot->choices_seen != pane->desk->choices) put_cursor(plot, point_of_row(figure, plot->cursor.panel,
-                                      desk_chosen_in(pane->desk, kept->figure->table)));
+    if (plot->choices_seen != pane->desk->choices)
+        put_cursor(plot,
+                   point_of_row(figure, plot->cursor.panel, desk_chosen_in(pane->desk, kept->figure->table)));
     plot->choices_seen = pane->desk->choices;
     draw_page(area, view_of(plot)->page, 0);
     draw_cursor(plot, area);
@@ -138,7 +138,7 @@ if (plot->choices_seen != pane->desk->choices) put_cursor(plot, point_of_row(fig
     if (kept->zoom.doublings)
         page_printf(caption, STYLE_PLAIN, "zoom %d  ", 1 << kept->zoom.doublings);
     part_describe(view_of(plot), caption);
- page_put(caption, STYLE_PLAIN, kept->report->outcome.text);
+    page_put(caption, STYLE_PLAIN, kept->report->outcome.text);
 }
 
 /* With no cursor in view, any key starts it in the middle. */
@@ -172,8 +172,6 @@ static void change_zoom(Plot *plot, Order order) {
     set_zoom(plot, zoom);
 }
 
-
-
 /* A sheet has no cursor, so the arrows pan it; they pan a tree when its cursor can go no further. */
 static bool changes_part(Plot *plot, Order order) {
     const PlotView *view = view_of(plot);
@@ -193,8 +191,8 @@ static void obey(Pane *pane, Order order) {
     if (order == GO_PAGE_UP || order == GO_PAGE_DOWN)
         show(plot, pane_scroll(plot->shown, 1, order));
     else if (changes_part(plot, order))
- set_zoom(plot, (Zoom){.part = part_moved(plot->view, order, plot->cursor)});
- else if (order <= GO_NEXT)
+        set_zoom(plot, (Zoom){.part = part_moved(plot->view, order, plot->cursor)});
+    else if (order <= GO_NEXT)
         move_cursor(plot, order);
     else if (order >= WHEEL_UP && order <= ZOOM_RESET && !view_of(plot)->places[0].x.axis)
         desk_say(pane->desk, "This plot has no axes to zoom. F6 gives it the whole screen.");
@@ -230,7 +228,7 @@ static void put_hint(Pane *pane, Page *hint) {
     if (!point.marks)
         return;
     const Figure *figure = plot->view ? plot->view->whole : shown(plot)->figure;
- int digits = shown(plot)->report->outcome.digits;
+    int digits = shown(plot)->report->outcome.digits;
     if (figure->table && point_row(point) != NO_ROW)
         put_row_name(hint, figure->table, point_row(point));
     size_t now = desk_chosen_in(pane->desk, worker_snapshot(pane->worker)->table);

@@ -28,8 +28,9 @@ static Range zoomed(Range range, int way, Range middle, size_t fewest, size_t to
 Part part_moved(const PlotView *view, Order order, Point cursor) {
     Sight sight = view->places->sight;
     Range down = sight.shown.down, across = sight.shown.across;
-    Range middle = cursor.marks ? dendrogram_leaf(view->whole->panels, (size_t)cursor.marks->y[cursor.index]) : down;
- size_t rows = view->extent.down.end, columns = view->extent.across.end;
+    Range middle =
+        cursor.marks ? dendrogram_leaf(view->whole->panels, (size_t)cursor.marks->y[cursor.index]) : down;
+    size_t rows = view->extent.down.end, columns = view->extent.across.end;
     int zoom = order_zoom(order), ends = (order == GO_LAST) - (order == GO_FIRST);
     int lower = (order == PAN_DOWN || order == GO_DOWN) - (order == PAN_UP || order == GO_UP);
     int right = (order == PAN_RIGHT || order == GO_RIGHT) - (order == PAN_LEFT || order == GO_LEFT);

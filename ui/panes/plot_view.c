@@ -66,7 +66,8 @@ static void fit_tree(PlotView *view, Part part, size_t width, bool ascii) {
     size_t lines = MAX(view->height, 1) + 1;
     do {
         lines--;
-        const Figure *fitted = dendrogram_refit(scratch_context(view->arena), view->arena, figure, part.down, lines);
+        const Figure *fitted =
+            dendrogram_refit(scratch_context(view->arena), view->arena, figure, part.down, lines);
         view->whole = fitted ? fitted : figure;
         view->figure = *view->whole;
         draw_view(view, width, ascii);
@@ -84,7 +85,9 @@ PlotView *plot_view_new(const Figure *figure, Zoom zoom, size_t width, size_t he
                        arena_make(arena, Point *, figure->panel_count),
                        .height = height};
     const Panel *first = figure->panels;
-    view->extent = first->tree ? (Part){{0, dendrogram_size(first->tree)}, {0, 1}} : first->sheet ? sheet_whole(first->sheet) : (Part){0};
+    view->extent = first->tree    ? (Part){{0, dendrogram_size(first->tree)}, {0, 1}}
+                   : first->sheet ? sheet_whole(first->sheet)
+                                  : (Part){0};
     Part part = zoom.part.down.end ? zoom.part : view->extent;
     if (first->tree) {
         fit_tree(view, part, width, ascii);

@@ -7,19 +7,19 @@
 typedef struct {
     int doublings; /* of the scale */
     double x, y;   /* the middle of the view, from -0.5 to 0.5 of each whole axis */
- Part part; /* of a sheet or a tree, in place of the above; empty for all of it */
+    Part part;     /* of a sheet or a tree, in place of the above; empty for all of it */
 } Zoom;
 
 typedef struct {
     Arena *arena;
     const Figure *whole; /* a tree is drawn anew for each view, so its points are the view's own */
-    Figure figure; /* a copy with the zoomed ranges */
+    Figure figure;       /* a copy with the zoomed ranges */
     PanelPlace *places;
     struct Point *
         *cells; /* for each panel, once it is searched: the first point in each cell, line by line */
     Page *page;
     size_t height;
- Part extent; /* all of a sheet or a tree; empty for other figures */
+    Part extent; /* all of a sheet or a tree; empty for other figures */
 } PlotView;
 
 PlotView *plot_view_new(const Figure *figure, Zoom zoom, size_t width, size_t height, bool ascii);

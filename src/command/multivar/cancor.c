@@ -1,6 +1,6 @@
 #include "command/call.h"
-#include "multivar/manova.h"
 #include "multivar/explain_tests.h"
+#include "multivar/manova.h"
 
 static bool run(Call *call) {
     call->result->kind = &cancor_kind;

@@ -1,6 +1,6 @@
 #include "command/call.h"
-#include "multivar/missingness.h"
 #include "multivar/explain_tests.h"
+#include "multivar/missingness.h"
 
 static bool run(Call *call) {
     call->result->kind = &missing_kind;

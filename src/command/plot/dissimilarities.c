@@ -37,7 +37,8 @@ bool read_dendrogram(Request *request) {
     const Node *read[] = {option_node(call, "by"), option_node(call, "labels")};
     OwnRows own = {tree->source, tree->rows, "dist", .needs_all = true};
     Cases cases;
-    if (((read[0] || read[1]) && !own_rows_scope(call, own, read, &scope)) || !request_cases(request, &scope, &cases))
+    if (((read[0] || read[1]) && !own_rows_scope(call, own, read, &scope)) ||
+        !request_cases(request, &scope, &cases))
         return false;
     request->plot.figure->table = tree->source;
     cases.rows = tree->rows;

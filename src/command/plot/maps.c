@@ -61,7 +61,8 @@ static bool read_rows(Request *request, const Result *result, MapRows *rows) {
     g_autoptr(Table) own = table_on_rows(call->ctx, map->source, map->rows);
     if (!own ||
         (asks_for_rows(call) &&
-         !own_rows_scope(call, (OwnRows){map->source, map->rows, result->command}, (const Node *[]){option_node(call, "by"), option_node(call, "labels")}, &scope)) ||
+         !own_rows_scope(call, (OwnRows){map->source, map->rows, result->command},
+                         (const Node *[]){option_node(call, "by"), option_node(call, "labels")}, &scope)) ||
         !request_cases(request, &scope, &rows->cases))
         return false;
     rows->picked =

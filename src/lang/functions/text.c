@@ -120,10 +120,11 @@ static Operand *bind_paste(const FunctionCall *call) {
     for (size_t at = 0; cells && at < all.by.count; at++) {
         g_string_truncate(text, 0);
         for (size_t i = 0; i < count; i++) {
- g_string_append(g_string_append(text, i ? separator : ""), text_at(&all, i, at, &(NumberText){0}));
- if (!made_text_fits(scope->ctx, call->node->span, text))
-   return NULL;
-}
+            g_string_append(g_string_append(text, i ? separator : ""),
+                            text_at(&all, i, at, &(NumberText){0}));
+            if (!made_text_fits(scope->ctx, call->node->span, text))
+                return NULL;
+        }
         if (!set_text(scope->ctx, cells, at, text->str))
             return NULL;
     }

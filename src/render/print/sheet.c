@@ -74,13 +74,14 @@ static void print_heatmap(cairo_t *cairo, const Sheet *sheet, Frame frame) {
     size_t down = MIN(sheet->rows, MOST_BANDS), across = MIN(sheet->count, MOST_BANDS);
     double left = 0, top = 0;
     for (size_t band = 0; band < down; band++)
-        left = fmax(
-            left, pen_text_width(cairo,
-                                 label_of(sheet, sheet_band_start(sheet->part.down, down, band), &(NumberText){0}),
-                                 lettering));
+        left = fmax(left, pen_text_width(cairo,
+                                         label_of(sheet, sheet_band_start(sheet->part.down, down, band),
+                                                  &(NumberText){0}),
+                                         lettering));
     for (size_t band = 0; band < across; band++)
-        top = fmax(top, pen_text_width(cairo, sheet->names[sheet_band_start(sheet->part.across, across, band)],
-                                       lettering));
+        top =
+            fmax(top, pen_text_width(cairo, sheet->names[sheet_band_start(sheet->part.across, across, band)],
+                                     lettering));
     Frame tile = {frame.left + left + INSET, frame.top + top + INSET,
                   (frame.width - left - INSET) / (double)across,
                   fmax(frame.height - top - INSET - 1.5 * LINE, 1) / (double)down};
