@@ -4,7 +4,6 @@
 
 #include "base/simd.h"
 
-
 bool triangle_new(Context *ctx, Arena *arena, size_t size, Triangle *triangle) {
     double bytes = (double)triangle_cells(size) * sizeof(double), limit = (double)ctx->budget->limit;
     if (bytes > limit) {
