@@ -26,9 +26,13 @@ double pool_df(const Pool *pool, double share) {
     return pooled_df(pool, pool->df_complete, share);
 }
 
+static double shared_complete_df(const Model *model) {
+    return model->pool ? model->pool->df_complete : model->df_tests;
+}
+
 static double complete_df(const Model *model, const double *v, size_t stride) {
     if (!model->satterthwaite || !model->pool)
-        return model->satterthwaite ? satterthwaite_df(model, v, stride) : model->df_tests;
+        return model->satterthwaite ? satterthwaite_df(model, v, stride) : shared_complete_df(model);
     size_t p = model->count;
     g_autofree double *of_first = g_new0(double, p);
     for (size_t at = 0; at < p * p; at++)
@@ -38,7 +42,7 @@ static double complete_df(const Model *model, const double *v, size_t stride) {
 
 double model_joint_df(const Model *model, const double *const *vs, size_t count) {
     if (!model->satterthwaite || count == 0)
-        return model->df_tests;
+        return shared_complete_df(model);
     g_autofree double *dfs = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         dfs[i] = complete_df(model, vs[i], 1);
@@ -231,7 +235,9 @@ static Model *pool_models(Context *ctx, Arena *arena, Result *const *fits, size_
     Pool *pool = arena_make(arena, Pool, 1);
     bool *diverging = arena_make(arena, bool, first->count);
     *pooled = *first;
-    *pool = (Pool){count, first->df_tests, .first = first};
+    /* With z tests too, the complete data have only their residual df, as in R's mice. */
+    bool by_residuals = isinf(first->df_tests) && first->df_residual > 0;
+    *pool = (Pool){count, by_residuals ? first->df_residual : first->df_tests, .first = first};
     pooled->scale = 0;
     for (size_t k = 0; k < count; k++) {
         const Model *fit = fits[k]->object;
