@@ -131,6 +131,7 @@ static bool find_move(Context *ctx, Walk *walk, const Move **best) {
     size_t count = 0;
     for (size_t t = 0; t < walk->submodels->term_count; t++)
         if (walk->request.direction != (walk->at.kept[t] ? STEP_FORWARD : STEP_BACKWARD) &&
+            !submodels_always_keep(walk->submodels, t) &&
             submodels_may_move(walk->submodels, walk->at.kept, t))
             walk->moves[count++].term = t;
     if (!submodels_try(ctx, walk->submodels, &walk->at, walk->moves, count))
@@ -197,7 +198,9 @@ static void say_start(const Walk *walk, Result *result) {
     const ModelFrame *frame = walk->submodels->model->frame;
     result_heading(result, "%s selection by %s: %s", directions[request.direction],
                    criterion_titles[request.criterion], frame->text);
-    const char *start = request.direction == STEP_BACKWARD ? "all the terms" : "no terms";
+    const char *start = request.direction == STEP_BACKWARD       ? "all the terms"
+                        : walk->submodels->model->settings.cells ? "the main effects"
+                                                                 : "no terms";
     if (request.criterion != STEP_BY_P)
         result_say(result, "It starts with %s, at %s %s.", start, criterion_titles[request.criterion],
                    ROUNDED(criterion_of(walk, walk->at.score), 4));

@@ -143,6 +143,8 @@ Submodels *submodels_new(Context *ctx, Arena *arena, const Model *model, const c
 
 bool submodels_smallest(Context *ctx, Arena *arena, Submodels *submodels, Candidate *out) {
     *out = (Candidate){arena_make(arena, bool, submodels->term_count)};
+    for (size_t t = 0; t < submodels->term_count; t++)
+        out->kept[t] = submodels_always_keep(submodels, t);
     if (submodels->scoring != BY_SWEEPING)
         return score_by_fitting(ctx, submodels, out->kept, &out->score);
     if ((out->sweep = start_sweep(ctx, arena, submodels)))

@@ -49,7 +49,12 @@ typedef struct {
 /* Refuses a model that has no terms to choose among, naming `user`. */
 Submodels *submodels_new(Context *ctx, Arena *arena, const Model *model, const char *user);
 
-/* With no terms. */
+/* The main effects of a log-linear model are the margins of its table. */
+static inline bool submodels_always_keep(const Submodels *submodels, size_t term) {
+    return submodels->model->settings.cells && submodels->model->frame->formula.terms[term].count == 1;
+}
+
+/* With no terms but those. */
 bool submodels_smallest(Context *ctx, Arena *arena, Submodels *submodels, Candidate *out);
 
 /* Space for submodels_move. */

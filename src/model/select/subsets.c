@@ -255,7 +255,7 @@ static bool start_search(Context *ctx, Search *search) {
     Level *root = level_at(ctx, search, 0);
     root->candidate = submodels->largest;
     for (size_t t = 0; t < submodels->term_count; t++)
-        root->fixed[t] = model->settings.cells && terms[t].count == 1;
+        root->fixed[t] = submodels_always_keep(submodels, t);
     for (size_t outer = 0; outer < submodels->term_count; outer++)
         for (size_t t = 0; search->request.keep[outer] && t <= outer; t++)
             root->fixed[t] |= term_contains(terms[outer], terms[t]);
