@@ -4,6 +4,7 @@
 #include "frame/builder.h"
 #include "model/report.h"
 #include "numeric/linalg.h"
+#include "numeric/tiles.h"
 
 enum {
     STANDARDIZED,
@@ -31,7 +32,9 @@ typedef struct {
     const double *changes; /* expanded: each coefficient's row of the covariance, over its standard error */
     double *measures[MEASURES];
     size_t measure_count;
-    double **dfbetas;
+    double *dfbetas; /* one column after another, `spacing` apart */
+    size_t spacing;
+    const double *from_whitened; /* see dfbetas_from_panel; may be NULL */
 } Influence;
 
 enum { WEIGHTS = MEASURES, PULLS, BLOCK_ARRAYS };
@@ -88,6 +91,25 @@ static void find_leverages(const Influence *influence, const TallBlock *block, d
     }
 }
 
+enum { STREAMED_FROM = 1 << 22 }; /* numbers */
+
+/* If all of X T fits in the panel, the leverages leave it there, and the dfbetas are one more triangle away.
+ * Its columns are taken last first, which puts the triangle's zeros where they cost nothing. */
+VECTORISED static void dfbetas_from_panel(const Influence *influence, const TallBlock *block,
+                                          const double *pulls) {
+    size_t p = influence->model->count, count = block->count;
+    const double *whitened[TALL_PANEL];
+    for (size_t k = 0; k < p; k++) {
+        double *column = block->panel + k * block->stride;
+        for (size_t i = 0; i < count; i++)
+            column[i] *= pulls[i];
+        whitened[p - 1 - k] = column;
+    }
+    tiles_multiply((Multiplication){whitened, influence->from_whitened, influence->dfbetas + block->start,
+                                    count, p, model_reported(influence->model), p, influence->spacing,
+                                    .streaming = influence->spacing * p > STREAMED_FROM});
+}
+
 VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock *block) {
     (void)stripe;
     const Influence *influence = data;
@@ -105,12 +127,17 @@ VECTORISED static void measure_block(void *data, size_t stripe, const TallBlock 
     }
     find_leverages(influence, block, arrays[PULLS], arrays[LEVERAGE]);
     measure_rows(model, arrays, count);
+    if (influence->from_whitened) {
+        dfbetas_from_panel(influence, block, arrays[PULLS]);
+        return;
+    }
     for (size_t j = 0; influence->dfbetas && j < model_reported(model); j++) {
         if (j % TALL_PANEL == 0)
             tall_multiply_all(influence->matrix, block, influence->changes + j * size,
                               MIN(model->count - j, TALL_PANEL), block->panel);
         const double *changes = block->panel + j % TALL_PANEL * block->stride, *pulls = arrays[PULLS];
-        double *out = influence->dfbetas[j] + block->start, present = model->aliased[j] ? NAN : 1;
+        double *out = influence->dfbetas + j * influence->spacing + block->start,
+               present = model->aliased[j] ? NAN : 1;
         for (size_t i = 0; i < count; i++)
             out[i] = changes[i] * pulls[i] * present;
     }
@@ -165,12 +192,49 @@ static double *add_unfilled(Context *ctx, Table *table, const char *name) {
     return table_add(ctx, table, name, column) ? column->numbers : NULL;
 }
 
+static const double *reversed_unit_rows(Arena *arena, const Model *model) {
+    size_t p = model->count;
+    double *rows = arena_make(arena, double, p *p);
+    for (size_t j = 0; j < p; j++) {
+        double length = linalg_norm(model->unscaled_root + j, p, p);
+        for (size_t k = 0; k < p; k++)
+            rows[j * p + p - 1 - k] = model->aliased[j] ? NAN
+                                      : length > 0      ? model->unscaled_root[k * p + j] / length
+                                                        : 0;
+    }
+    return rows;
+}
+
+/* The columns share one block, so that a product can be written straight into them. They are an odd number of
+ * cache lines apart. */
+static void add_dfbetas(Context *ctx, Arena *arena, Table *table, Influence *influence) {
+    const Model *model = influence->model;
+    size_t spacing = influence->spacing = ((table->rows / LANES + 1) | 1) * LANES;
+    g_autoptr(Column) all = column_new(ctx, TYPE_NUMBER, spacing * model_reported(model));
+    for (size_t j = 0; j < model_reported(model) && !ctx->error.message; j++)
+        table_add(ctx, table, model->names[j], column_slice(ctx, all, j * spacing, table->rows));
+    influence->dfbetas = all ? all->numbers : NULL;
+    if (model->count <= TALL_PANEL && !model->instruments)
+        influence->from_whitened = reversed_unit_rows(arena, model);
+}
+
+typedef struct {
+    const Rows *rows;
+    double *numbers;
+} Numbering;
+
+static void number_rows(void *data, Range range) {
+    Numbering numbering = *(Numbering *)data;
+    for (size_t row = range.start; row < range.end; row++)
+        numbering.numbers[row] = (int32_t)rows_at(numbering.rows, row) + 1.0;
+}
+
 static Table *start_table(Context *ctx, const ModelFrame *frame) {
     g_autoptr(Table) table = table_on_rows(ctx, frame->source, frame->rows);
     double *numbers = table ? add_unfilled(ctx, table, "row") : NULL;
-    for (size_t row = 0; numbers && row < frame->count; row++)
-        numbers[row] = (int32_t)rows_at(frame->rows, row) + 1.0;
-    return numbers ? g_steal_pointer(&table) : NULL;
+    return numbers && parallel_rows(ctx, frame->count, 2, number_rows, &(Numbering){frame->rows, numbers})
+               ? g_steal_pointer(&table)
+               : NULL;
 }
 
 static bool add_fit(Context *ctx, const Model *model, Table *cases) {
@@ -202,9 +266,7 @@ Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas) {
     if (dfbetas) {
         influence.changes = arena_own(
             arena, (model->instruments ? scaled_sensitivity : scaled_changes)(ctx, model), mem_free);
-        influence.dfbetas = arena_make(arena, double *, model->count);
-        for (size_t j = 0; j < model_reported(model) && !ctx->error.message; j++)
-            influence.dfbetas[j] = add_unfilled(ctx, changes, model->names[j]);
+        add_dfbetas(ctx, arena, changes, &influence);
     }
     double work = 20 + (double)model->count *
                            (double)(model->gradient->dense_count + 8 * model->gradient->slot_count) / 8;

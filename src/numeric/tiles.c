@@ -40,7 +40,7 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
     }
 
 /* A tile of `height` vectors of rows by TILE_WIDTH columns of the product. Returns how many rows it did. */
-#define DEFINE_MULTIPLY(name, attributes, lanes, height, multiply_add)                                       \
+#define DEFINE_MULTIPLY(name, attributes, lanes, height, multiply_add, stream)                               \
     attributes static size_t name(Multiplication p, size_t first, size_t inner) {                            \
         typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias));              \
         const double *b[TILE_WIDTH];                                                                         \
@@ -58,8 +58,13 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
                 }                                                                                            \
             }                                                                                                \
             UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) {                                               \
-                UNROLLED for (size_t a = 0; a < (height); a++) if (first + k < p.count)(                     \
-                    (Vector *)(p.out + (first + k) * p.stride + row))[a] = tile[k][a];                       \
+                UNROLLED for (size_t a = 0; a < (height); a++) {                                             \
+                    double *out = p.out + (first + k) * p.stride + row + a * (lanes);                        \
+                    if (first + k < p.count && p.streaming)                                                  \
+                        stream(out, tile[k][a]);                                                             \
+                    else if (first + k < p.count)                                                            \
+                        *(Vector *)out = tile[k][a];                                                         \
+                }                                                                                            \
             }                                                                                                \
         }                                                                                                    \
         return row;                                                                                          \
@@ -68,7 +73,8 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
 #define PLAIN_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #define add_baseline_total(vector) ((vector)[0] + (vector)[1])
 DEFINE_ADD(add_baseline, , 2, 3, PLAIN_MULTIPLY_ADD)
-DEFINE_MULTIPLY(multiply_baseline, , 2, 2, PLAIN_MULTIPLY_ADD)
+#define PLAIN_STORE(out, vector) (*(Vector *)(out) = (vector))
+DEFINE_MULTIPLY(multiply_baseline, , 2, 2, PLAIN_MULTIPLY_ADD, PLAIN_STORE)
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -76,14 +82,16 @@ DEFINE_MULTIPLY(multiply_baseline, , 2, 2, PLAIN_MULTIPLY_ADD)
 #define add_avx512_total _mm512_reduce_add_pd
 DEFINE_ADD(add_avx2, __attribute__((target("avx2,fma"))), 4, 3, _mm256_fmadd_pd)
 DEFINE_ADD(add_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd)
-DEFINE_MULTIPLY(multiply_avx2, __attribute__((target("avx2,fma"))), 4, 2, _mm256_fmadd_pd)
-DEFINE_MULTIPLY(multiply_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd)
+DEFINE_MULTIPLY(multiply_avx2, __attribute__((target("avx2,fma"))), 4, 2, _mm256_fmadd_pd, _mm256_stream_pd)
+DEFINE_MULTIPLY(multiply_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd, _mm512_stream_pd)
+#define FINISH_STREAMING() _mm_sfence()
 #define BEST(name)                                                                                           \
     (__builtin_cpu_supports("avx512f")                                 ? name##_avx512                       \
      : __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? name##_avx2                         \
                                                                        : name##_baseline)
 #else
 #define BEST(name) name##_baseline
+#define FINISH_STREAMING() ((void)0)
 #endif
 
 void tiles_add(Packed block, double *sums) {
@@ -106,6 +114,7 @@ static size_t rows_in_use(Multiplication product, size_t first) {
 }
 
 void tiles_multiply(Multiplication product) {
+    product.streaming &= (size_t)product.out % (LANES * sizeof(double)) == 0 && product.stride % LANES == 0;
     for (size_t first = 0; first < product.count; first += TILE_WIDTH) {
         size_t inner = rows_in_use(product, first);
         size_t done = BEST(multiply)(product, first, inner);
@@ -117,6 +126,8 @@ void tiles_multiply(Multiplication product) {
                 product.out[k * product.stride + row] = sum;
             }
     }
+    if (product.streaming)
+        FINISH_STREAMING();
 }
 
 /* Dot2 of Ogita, Rump and Oishi (2005), in lanes. */

@@ -1,6 +1,7 @@
 /* The inner kernels of cross-products, on one packed block of rows. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Columns `stride` doubles apart, each with `rows` values; pad them with zeros to a multiple of LANES. */
@@ -19,6 +20,7 @@ typedef struct {
     const double *b;
     double *out;
     size_t rows, inner, count, b_stride, stride;
+    bool streaming; /* `out` is part of something too large for the caches, so write past them */
 } Multiplication;
 
 void tiles_multiply(Multiplication product);
