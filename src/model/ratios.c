@@ -97,6 +97,12 @@ bool ratios_report(Context *ctx, const Model *model, const RatioStep *steps, siz
         builder_numbers(rows, exp(times * each.value), exp(times * (times > 0 ? each.lower : each.upper)),
                         exp(times * (times > 0 ? each.upper : each.lower)), each.p);
     }
+    /* Where the odds ratios of pairs tell all, the effects against a geometric mean would only distract. */
+    if (model->kind == &loglin_kind && formula->terms[formula->term_count - 1].count == 2) {
+        result_heading(result, "Associations: %s", model->frame->text);
+        report_doubts(model, result);
+        return result_table(result, "ratios", builder_finish(rows)) && associations_report(ctx, model, level, result);
+    }
     const char *name = model_ratio_name(model);
     result_heading(result, "%c%ss: %s", g_ascii_toupper(*name), name + 1, model->frame->text);
     say_how_to_read(model, steps, count, result);

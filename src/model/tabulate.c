@@ -129,14 +129,17 @@ static Table *table_of(Context *ctx, const Layout *layout, const NamedModel *mod
 }
 
 static void describe_models(const NamedModel *models, size_t count, TabulateOptions options, Result *result) {
-    bool comparable = true;
+    bool comparable = true, one_family = true;
+    for (size_t m = 1; m < count; m++)
+        one_family &= models[m].model->settings.family == models[0].model->settings.family;
     for (size_t m = 0; m < count; m++) {
         const Model *model = models[m].model, *first = models[0].model;
         const char *scale = options.ratios ? arena_printf(result->arena, " (%ss)", model_ratio_name(model))
                             : model->settings.link == link_named("identity")
                                 ? ""
                                 : arena_printf(result->arena, " (%s scale)", model->settings.link->name);
-        result_say(result, "%s: %s%s", models[m].name, model->frame->text, scale);
+        result_say(result, "%s: %s%s%s%s", models[m].name, model->frame->text, one_family || model->levels ? "" : ", ",
+                   one_family || model->levels ? "" : model->settings.family->name, scale);
         comparable &=
             model->n == first->n && text_equal(model->frame->response.name, first->frame->response.name);
         g_autoptr(Result) doubts = result_new(result->command);
