@@ -101,7 +101,8 @@ bool ratios_report(Context *ctx, const Model *model, const RatioStep *steps, siz
     if (model->kind == &loglin_kind && formula->terms[formula->term_count - 1].count == 2) {
         result_heading(result, "Associations: %s", model->frame->text);
         report_doubts(model, result);
-        return result_table(result, "ratios", builder_finish(rows)) && associations_report(ctx, model, level, result);
+        return result_table(result, "ratios", builder_finish(rows)) &&
+               associations_report(ctx, model, level, result);
     }
     const char *name = model_ratio_name(model);
     result_heading(result, "%c%ss: %s", g_ascii_toupper(*name), name + 1, model->frame->text);

@@ -138,7 +138,8 @@ static void describe_models(const NamedModel *models, size_t count, TabulateOpti
                             : model->settings.link == link_named("identity")
                                 ? ""
                                 : arena_printf(result->arena, " (%s scale)", model->settings.link->name);
-        result_say(result, "%s: %s%s%s%s", models[m].name, model->frame->text, one_family || model->levels ? "" : ", ",
+        result_say(result, "%s: %s%s%s%s", models[m].name, model->frame->text,
+                   one_family || model->levels ? "" : ", ",
                    one_family || model->levels ? "" : model->settings.family->name, scale);
         comparable &=
             model->n == first->n && text_equal(model->frame->response.name, first->frame->response.name);

@@ -24,7 +24,7 @@ scalar longest = car$original[1, "upper"]
 
 class Labs(ShellTest):
     def test_each_replays_alike_on_one_thread_and_two(self):
-        self.assertGreaterEqual(len(LABS), 12)
+        self.assertGreaterEqual(len(LABS), 13)
         for lab in LABS:
             with self.subTest(lab.name):
                 one, two = (self.run_quadrat("--read-only", "--threads", count, lab) for count in "12")
