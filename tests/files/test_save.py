@@ -101,7 +101,7 @@ class Save(unittest.TestCase):
         page = Cells(self.saved(AWKWARD, "a.html").read_text())
         self.assertIn(MARKED, page.texts)
         self.assertNotIn("b", page.tags)
-        self.assertIn(r'\<b>a\|b\</b> "q" \$5\_% \\end{tabular}', self.saved(AWKWARD, "a.md").read_text())
+        self.assertIn(r'\<b>a\|b\</b> "q" \$5\_% \\end\{tabular}', self.saved(AWKWARD, "a.md").read_text())
         latex = self.saved(AWKWARD, "a.tex").read_text()
         self.assertIn(r"\$5\_\% \textbackslash{}end\{tabular\}", latex)
         self.assertIn(r"$1\times10^{300}$", latex)

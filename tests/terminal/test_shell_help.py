@@ -27,7 +27,7 @@ class Completion(TerminalTest):
     def test_in_bash(self):
         (self.home / "quadrat").symlink_to(PROGRAM)
         (self.home / "my ponds.qd").touch()
-        self.enter("PS1='% ' bash --norc -i; exit")
+        self.enter("PS1='% ' HISTFILE= bash --norc -i; exit")
         self.see("^%$")
         self.enter(f"source {shlex.quote(str(UI / 'quadrat.bash'))}; clear; echo ready")
         self.see("^ready\n%$")
