@@ -304,11 +304,15 @@ static const Node *parse_operators(Parser *parser, int lowest) {
             break;
         }
         parser_advance(parser);
-        if ((op == OP_AND || op == OP_OR) && is_operator(parser->token, op) && !parser->token.spaced)
+        bool doubled =
+            (op == OP_AND || op == OP_OR) && is_operator(parser->token, op) && !parser->token.spaced;
+        if (doubled)
             parser_advance(parser); /* && and ||, from habit */
         const Node *right =
             parse_operators(parser, op == OP_POWER ? SIGN_PRECEDENCE : operator_precedence(op) + 1);
-        left = right ? node_binary(parser->arena, op, left, right) : NULL;
+        Node *both = right ? node_binary(parser->arena, op, left, right) : NULL;
+        if ((left = both))
+            both->doubled = doubled;
         if (left && left->height > MOST_HEIGHT)
             left = refuse_null_at(parser->ctx, at,
                                   "more than %d operators in a row; use `.` or rowsum() for many columns",

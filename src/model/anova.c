@@ -179,7 +179,8 @@ bool anova_wald_test(Context *ctx, const Model *model, AnovaType type, size_t te
                 weights[count++ * p + j] = 1;
     }
     size_t first = 0;
-    if (model->satterthwaite && (given > 0 || type == ANOVA_SEQUENTIAL)) {
+    if (model->satterthwaite &&
+        (given > 0 || type == ANOVA_SEQUENTIAL || model->frame->formula.term_count == 1)) {
         if (!clear_by_design(ctx, model, weights, count))
             return false;
         first = given;

@@ -7,6 +7,7 @@
 
 #include "model/influence.h"
 #include "render/text.h"
+#include "render/text_table.h"
 
 enum { INFLUENTIAL = 5, LINES_FOR_TABLE = 6, RESIDUAL_LINES = 2, MOST_ROWS_FOR_INFLUENCE = 2000000 };
 
@@ -166,6 +167,17 @@ static void put_cases(ModelPane *model, const Diagnosis *diagnosis) {
     }
 }
 
+/* As the fit printed them. */
+static void put_random_effects(Page *page, const Result *fit, int digits) {
+    const Table *variances = result_find_table(fit, "variances");
+    for (const Block *block = fit->blocks; variances && block < fit->blocks + fit->block_count; block++)
+        if (block->kind == BLOCK_TABLE &&
+            (block->table == variances || block->table == result_find_table(fit, "correlations"))) {
+            page_gap(page);
+            text_table(page, block->table, block->style, digits);
+        }
+}
+
 /* A smooth has no coefficient to draw. */
 static void put_smooths(Page *page, const Result *fit, int digits) {
     const Model *model = fit->kind == &model_result_kind ? fit->object : NULL;
@@ -204,6 +216,7 @@ static size_t lay_out(ModelPane *model, size_t width) {
     if (coefficients)
         intervals_put(page, coefficients, model->digits);
     put_smooths(page, fit, model->digits);
+    put_random_effects(page, fit, model->digits);
     if (diagnosis)
         put_cases(model, diagnosis);
     return page_line_count(page);
