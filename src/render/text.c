@@ -52,7 +52,7 @@ void text_result(Page *page, const Result *result, TextOptions options) {
         page_gap(page);
     for (size_t i = 0; !options.quiet && i < result->note_count; i++)
         put_paragraph(page, STYLE_FAINT, result->notes[i]);
-    for (size_t i = 0; i < result->warning_count; i++) {
+    for (size_t i = 0; !result->warnings_shown && i < result->warning_count; i++) {
         page_put(page, STYLE_WARNING, "Warning:");
         page_spaces(page, 1);
         put_paragraph(page, STYLE_PLAIN, result->warnings[i].message);
