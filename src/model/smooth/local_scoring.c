@@ -3,6 +3,7 @@
  * working residuals e and the bends' coefficients c, so each step solves them at once. For a spline, Z is its
  * bends and P their ridge. For a loess, Zᵀ W reads the bends off the local fits at its knots, and P is what
  * that leaves of the bends themselves. */
+#include "base/simd.h"
 #include "model/glm.h"
 #include "model/negbin.h"
 #include "model/smooth/smooths.h"
@@ -210,27 +211,48 @@ static void restrain_loess(Scorer *scorer, Smooth *smooth) {
     }
 }
 
+/* out = a b, where most of b is zero. */
+VECTORISED static void multiply_sparse(const double *a, const double *b, size_t rows, size_t inner,
+                                       size_t columns, double *restrict out) {
+    memset(out, 0, rows * columns * sizeof *out);
+    for (size_t k = 0; k < columns; k++)
+        for (size_t j = 0; j < inner; j++) {
+            double times = b[k * inner + j];
+            if (times == 0)
+                continue;
+            for (size_t i = 0; i < rows; i++)
+                out[k * rows + i] += a[j * rows + i] * times;
+        }
+}
+
+static void transpose(const double *a, size_t rows, size_t columns, double *out) {
+    for (size_t j = 0; j < columns; j++)
+        for (size_t i = 0; i < rows; i++)
+            out[i * columns + j] = a[j * rows + i];
+}
+
 /* Sets up the equations, with the straight columns eliminated. */
 static bool set_up(Scorer *scorer, bool *singular) {
     size_t wide = scorer->wide, height = wide + 1, picks = pick_count(scorer), size = scorer->size;
     if (!lsq_factorise(scorer->ctx, scorer->lsq))
         return false;
-    double *all = scorer->scratch, *picked = all + height * height;
+    double *all = scorer->scratch, *picked = all + MAX(height, picks) * MAX(height, picks);
     for (size_t j = 0; j < height; j++)
         for (size_t i = 0; i <= j; i++)
             all[j * height + i] = all[i * height + j] = lsq_product(scorer->lsq, i, j);
-    linalg_multiply(all, PLAIN, scorer->picks, PLAIN, height, height, picks, picked);
-    linalg_multiply(scorer->picks, TRANSPOSED, picked, PLAIN, picks, height, picks, scorer->products);
-    for (size_t k = 0; k < picks; k++)
-        memmove(picked + k * wide, picked + k * height, wide * sizeof *picked);
-    linalg_multiply(scorer->lsq->root, TRANSPOSED, picked, PLAIN, wide, wide, picks, scorer->straight);
+    multiply_sparse(all, scorer->picks, height, height, picks, picked);
+    transpose(picked, height, picks, all);
+    multiply_sparse(all, scorer->picks, picks, height, picks, scorer->products);
+    multiply_sparse(all, scorer->lsq->root, picks, wide, wide, picked);
+    transpose(picked, picks, wide, scorer->straight);
     *singular = !all_finite(scorer->products, picks * picks);
     for (size_t s = 0; !*singular && s < scorer->smooths->count; s++)
         if (scorer->loesses[s])
             restrain_loess(scorer, &scorer->smooths->each[s]);
         else if (!restrain_spline(scorer, &scorer->smooths->each[s]))
             return false;
-    linalg_multiply(scorer->straight, TRANSPOSED, scorer->straight, PLAIN, picks, wide, picks, all);
+    transpose(scorer->straight, wide, picks, picked);
+    multiply_sparse(picked, scorer->straight, picks, wide, picks, all);
     for (size_t at = 0; at < picks * picks; at++)
         scorer->products[at] -= all[at];
     for (size_t at = 0; at < size * size; at++)
