@@ -11,12 +11,22 @@ static bool has_word(const char *text, const char *word) {
     return g_regex_match_simple(pattern, text, 0, 0);
 }
 
-/* Of "left|inner|full", which may be NULL. */
+static bool links_to_word(const Embedded *page, const char *word) {
+    for (const Embedded *other = embedded_pages; other->name; other++) {
+        g_autofree char *link = g_strdup_printf("](%s.md)", other->name);
+        if (strstr(page->text, link) && has_word(other->text, word))
+            return true;
+    }
+    return false;
+}
+
+/* Of "left|inner|full", which may be NULL. They may be left to a page that it links to, as the families are.
+ */
 static size_t count_missing(const Embedded *page, const char *command, const char *words) {
     g_auto(GStrv) list = g_strsplit(words ? words : "", "|", -1);
     size_t missing = 0;
     for (char **word = list; *word; word++)
-        if (!has_word(page->text, *word)) {
+        if (!has_word(page->text, *word) && !(strchr(words, '|') && links_to_word(page, *word))) {
             print_error("the page of `%s` lacks `%s` among its options\n", command, *word);
             missing++;
         }
@@ -88,6 +98,8 @@ static void help_knows_other_names(void **state) {
                                             {"ANOVA", "anova"},
                                             {"R", "r"},
                                             {"missing values", "missing-values"},
+                                            {"glmer", "mixed"},
+                                            {"xtgee", "gee"},
                                             {"poly", "formulas"},
                                             {"merge", "join"}};
     g_autoptr(Session) session = session_new((SessionOptions){0});
@@ -96,6 +108,42 @@ static void help_knows_other_names(void **state) {
         g_autoptr(Result) shown = run_script(session, statement);
         const Value *page = result_find_value(shown, "page");
         assert_string_equal(page ? page->text : statement, topics[i][1]);
+    }
+}
+
+static void other_programs_statements_are_pointed_the_right_way(void **state) {
+    (void)state;
+    static const char *const statements[][2] = {
+        {"regress mpg wt, robust", "`regress` is from Stata; here, try `lm y ~ x + z`"},
+        {"keep if mpg > 20", "`filter x > 0`"},
+        {"keep mpg wt", "`select a b c`"},
+        {"fit <- t.test(mpg ~ am)", "`t.test` is from R; here, try `ttest y ~ g`"},
+        {"m = glmer(y ~ x + (1 | g))", "`mixed y ~ x + (1 | g), family=binomial`"},
+        {"summarize mpg", "from Stata"},
+        {"summarize(d, mean(x))", "from R"},
+        {"print nrow(mtcars)", "`print n()`"},
+        {"CROSSTABS /TABLES=am BY vs.", "`CROSSTABS` is from SPSS; here, try `table a b"},
+        {"t-test groups=am(0 1)", "from SPSS"},
+        {"EXECUTE.", "from SPSS"},
+        {"sum(mpg)", "put `print` before it"},
+        {"count = lm mpg ~ weight", "no column `weight`"},
+        {"ratio = weight / height", "`let ratio = ...`"},
+        {"weight / 2", "put `print` before it"},
+        {"if x > 3", "`if` goes after"},
+        {"gsort -mpg", "`sort a -b`"},
+        {"aov(mpg ~ am)", "and then `anova` ("},
+        {"tukey m", "`tukey` is not a command; use `means m g`"},
+        {"hint", "`tutorial hint`"},
+        {"?lm", "`help lm`"},
+        {"ttest mpg == 21", "`ttest y, mu=20`"},
+        {"tabulate am vs", "`table am"},
+        {"regres mpg", "not a command"}};
+    g_autoptr(Session) session = session_new((SessionOptions){0});
+    result_unref(run_script(session, "use mtcars"));
+    for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
+        g_autofree char *message = run_for_error(session, statements[i][0]);
+        if (!strstr(message, statements[i][1]))
+            fail_msg("`%s` gave: %s", statements[i][0], message);
     }
 }
 
@@ -145,6 +193,7 @@ int main(void) {
         cmocka_unit_test(every_command_has_a_page_with_its_options_and_an_example),
         cmocka_unit_test(every_function_has_its_usage_and_an_example),
         cmocka_unit_test(help_knows_other_names),
+        cmocka_unit_test(other_programs_statements_are_pointed_the_right_way),
         cmocka_unit_test(every_signpost_has_a_page_and_a_statement_that_parses),
         cmocka_unit_test(every_lesson_is_completed_and_documented),
         cmocka_unit_test(a_search_finds_the_likeliest_page_first),

@@ -50,6 +50,11 @@ static bool measure(const Call *call, const Samples *samples, bool equal, Moment
 }
 
 static bool run(Call *call) {
+    /* Stata's `ttest y == 20` would otherwise test the comparison's ones and zeros. */
+    if (node_is(call->arguments[0], OP_EQUAL))
+        return refuse_at(
+            call->ctx, call->arguments[0]->span,
+            "`ttest` takes no equation; write `ttest y, mu=20` for one mean, or `ttest a b, paired`");
     SampleRules rules = {"`y ~ g`, one column, or two with `paired`", option_flag(call, "paired"), 2,
                          "or compare them all with `lm` and `anova`", .needs_finite = true};
     bool equal = option_flag(call, "equal");
