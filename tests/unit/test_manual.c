@@ -26,7 +26,7 @@ static size_t count_missing(const Embedded *page, const char *command, const cha
     g_auto(GStrv) list = g_strsplit(words ? words : "", "|", -1);
     size_t missing = 0;
     for (char **word = list; *word; word++)
-        if (!has_word(page->text, *word) && !(strchr(words, '|') && links_to_word(page, *word))) {
+        if (!has_word(page->text, *word) && !(g_strv_length(list) > 1 && links_to_word(page, *word))) {
             print_error("the page of `%s` lacks `%s` among its options\n", command, *word);
             missing++;
         }
