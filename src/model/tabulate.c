@@ -129,7 +129,7 @@ static Table *table_of(Context *ctx, const Layout *layout, const NamedModel *mod
 }
 
 static void describe_models(const NamedModel *models, size_t count, TabulateOptions options, Result *result) {
-    bool comparable = true, one_family = true;
+    bool comparable = true, one_family = true, may_be_restricted = false;
     for (size_t m = 1; m < count; m++)
         one_family &= models[m].model->settings.family == models[0].model->settings.family;
     for (size_t m = 0; m < count; m++) {
@@ -141,6 +141,7 @@ static void describe_models(const NamedModel *models, size_t count, TabulateOpti
         result_say(result, "%s: %s%s%s%s", models[m].name, model->frame->text,
                    one_family || model->levels ? "" : ", ",
                    one_family || model->levels ? "" : model->settings.family->name, scale);
+        may_be_restricted |= model->satterthwaite != NULL;
         comparable &=
             model->n == first->n && text_equal(model->frame->response.name, first->frame->response.name);
         g_autoptr(Result) doubts = result_new(result->command);
@@ -152,6 +153,10 @@ static void describe_models(const NamedModel *models, size_t count, TabulateOpti
     if (!comparable)
         result_note(result,
                     "The models differ in their rows or responses, so their AICs cannot be compared.");
+    else if (may_be_restricted && count > 1)
+        result_note(
+            result,
+            "An AIC by REML compares only with another that has the same fixed terms; `compare` fits by ML.");
 }
 
 bool tabulate_report(Context *ctx, const NamedModel *models, size_t count, TabulateOptions options,
