@@ -1,3 +1,5 @@
+#include "batch.h"
+#include "command/record.h"
 #include "confinement.h"
 #include "plain.h"
 #include "printer.h"
@@ -5,7 +7,6 @@
 #include "screen/workbench.h"
 #include "signals.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,19 +19,27 @@ static void define_scalars(Session *session, GStrv settings) {
     }
 }
 
-static int run_in_batch(const Scripts *scripts, const Options *options, Session *session) {
-    Printer printer = {.options = options, .echo = true};
-    Sink sink = printer_sink(&printer);
-    signals_cancel_on_interrupt(session_monitor(session));
-    bool all_ran = scripts_run(scripts, options, session, &sink);
-    signals_cancel_on_interrupt(NULL);
-    if (session_monitor(session)->cancelled)
-        raise(SIGINT); /* so that a calling shell stops too */
-    if (ferror(stdout)) {
-        fprintf(stderr, "quadrat: the output could not be written: %s\n", strerror(errno));
-        return EXIT_FAILED_STATEMENT;
-    }
-    return all_ran ? EXIT_SUCCESS : EXIT_FAILED_STATEMENT;
+static bool may_ask_for_report(const Scripts *scripts) {
+    for (size_t i = 0; i < scripts->count; i++)
+        if (record_may_be_needed(scripts->sources[i].text))
+            return true;
+    return false;
+}
+
+/* Before the run this only checks that the report could be written, so that no work is lost. */
+static bool attend_to_report(Session *session, const Options *options, bool write) {
+    if (!options->report)
+        return true;
+    g_autofree char *name = g_filename_display_name(options->report);
+    ReportFile file = {name, options->report, REPORT_OVER_REPORT};
+    Context ctx = session_context(session);
+    ctx.monitor->cancelled = false; /* leaving the prompt cancels */
+    Record *record = session_record(session);
+    bool ok = write ? record_write_report(&ctx, record, file) : record_check_report(&ctx, record, file);
+    if (!ok)
+        printer_error(options, &ctx.error);
+    error_clear(&ctx.error);
+    return ok;
 }
 
 static int run_at_prompt(Scripts *scripts, const Options *options, Session *session, bool panes) {
@@ -61,8 +70,11 @@ int main(int count, char **arguments) {
     bool panes =
         interactive && !options.plain && !options.json && isatty(STDOUT_FILENO) && terminal_is_capable();
     panes = confinement_settle(&options.session.threads, panes);
+    options.session.keeps_record = interactive || options.report || may_ask_for_report(&scripts);
     g_autoptr(Session) session = session_new(options.session);
     define_scalars(session, options.settings);
-    return interactive ? run_at_prompt(&scripts, &options, session, panes)
-                       : run_in_batch(&scripts, &options, session);
+    if (!attend_to_report(session, &options, false))
+        return EXIT_WRONG_CALL;
+    int status = interactive ? run_at_prompt(&scripts, &options, session, panes) : batch_run(session, &options, &scripts);
+    return attend_to_report(session, &options, true) ? status : EXIT_FAILED_STATEMENT;
 }

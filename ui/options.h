@@ -7,10 +7,12 @@ enum { EXIT_FAILED_STATEMENT = 1, EXIT_WRONG_CALL = 2 };
 
 typedef struct {
     SessionOptions session;
-    GStrv files;      /* scripts, or a data file */
+    GStrv files;      /* scripts and data files */
     GStrv statements; /* from -e */
     GStrv settings;   /* NAME=VALUE */
-    bool interactive, plain, json, time, version;
+    char *report;     /* the file to write; may be NULL */
+    char *check;      /* the transcript to compare with; may be NULL */
+    bool interactive, plain, json, time, version, no_echo;
     bool ascii, colour;
     int width; /* 0: the terminal's, or 80 */
 } Options;

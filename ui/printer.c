@@ -3,6 +3,7 @@
 #include "render/json.h"
 #include "render/text.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -25,16 +26,26 @@ void printer_error(const Options *options, const Error *error) {
     printer_print(options, page, stderr);
 }
 
+static FILE *stream_of(const Printer *printer) {
+    return printer->stream ? printer->stream : stdout;
+}
+
+static void note_fault(Printer *printer) {
+    if (!printer->fault && ferror(stream_of(printer)))
+        printer->fault = errno;
+}
+
 static void echo_statement(void *data, const Outcome *outcome) {
     Printer *printer = data;
-    if (outcome->in_loop || (!printer->echo && outcome->depth == 0))
+    if (outcome->in_loop || printer->options->no_echo || (!printer->echo && outcome->depth == 0))
         return;
-    g_autoptr(Page) page = printer_page(printer->options, stdout);
+    g_autoptr(Page) page = printer_page(printer->options, stream_of(printer));
     if (printer->needs_gap)
         page_end_line(page);
     printer->needs_gap = false;
     text_statement(page, outcome->text);
-    printer_print(printer->options, page, stdout);
+    printer_print(printer->options, page, stream_of(printer));
+    note_fault(printer);
 }
 
 void printer_put_result(Page *page, const Options *options, const Outcome *outcome) {
@@ -52,14 +63,16 @@ static void print_text(void *data, const Outcome *outcome) {
         printer->needs_gap = printer->echo;
         return;
     }
-    g_autoptr(Page) page = printer_page(printer->options, stdout);
+    g_autoptr(Page) page = printer_page(printer->options, stream_of(printer));
     printer_put_result(page, printer->options, outcome);
     if (page->text->len == 0)
         return;
-    if (printer->needs_gap && outcome->depth > 0)
-        putchar('\n');
-    printer->needs_gap = !outcome->in_loop || strchr(page->text->str, '\n')[1] != '\0';
-    printer_print(printer->options, page, stdout);
+    if (printer->needs_gap && (outcome->depth > 0 || printer->options->no_echo))
+        fputc('\n', stream_of(printer));
+    bool one_line = strchr(page->text->str, '\n')[1] == '\0';
+    printer->needs_gap = !one_line || !(outcome->in_loop || printer->options->no_echo);
+    printer_print(printer->options, page, stream_of(printer));
+    note_fault(printer);
 }
 
 static void write_to_stream(void *stream, const char *bytes, size_t length) {
@@ -67,13 +80,14 @@ static void write_to_stream(void *stream, const char *bytes, size_t length) {
 }
 
 static void print_json(void *data, const Outcome *outcome) {
-    const Printer *printer = data;
+    Printer *printer = data;
     if (outcome->depth > 0)
         return;
-    json_record((Output){write_to_stream, stdout},
+    json_record((Output){write_to_stream, stream_of(printer)},
                 (JsonRecord){outcome->line, outcome->name, outcome->result, outcome->error, outcome->quiet,
                              printer->options->time ? outcome->seconds : NAN});
-    fflush(stdout);
+    fflush(stream_of(printer));
+    note_fault(printer);
 }
 
 Sink printer_sink(Printer *printer) {

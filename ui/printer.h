@@ -10,6 +10,8 @@ typedef struct {
     const Options *options;
     bool echo; /* print each statement before its result */
     bool needs_gap;
+    FILE *stream; /* for results; NULL is standard output */
+    int fault;    /* the errno of the first write to it that failed */
 } Printer;
 
 Sink printer_sink(Printer *printer);

@@ -2,6 +2,7 @@
 
 #include "printer.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -43,10 +44,35 @@ static bool add_file(Context *ctx, Scripts *scripts, const char *path) {
     return true;
 }
 
-static bool gather(Context *ctx, Scripts *scripts, const Options *options) {
-    for (char **path = options->files; path && *path; path++)
-        if (!add_file(ctx, scripts, *path))
+/* The last script runs once on each data file that is named after it, as in `./summarise *.csv`. */
+static bool add_files(Context *ctx, Scripts *scripts, GStrv paths) {
+    size_t count = paths ? g_strv_length(paths) : 0, first_input = count;
+    while (first_input > 0 && !is_script(paths[first_input - 1]))
+        first_input--;
+    const char *applied = first_input > 0 && first_input < count ? paths[first_input - 1] : NULL;
+    for (size_t i = 0; i < count; i++)
+        if (paths[i] != applied && (!add_file(ctx, scripts, paths[i]) ||
+                                    (applied && i >= first_input && !add_file(ctx, scripts, applied))))
             return false;
+    return true;
+}
+
+static bool read_transcript(Context *ctx, Scripts *scripts, const char *path) {
+    char *text;
+    g_autofree char *name = g_filename_display_name(path);
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return refuse(ctx, "cannot read the transcript `%s`: %s; `quadrat SCRIPT.qd > %s` saves one", name,
+                      strerror(errno), name);
+    scripts->transcript = keep(scripts, text) + (g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0);
+    if (!g_utf8_validate(text, -1, NULL))
+        return refuse(ctx, "the transcript `%s` is not UTF-8 text; save it again", name);
+    return scripts->has_statements ||
+           refuse(ctx, "--check needs a script to run; name it as well as `%s`", name);
+}
+
+static bool gather(Context *ctx, Scripts *scripts, const Options *options) {
+    if (!add_files(ctx, scripts, options->files))
+        return false;
     for (char **text = options->statements; text && *text; text++) {
         add_source(scripts, (Source){"-e", NULL, *text});
         scripts->has_statements = true;
@@ -64,7 +90,8 @@ static bool gather(Context *ctx, Scripts *scripts, const Options *options) {
 bool scripts_gather(Scripts *scripts, const Options *options) {
     *scripts = (Scripts){.arena = arena_new()};
     Context ctx = {0};
-    bool ok = gather(&ctx, scripts, options);
+    bool ok =
+        gather(&ctx, scripts, options) && (!options->check || read_transcript(&ctx, scripts, options->check));
     if (!ok)
         printer_error(options, &ctx.error);
     error_clear(&ctx.error);

@@ -7,7 +7,8 @@ typedef struct {
     Arena *arena;
     Source *sources;
     size_t count;
-    bool has_statements; /* there is more to do than open a data file */
+    bool has_statements;    /* there is more to do than open a data file */
+    const char *transcript; /* for --check */
 } Scripts;
 
 /* Reads them all before any runs. False, after printing why, if one cannot be read. */

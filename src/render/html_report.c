@@ -12,7 +12,7 @@ const char html_report_head[] =
     "  padding: 0 1.2rem; color: #1d2329; background: #fff; overflow-wrap: break-word }\n"
     "h1, h2, .prose { font-family: Charter, 'Bitstream Charter', 'Sitka Text', Cambria, Georgia, serif }\n"
     "h1 { font-size: 2rem; line-height: 1.2; margin: 0 0 1.4rem; padding-bottom: 0.7rem;\n"
-    "  border-bottom: 2px solid #0072b2 }\n"
+    "  border-bottom: 2px solid #0072b2; text-wrap: balance }\n"
     "h2 { font-size: 1.4rem; line-height: 1.25; margin: 2.6rem 0 0.7rem }\n"
     "h3 { font-size: 1em; font-weight: 600; margin: 1rem 1rem 0.4rem }\n"
     "p { margin: 0.4rem 1rem }\n"
