@@ -75,6 +75,7 @@ int main(int count, char **arguments) {
     define_scalars(session, options.settings);
     if (!attend_to_report(session, &options, false))
         return EXIT_WRONG_CALL;
-    int status = interactive ? run_at_prompt(&scripts, &options, session, panes) : batch_run(session, &options, &scripts);
+    int status = interactive ? run_at_prompt(&scripts, &options, session, panes)
+                             : batch_run(session, &options, &scripts);
     return attend_to_report(session, &options, true) ? status : EXIT_FAILED_STATEMENT;
 }

@@ -111,7 +111,8 @@ class Reports(ShellTest):
             self.assertIn(hashlib.sha256(data.encode()).hexdigest(), text)
 
     def test_long_runs_and_large_tables_are_cut_and_say_so(self):
-        text = self.report("for i in seq(1, 1003); print i; end\nnew 900\nlet x = row(); let y = 1\nlist\ntranspose, names=x\nlist\n", "a.md")
+        text = self.report("for i in seq(1, 1003); print i; end\n"
+                           "new 900\nlet x = row(); let y = 1\nlist\ntranspose, names=x\nlist\n", "a.md")
         self.assertIn("\n1000\n\n… and 3 more from this loop", text)
         self.assertRegex(text, r"(?s)and \d+ more rows.*and \d+ more columns")
 
