@@ -7,13 +7,23 @@
 #include <errno.h>
 #include <stdlib.h>
 
+static void say_not_run(const Options *options, const char *script) {
+    g_autoptr(Page) page = printer_page(options, stderr);
+    page_printf(page, STYLE_PLAIN, "quadrat: `%s` was not run; --keep-going goes on after a failure", script);
+    page_end_line(page);
+    printer_print(options, page, stderr);
+}
+
 static bool run_printing(Session *session, const Scripts *scripts, Printer *printer) {
     Sink sink = printer_sink(printer);
     signals_cancel_on_interrupt(session_monitor(session));
-    bool all_ran = scripts_run(scripts, printer->options, session, &sink);
+    size_t started;
+    bool all_ran = scripts_run(scripts, printer->options, session, &sink, &started);
     signals_cancel_on_interrupt(NULL);
     if (session_monitor(session)->cancelled)
         raise(SIGINT); /* so that a calling shell stops too */
+    if (started < scripts->count && scripts->sources[started].folder && !printer->options->json)
+        say_not_run(printer->options, scripts->sources[started].name);
     return all_ran;
 }
 

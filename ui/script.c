@@ -110,10 +110,11 @@ void scripts_clear(Scripts *scripts) {
     arena_free(scripts->arena);
 }
 
-bool scripts_run(const Scripts *scripts, const Options *options, Session *session, const Sink *sink) {
+bool scripts_run(const Scripts *scripts, const Options *options, Session *session, const Sink *sink,
+                 size_t *started) {
     bool all_ran = true;
-    for (size_t i = 0; i < scripts->count; i++) {
-        all_ran &= session_run(session, &scripts->sources[i], sink);
+    for (*started = 0; *started < scripts->count;) {
+        all_ran &= session_run(session, &scripts->sources[(*started)++], sink);
         if (!all_ran && (!options->session.keep_going || session_monitor(session)->cancelled))
             break;
     }

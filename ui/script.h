@@ -19,5 +19,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scripts, scripts_clear)
 /* Puts the journal of a run that began at that Unix time in place of them all. */
 void scripts_resume(Scripts *scripts, const char *path, const char *text, int64_t first_run);
 
-/* False if a statement failed. */
-bool scripts_run(const Scripts *scripts, const Options *options, Session *session, const Sink *sink);
+/* False if a statement failed. `started` receives how many of the sources were begun. */
+bool scripts_run(const Scripts *scripts, const Options *options, Session *session, const Sink *sink,
+                 size_t *started);

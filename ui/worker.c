@@ -180,7 +180,8 @@ static void run_text(Worker *worker, const char *text, const Sink *sink) {
 static void run_scripts(Worker *worker, const Sink *sink) {
     bool resuming = worker->scripts->count > 0 && worker->scripts->sources[0].first_run;
     worker->resumed = resuming ? result_new("resume") : NULL;
-    worker->scripts_failed = !scripts_run(worker->scripts, worker->options, worker->session, sink);
+    worker->scripts_failed =
+        !scripts_run(worker->scripts, worker->options, worker->session, sink, &(size_t){0});
     journal_file_settle(worker->journal, !worker->scripts_failed);
     g_autoptr(Result) closing = g_steal_pointer(&worker->resumed);
     if (closing) {

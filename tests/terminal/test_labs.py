@@ -98,6 +98,13 @@ class Marking(ShellTest):
         self.assertEqual(points, [1, 0, 0, 0, 2, 1, 2, 1])
         self.assertIn("`line`", remarks[1])
 
+    def test_without_keep_going_a_failure_says_that_nothing_was_marked(self):
+        self.write("student.qd", "nonsense\n" + RIGHT)
+        run = self.run_quadrat("--read-only", "student.qd", MARKS)
+        self.assertEqual(run.returncode, 1)
+        self.assertNotIn("Total", run.stdout)
+        self.assertIn("marks.qd` was not run; --keep-going", run.stderr)
+
     def test_the_blank_sheet_earns_nothing(self):
         self.assertEqual(sum(self.mark((SCRIPTS / "marking/assignment.qd").read_text(encoding="utf-8"))[0]), 0)
 
