@@ -83,6 +83,11 @@ static bool pool(Call *call, Result *const *parts) {
     return true;
 }
 
+static Result *part_at(Context *ctx, void *parts, size_t index) {
+    (void)ctx;
+    return result_ref(((Result **)parts)[index]);
+}
+
 static bool stack(Call *call, Result *const *parts) {
     if (option_given(call, "by"))
         return refuse_at(call->ctx, option_span(call, "by"),
@@ -97,7 +102,7 @@ static bool stack(Call *call, Result *const *parts) {
     }
     result_note(call->result, "These are not pooled: each treats its imputed values as data, and so claims "
                               "too much precision. A model such as `lm` is pooled.");
-    return numbers && result_stack(call->ctx, call->result, parts, keys);
+    return numbers && result_stack(call->ctx, call->result, keys, 0, part_at, (void *)parts);
 }
 
 bool imputed_run(Call *call) {

@@ -9,8 +9,9 @@
 
 #include <time.h>
 
-/* Every group's result is kept until all are stacked. */
-enum { LEAST_RESULT_BYTES = 2000, GROUPS_BETWEEN_CHECKS = 64 };
+/* The groups' rows of results wait in small blocks, which the budget does not count, until all are stacked.
+ */
+enum { LEAST_RESULT_BYTES = 300, GROUPS_BETWEEN_CHECKS = 64 };
 
 static bool choose_rows(Call *call) {
     const Statement *statement = call->statement;
@@ -50,27 +51,27 @@ typedef struct {
     const Rows *order;
     const size_t *starts;
     uint64_t random_key;
-    Result **parts;
 } GroupRuns;
 
-static bool run_one_group(Context *ctx, void *data, size_t group) {
+static Result *run_one_group(Context *ctx, void *data, size_t group) {
     const GroupRuns *runs = data;
     if (group % GROUPS_BETWEEN_CHECKS == 0 && !memory_has_room(ctx, 0))
-        return false;
+        return NULL;
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Rows) rows = rows_new(ctx, runs->groups->sizes[group]);
     if (!rows)
-        return false;
+        return NULL;
     Random random = random_stream(runs->random_key, group);
     Call call = call_apart(runs->call, ctx, arena, &random);
-    runs->parts[group] = call.result;
+    g_autoptr(Result) result = call.result;
     for (size_t i = 0; i < rows->count; i++)
         rows->at[i] = rows_at(call.scope.rows, runs->order->at[runs->starts[group] + i]);
     call.scope.rows = rows;
     if (imputed_run(&call))
-        return true;
+        return g_steal_pointer(&result);
     g_autofree char *name = group_description(runs->groups->keys, group);
-    return context_prefix(ctx, "for %s: ", name);
+    context_prefix(ctx, "for %s: ", name);
+    return NULL;
 }
 
 static bool run_each_group(Call *call, const Groups *groups) {
@@ -81,18 +82,13 @@ static bool run_each_group(Call *call, const Groups *groups) {
         return context_prefix(call->ctx, "for %zu groups: ", count);
     g_autoptr(Rows) order = groups_order(call->ctx, groups->by);
     size_t *starts = arena_array(call->ctx, call->arena, size_t, count);
-    Result **parts = arena_array(call->ctx, call->arena, Result *, count);
-    if (!order || !starts || !parts)
+    if (!order || !starts)
         return false;
     for (size_t group = 1; group < count; group++)
         starts[group] = starts[group - 1] + groups->sizes[group - 1];
-    GroupRuns runs = {call, groups, order, starts, random_bits(call->scope.random), parts};
+    GroupRuns runs = {call, groups, order, starts, random_bits(call->scope.random)};
     double work = 20e3 * (double)(count > 64 ? count : 0) + 50.0 * (double)order->count;
-    bool ok = parallel_for(call->ctx, count, work, run_one_group, &runs) &&
-              result_stack(call->ctx, call->result, parts, groups->keys);
-    for (size_t group = 0; group < count; group++)
-        result_unref(parts[group]);
-    return ok;
+    return result_stack(call->ctx, call->result, groups->keys, work, run_one_group, &runs);
 }
 
 static bool run_handler(Call *call) {

@@ -17,6 +17,27 @@ Levels *levels_new(void) {
     return levels;
 }
 
+static void *copy_of(Context *ctx, const void *block, size_t bytes) {
+    void *copy = mem_alloc(ctx, bytes, 1);
+    return copy ? memcpy(copy, block, bytes) : NULL;
+}
+
+Levels *levels_copy(Context *ctx, const Levels *levels) {
+    g_autoptr(Levels) copy = levels_new();
+    if (levels->count == 0)
+        return g_steal_pointer(&copy);
+    if (!(copy->starts = copy_of(ctx, levels->starts, levels->starts_room * sizeof *levels->starts)) ||
+        !(copy->bytes = copy_of(ctx, levels->bytes, levels->bytes_room)) ||
+        (levels->slots &&
+         !(copy->slots = copy_of(ctx, levels->slots, levels->slot_count * sizeof(LevelSlot)))))
+        return NULL;
+    copy->count = levels->count;
+    copy->starts_room = levels->starts_room;
+    copy->bytes_room = levels->bytes_room;
+    copy->slot_count = levels->slot_count;
+    return g_steal_pointer(&copy);
+}
+
 Levels *levels_ref(const Levels *levels) {
     if (levels)
         refs_acquire(&levels->refs);

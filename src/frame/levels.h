@@ -17,6 +17,8 @@ typedef struct {
 } Levels;
 
 Levels *levels_new(void);
+/* One that may be added to. */
+Levels *levels_copy(Context *ctx, const Levels *levels);
 Levels *levels_ref(const Levels *levels);
 void levels_unref(Levels *levels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Levels, levels_unref)

@@ -158,12 +158,11 @@ Column *table_column(const Table *table, const char *name) {
 static bool own_names(Context *ctx, Table *table) {
     if (atomic_load(&table->names->refs) == 1)
         return true;
-    g_autoptr(Levels) names = levels_new();
-    for (size_t i = 0; i < table->count; i++)
-        if (levels_add(ctx, names, table_name(table, i)) == NO_LEVEL)
-            return false;
+    Levels *names = levels_copy(ctx, table->names);
+    if (!names)
+        return false;
     levels_unref(table->names);
-    table->names = g_steal_pointer(&names);
+    table->names = names;
     return true;
 }
 

@@ -1,9 +1,21 @@
 #include "result/stack.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
-#include "frame/builder.h"
+#include "result/sheaf.h"
 
 #include <string.h>
+
+enum { MOST_SHOWN = 50, LONGEST_SHEAF = 64 };
+
+typedef struct {
+    const Table *keys;
+    GroupTask task;
+    void *data;
+    size_t sheaf_length, sheaf_count;
+    Sheaf *sheaves;
+    Result *first[MOST_SHOWN]; /* the only results that are kept whole */
+} Stack;
 
 char *group_description(const Table *keys, size_t group) {
     GString *text = g_string_new(NULL);
@@ -23,42 +35,6 @@ static Table *keyed(Context *ctx, const Table *keys, const Rows *groups, const T
         if (!table_add(ctx, table, table_name(body, i), column_ref(body->columns[i])))
             return NULL;
     return g_steal_pointer(&table);
-}
-
-static Table *stack_named_table(Context *ctx, Result *const *parts, const Table *keys, const char *name) {
-    g_autoptr(Table) none = table_new(0);
-    mem_auto Table **tables = mem_new(ctx, Table *, keys->rows);
-    if (!tables)
-        return NULL;
-    for (size_t group = 0; group < keys->rows; group++) {
-        Table *table = result_find_table(parts[group], name);
-        tables[group] = table ? table : none;
-    }
-    g_autoptr(Table) body = table_stack(ctx, tables, keys->rows);
-    g_autoptr(Rows) groups = body ? rows_new(ctx, body->rows) : NULL;
-    if (!groups)
-        return NULL;
-    for (size_t group = 0, row = 0; group < keys->rows; group++)
-        for (size_t i = 0; i < tables[group]->rows; i++)
-            groups->at[row++] = (Row)group;
-    return keyed(ctx, keys, groups, body);
-}
-
-static Table *values_table(Context *ctx, Result *const *parts, const Table *keys) {
-    const Result *fullest = parts[0];
-    for (size_t group = 1; group < keys->rows; group++)
-        if (parts[group]->value_count > fullest->value_count)
-            fullest = parts[group];
-    g_autoptr(Builder) rows = builder_new(ctx, "");
-    for (size_t i = 0; i < fullest->value_count; i++)
-        builder_column(rows, fullest->values[i].name, fullest->values[i].value.type);
-    for (size_t group = 0; group < keys->rows; group++)
-        for (size_t i = 0; i < fullest->value_count; i++) {
-            const Value *value = result_find_value(parts[group], fullest->values[i].name);
-            builder_value(rows, value ? *value : value_number(NAN));
-        }
-    g_autoptr(Table) body = builder_finish(rows);
-    return body ? keyed(ctx, keys, NULL, body) : NULL;
 }
 
 /* As {name}, {=name} or {name+}. */
@@ -91,12 +67,11 @@ static char *unprinted_values(const Result *part) {
     return g_string_free(hidden, FALSE);
 }
 
-static bool all_say(Result *const *parts, size_t count, const Block *block) {
-    for (size_t group = 1; group < count; group++) {
+static bool all_say(const Stack *stack, const char *paragraph) {
+    for (const Sheaf *sheaf = stack->sheaves; sheaf < stack->sheaves + stack->sheaf_count; sheaf++) {
         bool says = false;
-        for (size_t i = 0; i < parts[group]->block_count; i++)
-            says |= parts[group]->blocks[i].kind == block->kind &&
-                    text_equal(parts[group]->blocks[i].text, block->text);
+        for (size_t i = 0; i < sheaf->said_count; i++)
+            says |= text_equal(sheaf->said[i], paragraph);
         if (!says)
             return false;
     }
@@ -105,7 +80,6 @@ static bool all_say(Result *const *parts, size_t count, const Block *block) {
 
 /* Tables such as cross-tables have other columns in each group, so they cannot be stacked. */
 static void show_each_group(Result *stacked, Result *const *parts, const Table *keys) {
-    enum { MOST_SHOWN = 50 };
     for (size_t group = 0; group < MIN(keys->rows, MOST_SHOWN); group++) {
         const Result *part = arena_own(stacked->arena, result_ref(parts[group]), result_unref);
         g_autofree char *name = group_description(keys, group);
@@ -125,7 +99,9 @@ static void show_each_group(Result *stacked, Result *const *parts, const Table *
                     MOST_SHOWN, keys->rows);
 }
 
-static void stack_blocks(Result *stacked, Result *const *parts, const Table *keys) {
+static void stack_blocks(Result *stacked, const Stack *stack) {
+    Result *const *parts = stack->first;
+    const Table *keys = stack->keys;
     bool groups_shown = false;
     for (size_t i = 0; i < parts[0]->block_count; i++) {
         Block block = parts[0]->blocks[i];
@@ -138,8 +114,7 @@ static void stack_blocks(Result *stacked, Result *const *parts, const Table *key
             block.style.keys = MAX(block.style.keys, 1) + keys->count;
             block.style.total_row = false;
             result_add_block(stacked, block);
-        } else if (block.kind == BLOCK_HEADING ||
-                   (block.kind == BLOCK_TEXT && all_say(parts, keys->rows, &block))) {
+        } else if (block.kind == BLOCK_HEADING || (block.kind == BLOCK_TEXT && all_say(stack, block.text))) {
             result_add_block(stacked, block);
         }
     }
@@ -169,64 +144,77 @@ static void add_remark(Result *stacked, Remarks *remarks, const Table *keys, siz
     g_autofree char *text =
         name ? g_strdup_printf("For %s: %s", name, remark.message) : g_strdup(remark.message);
     if (remark.code)
-        result_warn(stacked, remark.code, "%s", text);
+        result_warn(stacked, arena_text(stacked->arena, remark.code), "%s", text);
     else
         result_note(stacked, "%s", text);
 }
 
-static void stack_remarks(Result *stacked, Result *const *parts, const Table *keys) {
+static void stack_remarks(Result *stacked, const Stack *stack) {
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
     Remarks notes = {counts, 0};
     Remarks warnings = {counts, 0};
-    for (size_t group = 0; group < keys->rows; group++) {
-        for (size_t i = 0; i < parts[group]->note_count; i++)
-            count_remark(&notes, parts[group]->notes[i]);
-        for (size_t i = 0; i < parts[group]->warning_count; i++)
-            count_remark(&warnings, parts[group]->warnings[i].message);
-    }
-    for (size_t group = 0; group < keys->rows; group++) {
-        for (size_t i = 0; i < parts[group]->note_count; i++)
-            add_remark(stacked, &notes, keys, group, (Warning){NULL, parts[group]->notes[i]});
-        for (size_t i = 0; i < parts[group]->warning_count; i++)
-            add_remark(stacked, &warnings, keys, group, parts[group]->warnings[i]);
-    }
-}
-
-static bool stack_aligned(Context *ctx, Result *stacked, Result *const *parts, size_t count) {
-    mem_auto Table **tables = mem_new(ctx, Table *, count);
-    for (size_t group = 0; tables && group < count; group++)
-        if (!(tables[group] = parts[group]->aligned))
-            return true;
-    Table *aligned = tables ? table_keep(stacked->arena, table_stack(ctx, tables, count)) : NULL;
-    Rows *ids = aligned ? rows_new(ctx, aligned->rows) : NULL;
-    if (!ids)
-        return false;
-    for (size_t group = 0, row = 0; group < count; group++)
-        for (size_t i = 0; i < tables[group]->rows; i++)
-            ids->at[row++] = rows_at(tables[group]->ids, i);
-    table_set_origin(aligned, tables[0], ids);
-    stacked->aligned = aligned;
-    return true;
-}
-
-bool result_stack(Context *ctx, Result *stacked, Result *const *parts, const Table *keys) {
-    for (size_t group = 0; group < keys->rows; group++)
-        for (size_t i = 0; i < parts[group]->table_count; i++) {
-            const char *name = parts[group]->tables[i].name;
-            if (!result_find_table(stacked, name) && !result_table(stacked, arena_text(stacked->arena, name),
-                                                                   stack_named_table(ctx, parts, keys, name)))
-                return false;
+    const Sheaf *end = stack->sheaves + stack->sheaf_count;
+    for (const Sheaf *sheaf = stack->sheaves; sheaf < end; sheaf++)
+        for (size_t i = 0; i < sheaf->remark_count; i++)
+            count_remark(&notes, sheaf->remarks[i].remark.message);
+    for (const Sheaf *sheaf = stack->sheaves; sheaf < end; sheaf++)
+        for (size_t i = 0; i < sheaf->remark_count; i++) {
+            GroupRemark made = sheaf->remarks[i];
+            add_remark(stacked, made.remark.code ? &warnings : &notes, stack->keys, made.group, made.remark);
         }
-    arena_own(stacked->arena, result_ref(parts[0]), result_unref); /* its blocks' text is borrowed */
-    stack_blocks(stacked, parts, keys);
-    stack_remarks(stacked, parts, keys);
-    g_autofree char *hidden = unprinted_values(parts[0]);
-    TableStyle style = {.hidden = hidden, .keys = keys->count, .own_units = true, .show_missing = true};
-    if (!stack_aligned(ctx, stacked, parts, keys->rows))
+}
+
+static bool make_sheaf(Context *ctx, void *data, size_t index) {
+    Stack *stack = data;
+    size_t first = index * stack->sheaf_length, count = MIN(stack->sheaf_length, stack->keys->rows - first);
+    Result *parts[LONGEST_SHEAF];
+    size_t made = 0;
+    while (made < count && (parts[made] = stack->task(ctx, stack->data, first + made)))
+        made++;
+    bool bound = made == count && sheaf_bind(ctx, &stack->sheaves[index], parts, first, count);
+    for (size_t i = 0; i < made; i++)
+        if (first + i < MOST_SHOWN)
+            stack->first[first + i] = parts[i];
+        else
+            result_unref(parts[i]);
+    return bound;
+}
+
+static bool give_stack(Context *ctx, Result *stacked, const Stack *stack) {
+    const Table *keys = stack->keys;
+    g_autoptr(Arena) arena = arena_new();
+    Sheaf whole = {arena};
+    if (!sheaf_join(ctx, &whole, stack->sheaves, stack->sheaf_count))
         return false;
-    if (parts[0]->value_count == 0)
+    for (size_t i = 0; i < whole.table_count; i++) {
+        GroupedTable table = whole.tables[i];
+        if (!result_table(stacked, arena_text(stacked->arena, table.name),
+                          keyed(ctx, keys, table.groups, table.rows)))
+            return false;
+    }
+    const Result *first =
+        arena_own(stacked->arena, result_ref(stack->first[0]), result_unref); /* lends its text */
+    stack_blocks(stacked, stack);
+    stack_remarks(stacked, stack);
+    stacked->aligned = table_keep(stacked->arena, table_ref(whole.aligned));
+    if (first->value_count == 0)
         return true;
-    Table *values = values_table(ctx, parts, keys);
-    return prints_values(parts[0]) ? result_show_table(stacked, "by", values, style)
-                                   : result_table(stacked, "by", values);
+    g_autofree char *hidden = unprinted_values(first);
+    TableStyle style = {.hidden = hidden, .keys = keys->count, .own_units = true, .show_missing = true};
+    Table *values = keyed(ctx, keys, NULL, whole.values);
+    return prints_values(first) ? result_show_table(stacked, "by", values, style)
+                                : result_table(stacked, "by", values);
+}
+
+bool result_stack(Context *ctx, Result *stacked, const Table *keys, double work, GroupTask task, void *data) {
+    size_t length = CLAMP(keys->rows / 128, 1, LONGEST_SHEAF), count = (keys->rows + length - 1) / length;
+    mem_auto Sheaf *sheaves = mem_new0(ctx, Sheaf, count);
+    Stack stack = {keys, task, data, length, count, sheaves};
+    bool ok =
+        sheaves && parallel_for(ctx, count, work, make_sheaf, &stack) && give_stack(ctx, stacked, &stack);
+    for (size_t i = 0; sheaves && i < count; i++)
+        arena_free(sheaves[i].arena);
+    for (size_t i = 0; i < MOST_SHOWN; i++)
+        result_unref(stack.first[i]);
+    return ok;
 }

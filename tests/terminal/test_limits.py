@@ -44,8 +44,8 @@ REFUSALS = [
 WITHIN_500_MB = [
     ("new 1e8; let x = row()", r"needs 800 MB more, and \d.* MB are free"),
     ("new 1e6; let x = row(); list, rows=1e6", "to print 1000000 rows: not enough memory"),
-    ("new 1e5; let x = row(); lm x ~ 1, by=x", "for 100000 groups: not enough memory"),
-    ("new 90000; let x = rnorm(); let g = floor((row() - 1) / 3); lm x ~ 1, by=g", "not enough memory"),
+    ("new 5e5; let x = row(); lm x ~ 1, by=x", "for 500000 groups: not enough memory"),
+    ("new 45e4; let x = rnorm(); let g = floor((row() - 1) / 3); lm x ~ 1, by=g", "not enough memory"),
     ("use cars\nfor i in seq(1, 1e5)\nm{i} = lm dist ~ speed, quiet\nend", "not enough memory"),
 ]
 
