@@ -2,6 +2,7 @@
 
 #include "frame/factor.h"
 #include "io/cells/cell.h"
+#include "io/statistical/stream.h"
 #include "io/statistical/variable.h"
 
 #include <unistd.h>
@@ -114,7 +115,7 @@ static int on_value(int row, readstat_variable_t *declared, readstat_value_t sto
     enum { ROWS_BETWEEN_CHECKS = 4096 };
     Import *import = data;
     Context *ctx = import->reading->ctx;
-    size_t index = (size_t)readstat_variable_get_index(declared);
+    size_t index = (size_t)declared->index;
     if ((size_t)row == import->rows) {
         if (row % ROWS_BETWEEN_CHECKS == 0 && !context_progress(ctx, import->rows, import->room))
             return READSTAT_HANDLER_ABORT;
@@ -124,11 +125,18 @@ static int on_value(int row, readstat_variable_t *declared, readstat_value_t sto
     if (index >= import->count || (size_t)row >= import->rows)
         return READSTAT_HANDLER_ABORT;
     import->values++;
+    Column *column = import->variables[index].column;
+    /* The commonest cell. Each of ReadStat's accessors would copy it, which costs more than parsing it. */
+    if (stored.type == READSTAT_TYPE_DOUBLE && !stored.is_system_missing && !stored.is_tagged_missing &&
+        declared->missingness.missing_ranges_count == 0 && !import->reading->options.missing &&
+        column->numbers) {
+        column->numbers[row] = stored.v.double_value;
+        return READSTAT_HANDLER_OK;
+    }
     Value value = variable_value(declared, stored);
     if (is_listed_missing(&import->missing, value))
         value = value_text(NULL);
-    return outcome(is_utf8(import, value.text) &&
-                   column_set(ctx, import->variables[index].column, (size_t)row, value));
+    return outcome(is_utf8(import, value.text) && column_set(ctx, column, (size_t)row, value));
 }
 
 static bool refuse_fault(const Import *import, readstat_error_t fault) {
@@ -168,7 +176,9 @@ static bool lacks_closing_tag(int descriptor, size_t size) {
 static bool parse(Import *import, const char *path, int descriptor) {
     if (lacks_closing_tag(descriptor, import->size))
         return refuse_fault(import, READSTAT_ERROR_READ);
+    FILE *file = NULL;
     g_autoptr(readstat_parser_t) parser = readstat_parser_init();
+    stream_attach(parser, &file);
     readstat_set_metadata_handler(parser, on_metadata);
     readstat_set_variable_handler(parser, on_variable);
     readstat_set_value_label_handler(parser, on_label);
