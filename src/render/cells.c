@@ -54,6 +54,8 @@ typedef struct {
     const Table *table;
     TableStyle style;
     int digits;
+    size_t most_columns;
+    const char **blanks; /* the cells of the columns past those */
     Cells cells;
     Source *sources; /* beside the cells' columns */
     Extent families[FAMILY_COUNT];
@@ -234,13 +236,14 @@ static void add_column(Setting *setting, const Column *column, const char *headi
     Cells *cells = &setting->cells;
     Source *source = &setting->sources[cells->column_count];
     bool numeric = !column || column->type == TYPE_NUMBER;
-    cells->columns[cells->column_count] =
-        (CellColumn){heading, arena_make(setting->arena, const char *, cells->rows), numeric,
-                     cells->column_count < cells->key_count};
-    cells->column_count++;
+    bool key = cells->column_count < cells->key_count;
+    bool filled = key || cells->column_count - cells->key_count < setting->most_columns;
+    cells->columns[cells->column_count++] = (CellColumn){
+        heading, filled ? arena_make(setting->arena, const char *, cells->rows) : setting->blanks, numeric,
+        key};
     *source = (Source){column, name ? SORT_MEASURE : SORT_DATA, FAMILY_NONE,
                        name ? setting->digits : MAX(setting->digits, DATA_DIGITS)};
-    if (!column || !numeric)
+    if (!column || !numeric || !filled)
         return;
     if (name)
         classify(setting, name, source);
@@ -293,18 +296,23 @@ static void group_rows(Setting *setting) {
     cells->ruled = ruled;
 }
 
-Cells cells_of_table(Arena *arena, const Table *table, TableStyle style, int digits, size_t most_rows) {
+Cells cells_of_corner(Arena *arena, const Table *table, TableStyle style, int digits, size_t most_rows,
+                      size_t most_columns) {
     Setting setting = {arena,
                        table,
                        style,
                        digits,
+                       most_columns,
                        .cells = {.columns = arena_make(arena, CellColumn, table->count + 1),
                                  .rows = MIN(table->rows, most_rows),
                                  .spanner = style.spanner},
                        .sources = arena_make(arena, Source, table->count + 1)};
     Cells *cells = &setting.cells;
+    setting.blanks = arena_make(arena, const char *, cells->rows);
+    for (size_t row = 0; row < cells->rows; row++)
+        setting.blanks[row] = "";
     add_columns(&setting);
-    for (size_t i = 0; i < cells->column_count; i++) {
+    for (size_t i = 0; i < cells->column_count && i - MIN(i, cells->key_count) < most_columns; i++) {
         if (setting.sources[i].column)
             fill_cells(&setting, &setting.sources[i], &cells->columns[i]);
         for (size_t row = 0; !setting.sources[i].column && row < cells->rows; row++)

@@ -23,8 +23,15 @@ typedef struct {
     size_t spanned;
 } Cells;
 
-/* Row numbers and labels of data come first. All lives in the arena, or in the table. */
-Cells cells_of_table(Arena *arena, const Table *table, TableStyle style, int digits, size_t most_rows);
+/* Row numbers and labels of data come first. All lives in the arena, or in the table. Past the keys and
+ * `most_columns` more, columns have their headings and blank cells. */
+Cells cells_of_corner(Arena *arena, const Table *table, TableStyle style, int digits, size_t most_rows,
+                      size_t most_columns);
+
+static inline Cells cells_of_table(Arena *arena, const Table *table, TableStyle style, int digits,
+                                   size_t most_rows) {
+    return cells_of_corner(arena, table, style, digits, most_rows, SIZE_MAX);
+}
 
 /* Numbers are aligned on the point, but NA, Inf and those with an exponent are set flush right. */
 static inline bool cell_is_aligned(const CellColumn *column, const char *cell) {

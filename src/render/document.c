@@ -4,7 +4,7 @@
 #include "render/text_markdown.h"
 
 enum { MOST_TYPESET_CELLS = 1000000, FIGURE_WIDTH = 72 };
-enum { SHOWN_ROWS = 200, MOST_SHOWN_ROWS = 5000, PANEL_WIDTH = 92, MOST_PANELS = 8 };
+enum { SHOWN_ROWS = 200, MOST_SHOWN_ROWS = 5000, PANEL_WIDTH = 92, MOST_PANELS = 8, GUTTER = 3 };
 
 Document *document_new(const Markup *markup, const char *title, int digits) {
     Document *document = g_new(Document, 1);
@@ -57,7 +57,7 @@ void document_add_statement(Document *document, const char *text) {
 
 /* In characters, with its gutter. Long text wraps. */
 static size_t column_width(const Cells *cells, size_t position) {
-    enum { GUTTER = 3, WRAPPED_AT = 24 };
+    enum { WRAPPED_AT = 24 };
     const CellColumn *column = &cells->columns[position];
     size_t width = text_width(column->heading);
     for (size_t row = 0; row < cells->rows; row++)
@@ -91,7 +91,8 @@ static void note_left_out(Arena *arena, Document *document, size_t count, const 
 static void add_shown_table(Document *document, const Table *table, TableStyle style) {
     g_autoptr(Arena) arena = arena_new();
     size_t most_rows = style.most_rows ? MIN(style.most_rows, MOST_SHOWN_ROWS) : SHOWN_ROWS;
-    Cells cells = cells_of_table(arena, table, style, document->digits, most_rows);
+    Cells cells = cells_of_corner(arena, table, style, document->digits, most_rows,
+                                  MOST_PANELS * (PANEL_WIDTH / GUTTER));
     if (table->count == 0 || cells.column_count == 0)
         return;
     size_t next = cells.key_count;

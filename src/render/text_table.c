@@ -276,8 +276,10 @@ static void put_remark(Page *page, const char *text) {
 /* Fills the sheet's cells, and measures their columns. */
 static Measured *lay_out(Sheet *sheet, const Table *table, TableStyle style, int digits) {
     size_t most_rows = style.most_rows ? style.most_rows : USUAL_ROWS;
-    sheet->cells = cells_of_table(sheet->arena, table, style, digits,
-                                  table->rows <= most_rows + 2 && !style.data ? table->rows : most_rows);
+    size_t most_columns = MOST_PANELS * (sheet->page->width / GUTTER + 1);
+    sheet->cells =
+        cells_of_corner(sheet->arena, table, style, digits,
+                        table->rows <= most_rows + 2 && !style.data ? table->rows : most_rows, most_columns);
     size_t count = sheet->cells.column_count;
     Measured *columns = arena_make(sheet->arena, Measured, count);
     for (size_t i = 0; i < count; i++)
