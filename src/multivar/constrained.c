@@ -100,6 +100,14 @@ static bool permuted_ratios(Context *ctx, const void *data, const uint32_t *orde
     return true;
 }
 
+/* Many columns at once make the product efficient, but they should not outgrow both the cache and the
+ * responses. */
+static size_t batch_size(const Problem *problem) {
+    enum { MOST_COLUMNS = 64, CACHED_CELLS = 1 << 16 };
+    size_t columns = MAX(CACHED_CELLS / problem->basis.rows, problem->y.z.count);
+    return MIN(columns, MOST_COLUMNS) / problem->basis.rank + 1;
+}
+
 static Column *term_names(Context *ctx, Arena *arena, const Problem *problem, const Formula *formula,
                           Result *result) {
     size_t terms = formula->term_count, aliased_count = 0;
@@ -119,7 +127,6 @@ static Column *term_names(Context *ctx, Arena *arena, const Problem *problem, co
 
 static bool test_terms(Context *ctx, Arena *arena, const Problem *problem, Constraining request,
                        const double *effects, Result *result) {
-    enum { COLUMNS_AT_ONCE = 64 };
     const TermBasis *basis = &problem->basis;
     size_t terms = basis->term_count;
     g_autoptr(Table) table = table_new(terms + 1);
@@ -137,7 +144,7 @@ static bool test_terms(Context *ctx, Arena *arena, const Problem *problem, Const
         f[term] = f_ratio(problem, term, inertia[term], inertia[terms]);
         constrained += inertia[term];
     }
-    PermutationTest test = {permuted_ratios, problem, terms, COLUMNS_AT_ONCE / basis->rank + 1,
+    PermutationTest test = {permuted_ratios, problem, terms, batch_size(problem),
                             (double)(basis->rows * basis->rank) * (1 + (double)problem->y.z.count / 20)};
     if (residual_df(basis) > 0 && !permutation_p(ctx, request.permutations, test, f, p))
         return false;

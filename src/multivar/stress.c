@@ -93,17 +93,20 @@ static inline size_t insert(double *lengths, RowPair *pairs, size_t first, size_
     return own - place;
 }
 
-static bool break_tie(Context *ctx, Stress *stress, Range tie) {
+/* By insertion for as long as that is quick. */
+static bool break_tie(Context *ctx, void *data, size_t index) {
+    const Stress *stress = data;
+    Range tie = stress->ranking->ties[index];
     size_t count = tie.end - tie.start;
     double *lengths = stress->lengths + tie.start;
     RowPair *pairs = stress->pairs + tie.start;
     size_t sorted = 1;
-    for (size_t moves = 0; sorted < count && moves < 1024 + 4 * count; sorted++)
+    for (size_t moves = 0; sorted < count && moves < 1024 + 8 * sorted; sorted++)
         moves += insert(lengths, pairs, 0, sorted);
     if (sorted == count)
         return true;
-    uint32_t *order = stress->pools.starts; /* the pools' space is free until they are found */
-    double *old_lengths = memcpy(stress->pools.sums, lengths, count * sizeof *lengths);
+    uint32_t *order = stress->pools.starts + tie.start; /* the pools' space is free until they are found */
+    double *old_lengths = memcpy(stress->pools.sums + tie.start, lengths, count * sizeof *lengths);
     mem_auto RowPair *old_pairs = mem_new(ctx, RowPair, count);
     if (!old_pairs || !sort_order(ctx, lengths, count, order))
         return false;
@@ -162,10 +165,12 @@ bool stress_evaluate(Context *ctx, void *data, const double *points, double *val
     take_roots(stress->lengths, ranking->count);
     for (size_t k = 0; k < ranking->follower_count; k++)
         insert(stress->lengths, stress->pairs, ranking->followers[k].first, ranking->followers[k].own);
-    for (size_t k = 0; k < ranking->tie_count; k++)
-        if (!break_tie(ctx, stress, ranking->ties[k]))
-            return false;
+    if (!context_continue(ctx) ||
+        !parallel_for(ctx, ranking->tie_count, (double)ranking->count, break_tie, stress))
+        return false;
     isotonic_pool(stress->lengths, ranking->count, &stress->pools);
+    if (!context_continue(ctx))
+        return false;
     double total = shifted_dot(stress->lengths, 0, stress->lengths, ranking->count);
     *value = find_misfit(stress, points, gradient) / total;
     for (size_t d = 0; d < dims; d++) {
