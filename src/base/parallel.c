@@ -80,12 +80,16 @@ int parallel_processors(void) {
                                                                : (int)g_get_num_processors();
 }
 
-Stripes stripes_of(size_t rows, size_t most) {
-    enum { SHORTEST = 8 * STRIPE_UNIT };
-    size_t wanted = CLAMP(rows / SHORTEST, 1, CLAMP(most, 1, MOST_STRIPES));
+Stripes stripes_of_costly(size_t rows, size_t most) {
+    size_t wanted = CLAMP(rows / STRIPE_UNIT, 1, CLAMP(most, 1, MOST_STRIPES));
     size_t units = (rows + STRIPE_UNIT - 1) / STRIPE_UNIT;
     size_t length = MAX((units + wanted - 1) / wanted, 1) * STRIPE_UNIT;
     return (Stripes){rows, MAX((rows + length - 1) / length, 1), length};
+}
+
+Stripes stripes_of(size_t rows, size_t most) {
+    enum { SHORTEST = 8 * STRIPE_UNIT };
+    return stripes_of_costly(rows, MIN(rows / SHORTEST, most));
 }
 
 /* Each thread should fault in huge pages of its own, so cheap rows go in few, long stripes. */

@@ -28,6 +28,9 @@ enum { STRIPE_UNIT = 1024, MOST_STRIPES = 64 };
 
 /* At most `most` stripes (and at least one), none of them trivially short. */
 Stripes stripes_of(size_t rows, size_t most);
+/* The same for rows so costly that short stripes are worth a thread. */
+Stripes stripes_of_costly(size_t rows, size_t most);
+
 /* For filling a new column, at `row_work` nanoseconds a row. */
 Stripes stripes_for_writing(size_t rows, double row_work);
 

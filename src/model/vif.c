@@ -3,6 +3,7 @@
 #include "frame/builder.h"
 #include "model/report.h"
 #include "model/suits.h"
+#include "numeric/crossprod.h"
 #include "numeric/linalg.h"
 
 /* Of the estimates that belong to terms, with those of one term together. */
@@ -19,16 +20,17 @@ static bool correlate(Context *ctx, Arena *arena, const Model *model, Correlatio
     *out = (Correlations){0, arena_make(arena, size_t, terms + 1), arena_array(ctx, arena, double, p *p)};
     if (!unit_rows || !out->matrix)
         return false;
+    const double **rows = arena_make(arena, const double *, p);
     for (size_t t = 0; t < terms; out->starts[++t] = out->size)
         for (size_t j = 0; j < p; j++) {
             if (model->term_of[j] != t)
                 continue;
-            double length = linalg_norm(model->unscaled_root + j, p, p), *row = unit_rows + out->size++ * p;
+            double length = linalg_norm(model->unscaled_root + j, p, p), *row = unit_rows + out->size * p;
+            rows[out->size++] = row;
             for (size_t k = 0; k < p; k++)
                 row[k] = model->unscaled_root[k * p + j] / length;
         }
-    linalg_multiply(unit_rows, TRANSPOSED, unit_rows, PLAIN, out->size, p, out->size, out->matrix);
-    return true;
+    return crossprod_of_columns(ctx, rows, out->size, p, arena_make(arena, double, p), out->matrix);
 }
 
 /* Multiplies each term's VIF, kept as a logarithm, by the determinant of its block. */

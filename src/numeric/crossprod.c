@@ -79,7 +79,7 @@ typedef struct {
     const CrossProducts *products;
     size_t size; /* of one stripe's sums */
     double *high, *low;
-    Wide objectives[MOST_STRIPES];
+    Wide *objectives; /* for each stripe */
 } Sums;
 
 static size_t sums_size(const TallMatrix *matrix) {
@@ -185,11 +185,13 @@ static void collapse(const Sums *sums, CrossProducts *out) {
 
 bool crossprod_compute(Context *ctx, const TallMatrix *matrix, const Responses *responses,
                        CrossProducts *out) {
-    Sums sums = {matrix, responses, out, sums_size(matrix), NULL, NULL};
+    Wide objectives[MOST_STRIPES];
+    Sums sums = {matrix, responses, out, sums_size(matrix), .objectives = objectives};
     Stripes stripes = tall_stripes(matrix, sums.size);
     mem_auto double *space = mem_new0(ctx, double, sums.size *stripes.count *(out->low ? 2 : 1));
     if (!space)
         return false;
+    memset(objectives, 0, stripes.count * sizeof *objectives);
     sums.high = space;
     sums.low = out->low ? space + sums.size * stripes.count : NULL;
     double dense = (double)matrix->dense_count + 1, slots = (double)matrix->slot_count;

@@ -73,9 +73,10 @@ bool tall_pass(Context *ctx, const TallMatrix *matrix, TallPass pass) {
 }
 
 Stripes tall_stripes(const TallMatrix *matrix, size_t doubles) {
-    enum { USUAL = 16, SMALL_SUMS = 1 << 19, LARGEST_SUMS = 1 << 24 };
+    enum { USUAL = 16, SMALL_SUMS = 1 << 19, LARGEST_SUMS = 1 << 24, COSTLY_FROM_COLUMNS = 256 };
     size_t most = doubles > LARGEST_SUMS ? 1 : CLAMP(SMALL_SUMS / (doubles + 1), 2, USUAL);
-    return stripes_of(matrix->rows, most > 1 ? most / 2 * 2 : 1);
+    bool costly = matrix->dense_count >= COSTLY_FROM_COLUMNS;
+    return (costly ? stripes_of_costly : stripes_of)(matrix->rows, most > 1 ? most / 2 * 2 : 1);
 }
 
 void tall_expand(const TallMatrix *matrix, const double *coefficients, double *expanded) {

@@ -8,17 +8,18 @@
 #include <string.h>
 
 /* On tall, narrow blocks a register tile with its vectors down the rows is several times as fast as dsyrk,
- * which spends its time packing. */
-enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4 };
+ * which spends its time packing. On wide ones it still gains, given wide vectors, if a band of columns stays
+ * in the cache while the rest pass by. */
+enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4, BAND = 48 };
 
 #define UNROLLED _Pragma("GCC unroll 8")
 
 #define DEFINE_ADD(name, attributes, lanes, height, multiply_add)                                            \
-    attributes static void name(Packed block, double *sums) {                                                \
+    attributes static void name(Packed block, size_t first, double *sums) {                                  \
         typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias));              \
-        size_t count = block.columns;                                                                        \
-        for (size_t j = 0; j < count; j += TILE_WIDTH)                                                       \
-            for (size_t i = 0; i < MIN(j + TILE_WIDTH, count); i += (height)) {                              \
+        size_t count = block.columns, end = MIN(first + BAND, count);                                        \
+        for (size_t j = first; j < count; j += TILE_WIDTH)                                                   \
+            for (size_t i = first; i < MIN(j + TILE_WIDTH, end); i += (height)) {                            \
                 const double *left[height], *right[TILE_WIDTH];                                              \
                 Vector tile[height][TILE_WIDTH] = {0};                                                       \
                 UNROLLED for (size_t a = 0; a < (height); a++) left[a] =                                     \
@@ -95,12 +96,14 @@ DEFINE_MULTIPLY(multiply_avx512, __attribute__((target("avx512f"))), 8, 4, _mm51
 #endif
 
 void tiles_add(Packed block, double *sums) {
+    void (*add)(Packed block, size_t first, double *sums) = BEST(add);
     blasint columns = (blasint)block.columns;
-    if (columns >= BLAS_FROM_COLUMNS)
+    if (add == add_baseline && columns >= BLAS_FROM_COLUMNS)
         cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, columns, (blasint)block.rows, 1, block.values,
                     (blasint)block.stride, 1, sums, columns);
     else
-        BEST(add)(block, sums);
+        for (size_t first = 0; first < block.columns; first += BAND)
+            add(block, first, sums);
 }
 
 /* How many rows of B matter to a tile's columns: half of them, on average, for a triangle. */
