@@ -36,13 +36,13 @@ class Job:
         return f"scalar n = {size}\n{self.setup}", "\n".join(lines).replace("input; a; 1; ", "input\na\n1\n")
 
 
-def read_jobs() -> Iterator[Job]:
+def read_jobs(scale: float) -> Iterator[Job]:
     text = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8")
     for name, large, law, body in re.findall(r"^\[([\w-]+)\] (\d+) ?(\w*)\n((?:.+\n)+)", text, re.M):
         table = "".join(re.findall(r"^ +(.+\n)", body, re.M))
         for line in re.findall(r"^\S.*", body, re.M):
             before, _, timed = line.rpartition(" => ")
-            yield Job(name, int(large), law, table + before, timed)
+            yield Job(name, max(round(int(large) * scale), 2 * CLASS_SIZE), law, table + before, timed)
 
 
 def read_until(output: IO[bytes], marker: bytes) -> None:
@@ -105,10 +105,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only jobs where `SECTION: STATEMENT` matches this")
     parser.add_argument("--program", default="build/quadrat")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the large sizes")
     parser.add_argument("--also", nargs="*", choices=list(INTERFACES)[1:], default=list(INTERFACES)[1:], help="beside script")
     options = parser.parse_args()
     section, sound = "", True
-    for job in read_jobs():
+    for job in read_jobs(options.scale):
         if not re.search(options.pattern, f"{job.section}: {job.timed}"):
             continue
         if job.section != section:
