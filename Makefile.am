@@ -4,7 +4,7 @@ include sources.am
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/tests $(CORE_CFLAGS) $(TERMINAL_CFLAGS) $(CMOCKA_CFLAGS)
 # Arithmetic is never fused or reordered: double-double sums, and the same bits on every processor, need that.
-AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) -ffp-contract=off -fno-math-errno -fno-trapping-math \
+AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) $(TUNING_CFLAGS) -ffp-contract=off -fno-math-errno -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-missing-field-initializers $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,$(OPENBLAS_LIBDIR)

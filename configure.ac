@@ -44,6 +44,14 @@ AC_CACHE_CHECK([whether vector code can be chosen at run time], [quadrat_cv_targ
 AS_IF([test "$quadrat_cv_target_clones" = yes],
   [AC_DEFINE([HAVE_TARGET_CLONES], [1], [Define if functions can be compiled for several x86-64 levels.])])
 
+dnl GCC clears and copies a middling struct with a string instruction, which takes longer to start than a call.
+AC_CACHE_CHECK([whether $CC accepts -mstringop-strategy], [quadrat_cv_stringop],
+  [saved_CFLAGS=$CFLAGS
+   CFLAGS="$CFLAGS -Werror -mstringop-strategy=libcall"
+   AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [quadrat_cv_stringop=yes], [quadrat_cv_stringop=no])
+   CFLAGS=$saved_CFLAGS])
+AS_IF([test "$quadrat_cv_stringop" = yes], [AC_SUBST([TUNING_CFLAGS], [-mstringop-strategy=libcall])])
+
 AC_CHECK_LIB([mvec], [_ZGVeN8v_exp], [], [], [-lm])
 
 AC_CONFIG_FILES([Makefile])

@@ -55,8 +55,9 @@ size_t budget_default_limit(void) {
     return limit / 5 * 4;
 }
 
+/* The unit is a power of two. */
 static size_t round_up(size_t value, size_t unit) {
-    return (value + unit - 1) / unit * unit;
+    return (value + unit - 1) & ~(unit - 1);
 }
 
 static bool reserve(Budget *budget, size_t bytes) {

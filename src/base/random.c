@@ -10,8 +10,6 @@ static uint64_t split_mix(uint64_t *counter) {
 Random random_stream(uint64_t key, uint64_t index) {
     uint64_t counter = split_mix(&key) + index;
     counter = split_mix(&counter);
-    Random random;
-    for (int i = 0; i < 4; i++)
-        random.state[i] = split_mix(&counter);
-    return random;
+    uint64_t a = split_mix(&counter), b = split_mix(&counter), c = split_mix(&counter);
+    return (Random){{a, b, c, split_mix(&counter)}};
 }

@@ -75,6 +75,12 @@ static inline Column *column_keep(Arena *arena, Column *column) {
     return arena_own(arena, column, column_unref);
 }
 
+/* A reference to a column from an arena that is about to end: the arena's own if it can, as counting is
+ * slow. NULL passes through. */
+static inline Column *column_rescue(Arena *arena, const Column *column) {
+    return arena_disown(arena, column) ? (Column *)column : column_ref(column);
+}
+
 static inline size_t column_cell_bytes(const Column *column) {
     return column->type == TYPE_FACTOR ? sizeof *column->codes : sizeof *column->numbers;
 }

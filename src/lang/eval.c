@@ -91,23 +91,25 @@ static bool refuse_varying(const Scope *scope, const Node *node) {
         scope_rows(scope), node_code(scope->arena, node));
 }
 
+/* Its value has the given shape or, where one value is wanted and there is just one row, that row's. */
+static Operand *eval_shaped(const Scope *scope, const Node *node, Shape shape, const char *numbers_for) {
+    Operand *operand = eval_operand(scope, node);
+    if (numbers_for)
+        operand = operand_require_number(scope, operand, numbers_for);
+    bool fits = !operand || operand->shape <= shape ||
+                (shape == SHAPE_SINGLE && shape_length(scope, operand->shape) == 1);
+    return fits || refuse_varying(scope, node) ? operand : NULL;
+}
+
 /* Works in an arena of its own, so that the columns made on the way are freed at once. */
 static Column *compute(const Scope *outer, const Node *node, Shape shape, const char *numbers_for) {
-    g_autoptr(Arena) arena = arena_new();
+    LOCAL_ARENA(arena);
     Scope scope = *outer;
     scope.arena = arena;
     scope.one_value = shape == SHAPE_SINGLE;
-    Operand *operand = eval_operand(&scope, node);
-    if (numbers_for)
-        operand = operand_require_number(&scope, operand, numbers_for);
-    if (operand && operand->shape > shape) {
-        if (shape != SHAPE_SINGLE || shape_length(&scope, operand->shape) != 1) {
-            refuse_varying(&scope, node);
-            return NULL;
-        }
-        shape = operand->shape;
-    }
-    return column_keep(outer->arena, column_ref(operand_compute(&scope, operand, shape)));
+    Operand *operand = eval_shaped(&scope, node, shape, numbers_for);
+    const Column *column = operand ? operand_compute(&scope, operand, MAX(shape, operand->shape)) : NULL;
+    return column_keep(outer->arena, column_rescue(arena, column));
 }
 
 Column *eval_column(const Scope *scope, const Node *node) {
@@ -127,12 +129,21 @@ bool eval_value(const Scope *scope, const Node *node, Value *value) {
         *value = node->value;
         return true;
     }
-    Scope ungrouped = *scope;
-    ungrouped.groups = NULL;
-    const Column *column = eval_summary(&ungrouped, node);
-    if (column)
-        *value = column_value(column, 0);
-    return column;
+    LOCAL_ARENA(arena);
+    Scope inner = *scope;
+    inner.arena = arena;
+    inner.groups = NULL;
+    inner.one_value = true;
+    Operand *operand = eval_shaped(&inner, node, SHAPE_SINGLE, NULL);
+    if (operand && !operand->column && !operand->kernel) {
+        *value = (Value){operand->type, operand->number, NULL};
+        return true;
+    }
+    const Column *column = operand ? operand_compute(&inner, operand, operand->shape) : NULL;
+    if (!column)
+        return false;
+    *value = column_value(column_keep(scope->arena, column_rescue(arena, column)), 0);
+    return true;
 }
 
 bool eval_number(const Scope *scope, const Node *node, const char *user, double *number) {
@@ -176,7 +187,7 @@ const char *eval_text(const Scope *scope, const Node *node) {
 }
 
 Rows *eval_condition(const Scope *scope, const Node *node) {
-    g_autoptr(Arena) arena = arena_new();
+    LOCAL_ARENA(arena);
     Scope inner = *scope;
     inner.arena = arena;
     const Column *holds = eval_column(&inner, node);

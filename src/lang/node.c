@@ -54,20 +54,6 @@ Node *node_copy(Arena *arena, const Node *node) {
     return copy;
 }
 
-const Node *node_bare(const Node *node) {
-    while (node->kind == NODE_BRACKETS)
-        node = node->children[0];
-    return node;
-}
-
-bool node_is(const Node *node, Operator op) {
-    return (node->kind == NODE_BINARY || node->kind == NODE_UNARY) && node->op == op;
-}
-
-bool node_is_call(const Node *node, const char *name) {
-    return node->kind == NODE_CALL && text_equal(node->name, name);
-}
-
 const char *node_word(const Node *node) {
     return node->kind == NODE_NAME ? node->name : node->kind == NODE_VALUE ? node->value.text : NULL;
 }
@@ -80,14 +66,13 @@ typedef struct {
 } Writer;
 
 static void put(Writer *out, const char *text) {
-    size_t length = strlen(text);
-    if (out->length + length >= out->room) {
-        out->room = 2 * (out->length + length) + 32;
-        char *larger = arena_make(out->arena, char, out->room);
-        out->text = out->text ? memcpy(larger, out->text, out->length) : larger;
+    for (; *text; text++) {
+        if (out->length + 1 >= out->room) {
+            out->room = 2 * out->length + 32;
+            out->text = memcpy(arena_make(out->arena, char, out->room), out->text, out->length);
+        }
+        out->text[out->length++] = *text;
     }
-    memcpy(out->text + out->length, text, length);
-    out->length += length;
 }
 
 static void put_between(Writer *out, const char *before, const char *text, const char *after) {
@@ -165,7 +150,7 @@ static void write_node(Writer *out, const Node *node) {
 }
 
 const char *node_code(Arena *arena, const Node *node) {
-    Writer out = {.arena = arena};
+    Writer out = {.arena = arena, .text = (char *)""};
     write_node(&out, node);
     return out.text;
 }

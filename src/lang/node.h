@@ -46,9 +46,19 @@ Node *node_rebuild(Arena *arena, const Node *node, const Node *const *children);
 Node *node_copy(Arena *arena, const Node *node);
 
 /* What is inside any brackets. */
-const Node *node_bare(const Node *node);
-bool node_is(const Node *node, Operator op);
-bool node_is_call(const Node *node, const char *name);
+static inline const Node *node_bare(const Node *node) {
+    while (node->kind == NODE_BRACKETS)
+        node = node->children[0];
+    return node;
+}
+
+static inline bool node_is(const Node *node, Operator op) {
+    return (node->kind == NODE_BINARY || node->kind == NODE_UNARY) && node->op == op;
+}
+
+static inline bool node_is_call(const Node *node, const char *name) {
+    return node->kind == NODE_CALL && text_equal(node->name, name);
+}
 
 /* A name, or a text; otherwise NULL. */
 const char *node_word(const Node *node);

@@ -160,12 +160,14 @@ static void remark_on_rows_and_columns(const Model *model, Result *result) {
     if (model->df_residual == 0 && model->settings.family->fixed_scale && !model->settings.cells)
         result_note(result,
                     "The model has as many coefficients as rows, so nothing is left to test its fit.");
+    if (model->rank == model->count && !model->distances)
+        return;
     size_t count;
     bool *aliased = arena_make(result->arena, bool, model->count);
     for (size_t j = 0; j < model_reported(model); j++)
         aliased[j] = model->aliased[j];
     const char *names = coefficient_list(result->arena, model, aliased, &count);
-    if (count > 0 && (model->rank < model->count || model->distances))
+    if (count > 0)
         result_warn(result, "aliased",
                     "%s cannot be estimated: %s a combination of earlier terms, or an empty cell. The rest "
                     "is the fit without %s.",

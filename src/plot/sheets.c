@@ -93,13 +93,15 @@ static void write_key(Arena *arena, Sheet *sheet) {
     static const char *const features[FACE_FEATURES] = {
         "width", "smile", "eyes", "brows", "height", "hair", "nose", "mouth", "eye gap", "ears", "nostrils"};
     const char **key = NULL;
+    size_t count = 0;
     if (sheet->kind == SHEET_STARS)
-        *arena_push(arena, key, sheet->key_count) = "Clockwise from the top:";
+        *arena_push(arena, key, count) = "Clockwise from the top:";
     for (size_t j = 0; sheet->kind >= SHEET_STARS && j < sheet->count; j++)
-        *arena_push(arena, key, sheet->key_count) =
-            sheet->kind == SHEET_STARS ? sheet->names[j]
-                                       : arena_printf(arena, "%s: %s", features[j], sheet->names[j]);
+        *arena_push(arena, key, count) = sheet->kind == SHEET_STARS
+                                             ? sheet->names[j]
+                                             : arena_printf(arena, "%s: %s", features[j], sheet->names[j]);
     sheet->key = key;
+    sheet->key_count = count;
 }
 
 static bool correlate(Plot *plot, Sheet *sheet) {

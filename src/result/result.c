@@ -5,7 +5,9 @@
 Result *result_new(const char *command) {
     Arena *arena = arena_new();
     Result *result = arena_make(arena, Result, 1);
-    *result = (Result){.refs = 1, .arena = arena, .command = command};
+    atomic_init(&result->refs, 1);
+    result->arena = arena;
+    result->command = command;
     return result;
 }
 

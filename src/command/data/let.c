@@ -5,10 +5,11 @@
 static Column *new_column(const Call *call, const char *name) {
     Scope scope = call->scope;
     scope.dot = name;
-    g_autoptr(Arena) arena = scope.arena = arena_new();
+    LOCAL_ARENA(arena);
+    scope.arena = arena;
     const Column *cells = edit_eval_in_groups(&scope, call->statement->value);
     if (!cells || !scope.rows)
-        return column_ref(cells);
+        return column_rescue(arena, cells);
     const Column *old = table_column(scope.table, name);
     if (!old && !(old = column_keep(arena, column_filled(call->ctx, value_number(NAN), scope.table->rows))))
         return NULL;
@@ -32,8 +33,9 @@ static bool set_column(const Call *call, Table *table, const char *name) {
 }
 
 /* A lone name need not exist yet. */
-static bool run_on_one(Call *call, Table *table, const char *name) {
-    if (!set_column(call, table, name))
+static bool run_on_one(Call *call, const char *name) {
+    g_autoptr(Table) table = table_take(call->ctx, call->scope.table, NULL);
+    if (!table || !set_column(call, table, name))
         return false;
     const char *what = NULL;
     if (edit_is_heard(call)) {
@@ -45,16 +47,16 @@ static bool run_on_one(Call *call, Table *table, const char *name) {
                                              : "",
                             missing ? arena_printf(call->arena, " (%zu missing)", missing) : "");
     }
-    return call_give_table(call, table_ref(table), what);
+    return call_give_table(call, g_steal_pointer(&table), what);
 }
 
 static bool run(Call *call) {
+    if (call->argument_count == 1 && call->arguments[0]->kind == NODE_NAME)
+        return run_on_one(call, call->arguments[0]->name);
     const Table *before = call->scope.table;
     g_autoptr(Table) table = table_take(call->ctx, before, NULL);
     if (!table)
         return false;
-    if (call->argument_count == 1 && call->arguments[0]->kind == NODE_NAME)
-        return run_on_one(call, table, call->arguments[0]->name);
     Choice choice;
     if (!choice_resolve(&call->scope, call->arguments, call->argument_count, ANY_TYPE, "let", &choice) ||
         !edit_share_calls(call, call->statement->value))
