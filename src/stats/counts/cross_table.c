@@ -1,6 +1,5 @@
 #include "stats/counts/cross_table.h"
 
-#include "frame/builder.h"
 #include "stats/counts/independence.h"
 
 /* The row or column after the last is the margin. */
@@ -32,13 +31,16 @@ static const char *level_or_total(const Counts *counts, size_t factor, size_t le
 }
 
 static bool add_key(Context *ctx, Table *table, const Counts *counts, size_t factor, size_t height) {
-    g_autoptr(Column) key = column_new(ctx, TYPE_FACTOR, table->rows);
+    size_t count = (size_t)counts->levels[factor]->count;
+    g_autoptr(Levels) levels = levels_copy(ctx, counts->levels[factor]);
+    bool has_total = factor != LAYER_FACTOR && height > count;
+    int32_t total = levels && has_total ? levels_add(ctx, levels, "Total") : 0;
+    Column *key = levels && total != NO_LEVEL ? column_new_factor(ctx, levels, table->rows) : NULL;
     for (size_t line = 0; key && line < table->rows; line++) {
         size_t level = factor == LAYER_FACTOR ? line / height : line % height;
-        if (!column_set(ctx, key, line, value_text(level_or_total(counts, factor, level))))
-            return false;
+        key->codes[line] = level < count ? (int32_t)level : total;
     }
-    return table_add(ctx, table, counts->names[factor], g_steal_pointer(&key));
+    return table_add(ctx, table, counts->names[factor], key);
 }
 
 bool cross_table_show(Context *ctx, const Counts *counts, CrossContent content, Result *result) {
@@ -71,19 +73,25 @@ bool cross_table_show(Context *ctx, const Counts *counts, CrossContent content, 
 }
 
 bool frequency_table_show(Context *ctx, const Counts *counts, Result *result) {
-    g_autoptr(Builder) rows = builder_new(ctx, "");
-    static const char *const names[] = {"count", "percent", "expected", "residual"};
-    builder_column(rows, counts->names[ROW_FACTOR], TYPE_FACTOR);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        builder_column(rows, names[i], TYPE_NUMBER);
+    g_autoptr(Table) table = table_new(counts->rows + 1);
+    if (!add_key(ctx, table, counts, ROW_FACTOR, table->rows))
+        return false;
+    double *count = table_add_numbers(ctx, table, "count"),
+           *percent = table_add_numbers(ctx, table, "percent");
+    double *expected = table_add_numbers(ctx, table, "expected");
+    double *residual = table_add_numbers(ctx, table, "residual");
+    if (!count || !percent || !expected || !residual)
+        return false;
     double total = counts->marginal.total;
     for (size_t row = 0; row < counts->rows; row++) {
         CellFit fit = counts_cell_fit(counts, row, 0, 0);
-        builder_text(rows, counts_level(counts, ROW_FACTOR, row));
-        builder_numbers(rows, fit.observed, 100 * fit.observed / total, fit.expected, fit.adjusted);
+        count[row] = fit.observed;
+        percent[row] = 100 * fit.observed / total;
+        expected[row] = fit.expected;
+        residual[row] = fit.adjusted;
     }
-    builder_text(rows, "Total");
-    builder_numbers(rows, total, 100, total, NAN);
-    return result_show_table(result, NULL, builder_finish(rows),
+    count[counts->rows] = expected[counts->rows] = total;
+    percent[counts->rows] = 100;
+    return result_show_table(result, NULL, g_steal_pointer(&table),
                              (TableStyle){.total_row = true, .each_group = true});
 }
