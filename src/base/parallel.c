@@ -83,6 +83,8 @@ int parallel_processors(void) {
 Stripes stripes_of_costly(size_t rows, size_t most) {
     size_t wanted = CLAMP(rows / STRIPE_UNIT, 1, CLAMP(most, 1, MOST_STRIPES));
     size_t units = (rows + STRIPE_UNIT - 1) / STRIPE_UNIT;
+    if (wanted == 1)
+        return (Stripes){rows, 1, MAX(units, 1) * STRIPE_UNIT};
     size_t length = MAX((units + wanted - 1) / wanted, 1) * STRIPE_UNIT;
     return (Stripes){rows, MAX((rows + length - 1) / length, 1), length};
 }

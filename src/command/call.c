@@ -31,12 +31,6 @@ bool call_give_table(Call *call, Table *table, const char *what) {
     return true;
 }
 
-void call_set_table(Call *call, const Table *table, const char *name) {
-    Span span = call->statement->span;
-    workspace_set_table(call->workspace, table, name, call->runner->source->text + span.start,
-                        span.end - span.start);
-}
-
 /* With no test, a result must be of the kind itself. */
 static bool is_wanted(const Result *result, bool (*suits)(const Result *result), const ResultKind *kind) {
     return suits ? suits(result) : result->kind == kind;

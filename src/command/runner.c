@@ -114,6 +114,17 @@ static bool run_handler(Call *call) {
     return command->run(call);
 }
 
+static void set_table(const Call *call, const Table *table, const char *name) {
+    Span span = call->statement->span;
+    workspace_set_table(call->workspace, table, name, call->runner->source->text + span.start,
+                        span.end - span.start);
+}
+
+void call_set_table(Call *call, const Table *table, const char *name) {
+    table_keep(call->arena, table_ref(call->workspace->table)); /* the call's scope may still borrow it */
+    set_table(call, table, name);
+}
+
 static void keep_result(Call *call) {
     Result *result = call->result;
     unsigned traits = call->statement->command->traits;
@@ -123,10 +134,10 @@ static void keep_result(Call *call) {
         result_number(result, "columns", (double)result->data->count);
     }
     if (result->data && (traits & OPENS_TABLE || (traits & EDITS_TABLE && !name)))
-        call_set_table(call, result->data, name ? name : call->table_name);
+        set_table(call, result->data, name ? name : call->table_name);
     if (name)
         names_set_result(&call->workspace->names, name, result);
-    if (result->kind)
+    if (result->kind && !call->runner->brief) /* `collect` reads results only by name */
         workspace_remember(call->workspace, result, name);
 }
 
@@ -136,10 +147,14 @@ static double seconds_now(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static Outcome outcome_of(const Runner *runner, const Statement *statement) {
+    return (Outcome){.line = statement->line, .depth = runner->depth, .in_loop = runner->in_loop};
+}
+
 Outcome runner_announce(const Runner *runner, const Statement *statement, Arena *arena) {
-    Outcome outcome = {.line = statement->line, .depth = runner->depth, .in_loop = runner->in_loop};
     if (!runner->sink)
-        return outcome;
+        return outcome_of(runner, statement);
+    Outcome outcome = outcome_of(runner, statement);
     outcome.text = arena_slice(arena, runner->source->text + statement->span.start,
                                statement->span.end - statement->span.start);
     if (runner->sink->started)
@@ -147,16 +162,14 @@ Outcome runner_announce(const Runner *runner, const Statement *statement, Arena 
     return outcome;
 }
 
-Result *runner_execute(const Runner *runner, const Statement *statement, Outcome *outcome, Arena *arena) {
-    double start = runner->sink ? seconds_now() : 0;
+static Result *run_call(const Runner *runner, const Statement *statement, Outcome *outcome) {
     Context *ctx = runner->ctx;
     Workspace *workspace = runner->workspace;
-    /* With braces in it, a statement in a loop can make new names without end. */
-    if (!context_continue(ctx) || (statement->templated && !memory_has_room(ctx, 0)) ||
-        !(statement = template_fill(ctx, arena, &workspace->names, statement)))
-        return NULL;
-    g_autoptr(Arena) scratch = arena_new();
-    g_autoptr(Table) table = table_ref(workspace->table); /* the handler may replace the current one */
+    LOCAL_ARENA(scratch);
+    Table *table = workspace->table;
+    /* Other commands may undo, or run statements, and so replace the table under their own feet. */
+    if (!(statement->command->traits & READS_ROWS))
+        table_keep(scratch, table_ref(table));
     g_autoptr(Result) result = result_new(statement->command->name);
     result->brief = runner->brief;
     Call call = {.ctx = ctx,
@@ -179,9 +192,19 @@ Result *runner_execute(const Runner *runner, const Statement *statement, Outcome
     outcome->name = statement->name ? statement->name->name : NULL;
     outcome->quiet = runner->sink && option_flag(&call, "quiet");
     outcome->digits = workspace->digits;
-    g_clear_pointer(&scratch, arena_free);
-    outcome->seconds = runner->sink ? seconds_now() - start : 0;
     return g_steal_pointer(&result);
+}
+
+Result *runner_execute(const Runner *runner, const Statement *statement, Outcome *outcome, Arena *arena) {
+    double start = runner->sink ? seconds_now() : 0;
+    Context *ctx = runner->ctx;
+    /* With braces in it, a statement in a loop can make new names without end. */
+    if (!context_continue(ctx) || (statement->templated && !memory_has_room(ctx, 0)) ||
+        !(statement = template_fill(ctx, arena, &runner->workspace->names, statement)))
+        return NULL;
+    Result *result = run_call(runner, statement, outcome);
+    outcome->seconds = runner->sink ? seconds_now() - start : 0;
+    return result;
 }
 
 void runner_locate(const Runner *runner, const Statement *statement) {
@@ -192,7 +215,7 @@ void runner_locate(const Runner *runner, const Statement *statement) {
 }
 
 Result *runner_run_inner(const Runner *runner, const Statement *statement) {
-    g_autoptr(Arena) arena = arena_new();
+    LOCAL_ARENA(arena);
     Outcome outcome = runner_announce(runner, statement, arena);
     Result *result = runner->ctx->error.message ? NULL : runner_execute(runner, statement, &outcome, arena);
     if (!result)

@@ -73,8 +73,10 @@ static void push_step(Workspace *workspace, const Table *table, const char *name
 }
 
 static void replace_table(Workspace *workspace, const Table *table, const char *name) {
-    g_autoptr(Table) old = workspace->table;
-    workspace->table = table_ref(table);
+    if (table != workspace->table) {
+        g_autoptr(Table) old = workspace->table;
+        workspace->table = table_ref(table);
+    }
     if (name != workspace->table_name) {
         g_free(workspace->table_name);
         workspace->table_name = g_strdup(name);

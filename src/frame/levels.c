@@ -117,7 +117,14 @@ static int32_t find_slice(const Levels *levels, const char *text, size_t length)
 }
 
 int32_t levels_find(const Levels *levels, const char *text) {
-    return find_slice(levels, text, strlen(text));
+    if (levels->slots)
+        return find_slice(levels, text, strlen(text));
+    for (int32_t code = 0; code < levels->count;
+         code++) /* a letter or two decide, sooner than a call would */
+        for (const char *held = levels_text(levels, code), *sought = text; *held == *sought; held++, sought++)
+            if (!*held)
+                return code;
+    return NO_LEVEL;
 }
 
 static void put_slot(Levels *levels, LevelSlot slot) {

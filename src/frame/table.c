@@ -7,11 +7,29 @@
 
 enum { FIRST_ROOM = 8 };
 
+/* The list of columns follows the table in its block, until it outgrows that. */
+static Column **first_list(Table *table) {
+    return (Column **)(table + 1);
+}
+
 static Table *table_with_origin(size_t rows, Origin *origin, size_t room) {
-    Table *table = g_new(Table, 1);
-    *table =
-        (Table){.refs = 1, .rows = rows, .columns = g_new0(Column *, room), .origin = origin, .room = room};
+    Table *table = g_malloc(sizeof(Table) + room * sizeof(Column *));
+    *table = (Table){.refs = 1, .rows = rows, .columns = first_list(table), .origin = origin, .room = room};
+    memset(table->columns, 0, room * sizeof(Column *));
     return table;
+}
+
+static void free_list(Table *table) {
+    if (table->columns != first_list(table))
+        g_free(table->columns);
+}
+
+static void lengthen_list(Table *table) {
+    Column **longer =
+        memcpy(g_new(Column *, 2 * table->room), table->columns, table->room * sizeof(Column *));
+    free_list(table);
+    table->columns = longer;
+    table->room *= 2;
 }
 
 Table *table_new(size_t rows) {
@@ -113,7 +131,7 @@ void table_unref(Table *table) {
         return;
     for (size_t i = 0; i < table->count; i++)
         column_unref(table->columns[i]);
-    g_free(table->columns);
+    free_list(table);
     levels_unref(table->names);
     column_unref(table->labels);
     g_free(table->labels_name);
@@ -179,10 +197,8 @@ bool table_set(Context *ctx, Table *table, const char *name, Column *column) {
         column_unref(column);
         return false;
     }
-    if (table->count == table->room) {
-        table->room = 2 * table->room;
-        table->columns = g_renew(Column *, table->columns, table->room);
-    }
+    if (table->count == table->room)
+        lengthen_list(table);
     table->columns[table->count++] = column;
     return true;
 }

@@ -39,6 +39,8 @@ static Operand *eval_name(const Scope *scope, const Node *node) {
                               "%s is both a column and a scalar; write `%s` in backticks for the column, or "
                               "{%s} for the scalar",
                               name, name, name);
+    if (column && !scope->rows)
+        return operand_borrowing(scope, node, column);
     if (column)
         return operand_column(scope, node, SHAPE_ROW, column_take(scope->ctx, column, scope->rows));
     if (scalar)
@@ -113,6 +115,9 @@ static Column *compute(const Scope *outer, const Node *node, Shape shape, const 
 }
 
 Column *eval_column(const Scope *scope, const Node *node) {
+    const Column *named = node->kind == NODE_NAME && node->quoted ? column_named(scope, node->name) : NULL;
+    if (named) /* as most of a model's variables are */
+        return column_keep(scope->arena, column_take(scope->ctx, named, scope->rows));
     return compute(scope, node, SHAPE_ROW, NULL);
 }
 

@@ -4,7 +4,9 @@
 
 Node *node_new(Arena *arena, NodeKind kind, Span span, const Node *const *children, size_t count) {
     Node *node = arena_make(arena, Node, 1);
-    *node = (Node){.kind = kind, .span = span, .count = count};
+    node->kind = kind;
+    node->span = span;
+    node->count = count;
     node->children = arena_make(arena, const Node *, count);
     for (size_t i = 0; i < count; i++) {
         node->children[i] = children[i];

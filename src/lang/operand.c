@@ -36,6 +36,12 @@ Operand *operand_column(const Scope *scope, const Node *node, Shape shape, Colum
     return operand;
 }
 
+Operand *operand_borrowing(const Scope *scope, const Node *node, const Column *column) {
+    Operand *operand = operand_new(scope, node, column->type, SHAPE_ROW);
+    operand->column = (Column *)column;
+    return operand;
+}
+
 typedef struct {
     const int32_t *codes;
     const double *numbers;
@@ -183,9 +189,7 @@ Column *operand_compute(const Scope *scope, Operand *operand, Shape shape) {
     return column_keep(scope->arena, widen(scope, operand->column, operand->shape, shape));
 }
 
-Operand *operand_require_number(const Scope *scope, Operand *operand, const char *user) {
-    if (!operand || operand->type == TYPE_NUMBER)
-        return operand;
+Operand *operand_refuse_type(const Scope *scope, const Operand *operand, const char *user) {
     const char *text = node_text(scope->arena, operand->node);
     if (operand->type == TYPE_DATE)
         return refuse_null_at(scope->ctx, operand->node->span,

@@ -45,6 +45,8 @@ static inline Shape shape_of_summary(const Scope *scope) {
 Operand *operand_value(const Scope *scope, const Node *node, Value value);
 /* Takes over the reference; NULL passes through. */
 Operand *operand_column(const Scope *scope, const Node *node, Shape shape, Column *column);
+/* A whole column of the scope's table, which outlasts the operand. */
+Operand *operand_borrowing(const Scope *scope, const Node *node, const Column *column);
 
 typedef struct {
     Kernel kernel;
@@ -66,8 +68,12 @@ Operand *operand_places(const Scope *scope, const Operand *factor, const Levels 
 /* Its values in the given shape, which is no narrower than its own; kept in the scope's arena. */
 Column *operand_compute(const Scope *scope, Operand *operand, Shape shape);
 
+Operand *operand_refuse_type(const Scope *scope, const Operand *operand, const char *user);
+
 /* Passes a number through; refuses anything else, naming `user` (an operator or a function). */
-Operand *operand_require_number(const Scope *scope, Operand *operand, const char *user);
+static inline Operand *operand_require_number(const Scope *scope, Operand *operand, const char *user) {
+    return !operand || operand->type == TYPE_NUMBER ? operand : operand_refuse_type(scope, operand, user);
+}
 
 /* The literal NA, which goes with any type. */
 static inline bool operand_is_na(const Operand *operand) {

@@ -32,8 +32,17 @@ static bool set_column(const Call *call, Table *table, const char *name) {
     return true;
 }
 
+/* A pass of `repeat` has no undo and shows no result, so a table that it alone holds needs no copy. */
+static bool may_change_in_place(const Call *call) {
+    const Table *table = call->scope.table;
+    return call->runner->collector && !call->workspace->keeps_undo && !call->statement->name &&
+           table == call->workspace->table && atomic_load(&table->refs) == 1;
+}
+
 /* A lone name need not exist yet. */
 static bool run_on_one(Call *call, const char *name) {
+    if (may_change_in_place(call))
+        return set_column(call, call->workspace->table, name);
     g_autoptr(Table) table = table_take(call->ctx, call->scope.table, NULL);
     if (!table || !set_column(call, table, name))
         return false;

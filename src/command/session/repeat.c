@@ -116,10 +116,39 @@ static void blank_from(const Passes *passes, size_t pass, size_t first) {
         row_of(passes, pass)[i] = value_number(NAN);
 }
 
+/* Threads that share a table fight over its reference counts, which matters when passes are short. So each
+ * worker gets its own copy of a small one; its rows still descend from the table's, as `m$fitted` needs. */
+static Table *own_table(Context *ctx, const Table *table) {
+    enum { MOST_COPIED_CELLS = 1 << 16 };
+    if (table->rows * (table->count + 1) > MOST_COPIED_CELLS)
+        return table_ref(table);
+    g_autoptr(Rows) all = rows_new(ctx, table->rows);
+    g_autoptr(Table) copy = all ? table_on_rows(ctx, table, NULL) : NULL;
+    for (size_t row = 0; all && row < all->count; row++)
+        all->at[row] = (Row)row;
+    for (size_t i = 0; copy && i < table->count; i++)
+        if (!table_set(ctx, copy, table_name(table, i), column_take(ctx, table->columns[i], all)))
+            return NULL;
+    if (copy)
+        table_renumber(copy);
+    return g_steal_pointer(&copy);
+}
+
+/* On the worker's own thread, so that what it counts shares no cache line with another's. */
+static bool start_worker(Context *ctx, const Call *call, Worker *worker) {
+    worker->texts = arena_new();
+    worker->start = workspace_layer(call->workspace);
+    worker->start.keeps_undo = false;
+    g_autoptr(Table) shared = worker->start.table;
+    return !shared || (worker->start.table = own_table(ctx, shared));
+}
+
 static bool run_later_pass(Context *ctx, void *data, size_t index) {
     const Passes *passes = data;
     size_t pass = passes->done_alone + index;
     Worker *worker = &passes->workers[ctx->worker];
+    if (!worker->texts && !start_worker(ctx, passes->call, worker))
+        return false;
     Collector collector = {&passes->harvest, worker->texts, row_of(passes, pass), 0};
     bool ok = run_pass(ctx, passes, worker, pass, &collector);
     blank_from(passes, pass, collector.filled);
@@ -194,32 +223,6 @@ static bool report(Call *call, const Passes *passes) {
     return call_give_table(call, g_steal_pointer(&table), "Collected");
 }
 
-/* Threads that share a table fight over its reference counts, which matters when passes are short. So each
- * worker gets its own copy of a small one; its rows still descend from the table's, as `m$fitted` needs. */
-static Table *own_table(Context *ctx, const Table *table) {
-    enum { MOST_COPIED_CELLS = 1 << 16 };
-    if (table->rows * (table->count + 1) > MOST_COPIED_CELLS)
-        return table_ref(table);
-    g_autoptr(Rows) all = rows_new(ctx, table->rows);
-    g_autoptr(Table) copy = all ? table_on_rows(ctx, table, NULL) : NULL;
-    for (size_t row = 0; all && row < all->count; row++)
-        all->at[row] = (Row)row;
-    for (size_t i = 0; copy && i < table->count; i++)
-        if (!table_set(ctx, copy, table_name(table, i), column_take(ctx, table->columns[i], all)))
-            return NULL;
-    if (copy)
-        table_renumber(copy);
-    return g_steal_pointer(&copy);
-}
-
-static bool start_worker(const Call *call, Worker *worker) {
-    worker->texts = arena_own(call->arena, arena_new(), arena_free);
-    worker->start = workspace_layer(call->workspace);
-    worker->start.keeps_undo = false;
-    g_autoptr(Table) shared = worker->start.table;
-    return !shared || (worker->start.table = own_table(call->ctx, shared));
-}
-
 static bool run_repeat(Call *call) {
     double count, nanoseconds = 0;
     if (!eval_whole(&call->scope, call->arguments[0], "repeat", 1, (double)MOST_ROWS, &count))
@@ -231,16 +234,15 @@ static bool run_repeat(Call *call) {
                      option_flag(call, "keep_going"),
                      {0},
                      g_aligned_alloc0((size_t)call->ctx->threads, sizeof(Worker), _Alignof(Worker))};
-    bool ok = true;
-    for (int i = 0; ok && i < call->ctx->threads; i++)
-        ok = start_worker(call, &passes.workers[i]);
-    ok = ok && run_first_passes(call, &passes, &nanoseconds) &&
-         parallel_for(call->ctx, passes.count - passes.done_alone, nanoseconds * count / 10, run_later_pass,
-                      &passes) &&
-         report(call, &passes);
+    bool ok = start_worker(call->ctx, call, passes.workers) &&
+              run_first_passes(call, &passes, &nanoseconds) &&
+              parallel_for(call->ctx, passes.count - passes.done_alone, nanoseconds * count / 10,
+                           run_later_pass, &passes) &&
+              report(call, &passes);
     for (int i = 0; i < call->ctx->threads; i++) {
         tally_clear(&passes.workers[i].tally);
         workspace_clear(&passes.workers[i].start);
+        arena_free(passes.workers[i].texts);
     }
     g_aligned_free(passes.workers);
     levels_unref(passes.harvest.names);
