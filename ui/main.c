@@ -70,6 +70,7 @@ int main(int count, char **arguments) {
     bool panes =
         interactive && !options.plain && !options.json && isatty(STDOUT_FILENO) && terminal_is_capable();
     panes = confinement_settle(&options.session.threads, panes);
+    options.session.keep_going |= scripts_are_marking(&options);
     options.session.keeps_record = interactive || options.report || may_ask_for_report(&scripts);
     g_autoptr(Session) session = session_new(options.session);
     define_scalars(session, options.settings);

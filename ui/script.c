@@ -57,6 +57,12 @@ static bool add_files(Context *ctx, Scripts *scripts, GStrv paths) {
     return true;
 }
 
+bool scripts_are_marking(const Options *options) {
+    size_t count = options->files ? g_strv_length(options->files) : 0;
+    return options->session.read_only && count >= 2 && is_script(options->files[count - 2]) &&
+           is_script(options->files[count - 1]);
+}
+
 static bool read_transcript(Context *ctx, Scripts *scripts, const char *path) {
     char *text;
     g_autofree char *name = g_filename_display_name(path);

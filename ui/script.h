@@ -16,6 +16,9 @@ bool scripts_gather(Scripts *scripts, const Options *options);
 void scripts_clear(Scripts *scripts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scripts, scripts_clear)
 
+/* `--read-only student.qd marks.qd`, where a slip in the first must not keep the second from running. */
+bool scripts_are_marking(const Options *options);
+
 /* Puts the journal of a run that began at that Unix time in place of them all. */
 void scripts_resume(Scripts *scripts, const char *path, const char *text, int64_t first_run);
 

@@ -104,7 +104,7 @@ void tutor_stop(const Runner *runner, Result *reply) {
 
 /* These have had their replies, or want none; and a page of the manual should stay in view. */
 static bool goes_unanswered(const Result *result, bool right) {
-    static const char *const commands[] = {"tutorial", "run", "quit", NULL};
+    static const char *const commands[] = {"tutorial", "run", "quit", "mark", NULL};
     return g_strv_contains(commands, result->command) || (!right && text_equal(result->command, "help"));
 }
 
