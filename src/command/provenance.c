@@ -151,6 +151,8 @@ bool provenance_before_writing(Context *ctx, Provenance *provenance, const char 
 }
 
 void provenance_add_seed(Provenance *provenance, double seed) {
+    if (provenance->seed_count == 0 && seed == DEFAULT_SEED)
+        return; /* every report names that one */
     *arena_push(provenance->arena, provenance->seeds, provenance->seed_count) =
         arena_text(provenance->arena, NUMBER(seed));
 }

@@ -19,12 +19,16 @@ bool choice_is_plural(const Node *node) {
 
 static size_t position_of(const Scope *scope, const Node *node) {
     const char *name = node_word(node);
-    const Binding *binding =
-        name && !table_column(scope->table, name) ? names_find(scope->names, name) : NULL;
+    bool unknown = name && !table_column(scope->table, name);
+    const Binding *binding = unknown ? names_find(scope->names, name) : NULL;
     if (binding && binding->result && binding->result->data)
         refuse(scope->ctx, "`%s` is a table, not a column; give it as the option data=%s", name, name);
     else if (binding && binding->result)
         refuse(scope->ctx, "`%s` is a result, not a column; `print %s` shows it", name, name);
+    else if (unknown && g_ascii_strcasecmp(name, "by") == 0)
+        refuse(scope->ctx, "no column `%s`; groups go in a formula, `y ~ g`, or an option, `, by=g`", name);
+    else if (unknown && g_ascii_strcasecmp(name, "where") == 0)
+        refuse(scope->ctx, "no column `%s`; rows are chosen with `if`, as in `list if x > 0`", name);
     size_t position = name ? table_require(scope->ctx, scope->table, name) : NO_COLUMN;
     if (!name)
         refuse(scope->ctx, "`%s` is not a column; choose columns as `a b`, `a:e`, `sp*` or `-id`%s",

@@ -11,7 +11,7 @@ static void add_set(Arena *arena, PointSet **sets, size_t *count, const Coordina
 
 static const char *biplot_caption(const Ordination *ordination) {
     if (ordination->predictors.dims > 0)
-        return "Each variable grows along its arrow, and a longer one fits the map better.";
+        return "Each variable grows along its arrow, and a longer one fits better.";
     if (ordination->loadings.dims == 0)
         return NULL;
     if (!ordination->loadings_are_points)

@@ -50,6 +50,7 @@ const char html_report_head[] =
     "  figure > * { width: 33rem; max-height: 60rem }\n"
     "  body { max-width: none; margin: 0; padding: 0 }\n"
     "  h1, h2, h3, caption, .statement:not(:has(+ .statement, + .prose, + h2)) { break-after: avoid }\n"
+    "  .prose:has(+ table:last-child) { break-after: avoid }\n"
     "  table, figure, .statement, .warning, .error { break-inside: avoid }\n"
     "}\n"
     "</style>\n";

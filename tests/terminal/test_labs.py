@@ -54,6 +54,12 @@ class Labs(ShellTest):
         run = self.run_quadrat("-e", "lab 1, run, quiet; print round(hearts$estimate, 2)")
         self.assertEqual(run.stdout.splitlines()[-1], "-2.12")
 
+    def test_the_regression_that_lab_12_asks_for_mends_the_slope(self):
+        statement = re.search(r"`(impute [^`]*method=regression)`", LABS[11].read_text(encoding="utf-8"))[1]
+        run = self.run_quadrat("-e", f"lab 12, run, quiet; {statement}; m = lm log_ozone ~ Solar.R + Wind + Temp",
+                               "-e", 'print m$coefficients["Temp", "estimate"]')
+        self.assertAlmostEqual(float(run.stdout.splitlines()[-1]), 0.0492, delta=0.002)
+
     def test_a_copy_spares_the_students_work(self):
         self.assertEqual(self.run_quadrat("--read-only", "-e", "lab 1, copy").returncode, 1)
         self.assertEqual(self.files(), [])
@@ -66,7 +72,7 @@ class Marking(ShellTest):
     def mark(self, answers):
         """The points for each award, and its remark."""
         self.write("student.qd", answers)
-        run = self.run_quadrat("--read-only", "--keep-going", "--json", "student.qd", MARKS)
+        run = self.run_quadrat("--read-only", "--json", "student.qd", MARKS)
         self.assertEqual(self.files(), ["student.qd"])
         sheet = json.loads(run.stdout.splitlines()[-1])
         rows = sheet["tables"]["marks"]["rows"]
@@ -98,9 +104,22 @@ class Marking(ShellTest):
         self.assertEqual(points, [1, 0, 0, 0, 2, 1, 2, 1])
         self.assertIn("`line`", remarks[1])
 
-    def test_without_keep_going_a_failure_says_that_nothing_was_marked(self):
+    def test_the_students_names_and_settings_leave_the_marks_alone(self):
+        for slip in ("quit", "set digits=1", "seed 9", "tutorial", "repeat 3", "print (1 +", "scalar near = 3",
+                     "mark = lm dist ~ speed", "award true, points=5", 'plot dist ~ speed, file="a.svg"'):
+            with self.subTest(slip):
+                self.assertEqual(sum(self.mark(RIGHT + slip)[0]), 10)
+
+    def test_read_only_goes_on_only_between_scripts(self):
+        self.write("sum.qd", "print sum(x)\nprint oops\nprint 77\n")
+        self.write("a.csv", "x\n1\n")
+        for files in (["a.csv", "sum.qd"], ["sum.qd", "a.csv", "a.csv"]):
+            run = self.run_quadrat("--read-only", *files)
+            self.assertEqual((run.returncode, run.stdout.count("sum(x)"), run.stdout.count("77")), (1, 1, 0))
+
+    def test_without_read_only_a_failure_says_that_nothing_was_marked(self):
         self.write("student.qd", "nonsense\n" + RIGHT)
-        run = self.run_quadrat("--read-only", "student.qd", MARKS)
+        run = self.run_quadrat("student.qd", MARKS)
         self.assertEqual(run.returncode, 1)
         self.assertNotIn("Total", run.stdout)
         self.assertIn("marks.qd` was not run; --keep-going", run.stderr)

@@ -63,6 +63,9 @@ class Reports(ShellTest):
                      hashlib.sha256(SCRIPT.encode()).hexdigest()):
             self.assertIn(fact, about)
 
+    def test_the_first_seed_is_named_once(self):
+        self.assertIn("from seed 1, then seed 2, then seed 1.", self.report("seed 1; seed 2; seed 1", "a.md"))
+
     def test_figures_have_ids_of_their_own(self):
         text = self.report("use iris\nplot Petal.Width ~ Sepal.Width\nplot hist Petal.Width\n", "a.html")
         ids = [value for name, value in Page(text).attributes if name == "id"]

@@ -110,6 +110,11 @@ class Piped(unittest.TestCase):
             self.assertEqual(self.replies(f"{spoilt}{remedy}; filter Ozone > 0")[-1]["right"], 1)
         self.assertEqual(self.records("use cars; tutorial data; tutorial stop; undo")[-1]["values"]["rows"], 50)
 
+    def test_plain_english_is_shown_the_way(self):
+        for slip, way in [("summary bwt by smoke", "`, by=g`"), ("ttest bwt BY smoke", "`y ~ g`"),
+                          ("list where bwt < 1500", "with `if`")]:
+            self.assertIn(way, self.records(f"use birthwt; {slip}")[-1]["error"]["message"])
+
     def test_a_skipped_answer_takes_effect(self):
         records = self.records("tutorial basics, step=8; tutorial skip; tutorial stop; print sum(bwt - m$fitted)")
         self.assertEqual(records[1]["values"]["answer"], "m = lm bwt ~ smoke + kg")
