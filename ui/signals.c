@@ -37,11 +37,12 @@ static void cancel_script(int number) {
 }
 
 void signals_cancel_on_interrupt(Monitor *monitor) {
-    script_monitor = monitor;
-    if (monitor)
+    if (monitor) {
+        script_monitor = monitor;
         handle(SIGINT, cancel_script, SA_RESTART | SA_RESETHAND);
-    else
+    } else {
         sigaction(SIGINT, &earlier[SIGINT], NULL);
+    }
 }
 
 void signals_wake(void) {

@@ -98,6 +98,14 @@ class Exploring(TerminalTest):
         self.see(r" 0 +10 +20 .* 100$", without="zoom 4")
         self.leave()
 
+    def test_an_arrow_on_a_plot_without_points_says_so(self):
+        self.begin("use cars; plot dist")
+        self.press("F4", "Right")
+        self.see("This plot has no points to choose")
+        self.press("DC")
+        self.see("Choose the row in the Data pane")
+        self.leave()
+
     def test_model_shows_smooths(self):
         self.begin("use mcycle; gam accel ~ s(times)")
         self.press("F3")

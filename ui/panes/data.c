@@ -113,8 +113,7 @@ static Cells cells_in_view(const Data *data, Arena *arena, size_t first, size_t 
 }
 
 static void put_cell(Page *page, Style style, const char *text, size_t width, bool to_right) {
-    page_spaces(page, to_right ? width - MIN(width, page_measure(page, text)) : 0);
-    page_put_cut(page, style, text, width);
+    pane_put_cell(page, style, text, width, to_right);
     page_end_line(page);
 }
 

@@ -1,6 +1,7 @@
 #include "intervals.h"
 
 #include "../errand.h"
+#include "pane.h"
 
 #include "render/cells.h"
 
@@ -60,13 +61,6 @@ static size_t measure(const Page *page, Cells cells, size_t *widths) {
     return total;
 }
 
-static void put_cell(Page *page, Style style, const char *text, size_t width, bool to_right) {
-    size_t spare = width - MIN(width, page_measure(page, text));
-    page_spaces(page, to_right ? spare : 0);
-    page_put_cut(page, style, text, width);
-    page_spaces(page, GUTTER + (to_right ? 0 : spare));
-}
-
 void intervals_put(Page *page, const Table *coefficients, int digits) {
     g_autoptr(Arena) arena = arena_new();
     size_t keys = table_find(coefficients, "estimate");
@@ -86,10 +80,10 @@ void intervals_put(Page *page, const Table *coefficients, int digits) {
     }
     size_t arm = MIN((page->width - MIN(page->width, used + 1)) / 2, LONGEST_ARM);
     for (size_t line = 0; line <= cells.rows; line++) {
-        for (const CellColumn *column = cells.columns; column < cells.columns + cells.column_count; column++)
-            put_cell(page, line ? STYLE_PLAIN : STYLE_COLUMN_NAME,
-                     line ? column->cells[line - 1] : column->heading, widths[column - cells.columns],
-                     column->numeric);
+        for (const CellColumn *column = cells.columns; column < cells.columns + cells.column_count; column++) {
+pane_put_cell(page, line ? STYLE_PLAIN : STYLE_COLUMN_NAME, line ? column->cells[line - 1] : column->heading, widths[column - cells.columns], column->numeric);
+page_spaces(page, GUTTER);
+}
         if (arm > 1 && line > 0) {
             put_bar(page, coefficients, line - 1, (int)arm);
         } else if (arm > 1) {

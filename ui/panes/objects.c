@@ -80,9 +80,8 @@ static Need need(Pane *pane, Rect space) {
 }
 
 static void put_padded(Page *page, Style style, const char *text, size_t width) {
-    size_t end = page->column + width + GUTTER;
-    page_put_cut(page, style, text, width);
-    page_spaces(page, end - MIN(end, page->column));
+    pane_put_cell(page, style, text, width, false);
+    page_spaces(page, GUTTER);
 }
 
 static void draw(Pane *pane, Rect area, Page *caption) {

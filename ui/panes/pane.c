@@ -6,6 +6,13 @@ void pane_draw_empty(const Pane *pane, Rect area, const char *advice) {
     draw_page(area, page, 0);
 }
 
+void pane_put_cell(Page *page, Style style, const char *text, size_t width, bool to_right) {
+    size_t end = page->column + width;
+    page_spaces(page, to_right ? width - MIN(width, page_measure(page, text)) : 0);
+    page_put_cut(page, style, text, width);
+    page_spaces(page, end - MIN(end, page->column));
+}
+
 size_t pane_scroll(size_t first, size_t page, Order order) {
     enum { WHEEL_LINES = 3 };
     size_t step = order == GO_UP || order == GO_DOWN         ? 1

@@ -91,6 +91,8 @@ void help_show(Pane *pane, const char *title, const char *markdown);
 /* For a pane with nothing to show: says how to get something. */
 void pane_draw_empty(const Pane *pane, Rect area, const char *advice);
 
+/* Text that is cut, or filled out with spaces, to take just `width` cells. */
+void pane_put_cell(Page *page, Style style, const char *text, size_t width, bool to_right);
 /* Where a vertical motion leads from `first`, in lines of which `page` are seen at once. The result may be
  * past the end: drawing brings it back. */
 size_t pane_scroll(size_t first, size_t page, Order order);

@@ -35,9 +35,9 @@ static void show(Plot *plot, size_t index) {
     g_clear_pointer(&plot->view, plot_view_free);
     plot->cursor = (Point){0};
     const Figure *figure = shown(plot)->figure;
-    for (size_t i = figure->panel_count; i-- > 0;) /* the first panel that has points */
-        for (size_t j = 0; j < figure->panels[i].mark_count; j++)
-            plot->cursor.panel = figure->panels[i].marks[j].kind == MARK_POINTS ? i : plot->cursor.panel;
+    for (size_t i = figure->panel_count; i-- > 0;)
+        if (panel_has_points(&figure->panels[i]))
+            plot->cursor.panel = i;
     plot->choices_seen = 0;
 }
 
@@ -141,6 +141,15 @@ static void draw(Pane *pane, Rect area, Page *caption) {
     page_put(caption, STYLE_PLAIN, kept->report->outcome.text);
 }
 
+static const char *why_no_cursor(Plot *plot) {
+    bool zoomed = shown(plot)->zoom.doublings > 0;
+    if (panel_has_points(&view_of(plot)->whole->panels[plot->cursor.panel]))
+        return zoomed ? "No point is in view. Shift with an arrow pans, and 0 shows the whole plot."
+                      : "No point is in view. PgUp and PgDn go to other plots.";
+    return zoomed ? "This plot has no points to choose. Shift with an arrow pans."
+                  : "This plot has no points to choose. PgUp and PgDn go to other plots.";
+}
+
 /* With no cursor in view, any key starts it in the middle. */
 static void move_cursor(Plot *plot, Order order) {
     static const Position headings[] = {
@@ -157,7 +166,7 @@ static void move_cursor(Plot *plot, Order order) {
     else
         choose(plot, point_nearest(view, panel, from, headings[order]));
     if (!plot->cursor.marks)
-        desk_say(plot->pane.desk, "There is no point in view. PgUp and PgDn go to other plots.");
+        desk_say(plot->pane.desk, "%s", why_no_cursor(plot));
 }
 
 static void change_zoom(Plot *plot, Order order) {
@@ -198,6 +207,8 @@ static void obey(Pane *pane, Order order) {
         desk_say(pane->desk, "This plot has no axes to zoom. F6 gives it the whole screen.");
     else if (order >= WHEEL_UP && order <= ZOOM_RESET)
         change_zoom(plot, order);
+    else if (order == OFFER_REFIT && !panel_has_points(&view_of(plot)->whole->panels[plot->cursor.panel]))
+        desk_say(pane->desk, "This plot has no points. Choose the row in the Data pane (F2).");
     else if (order == OFFER_REFIT && point_row(plot->cursor) == NO_ROW)
         desk_say(pane->desk, "First choose a point that stands for a row, with the arrows.");
     else if (order == OFFER_REFIT)

@@ -140,6 +140,10 @@ static const Marks *next_points(const Panel *panel, const Marks *marks) {
     return NULL;
 }
 
+bool panel_has_points(const Panel *panel) {
+    return next_points(panel, NULL);
+}
+
 static bool is_drawn(const Figure *figure, Point point) {
     const Panel *panel = &figure->panels[point.panel];
     return axis_shows(&panel->x, point.marks->x[point.index]) &&

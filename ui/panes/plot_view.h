@@ -46,6 +46,8 @@ bool point_position(const PlotView *view, Point point, Position *position);
 size_t point_row(Point point);
 Zoom zoom_centred(Zoom zoom, const Figure *figure, Point point);
 
+/* That the cursor can go to. */
+bool panel_has_points(const Panel *panel);
 Point point_of_row(const Figure *figure, size_t panel, size_t row);
 /* Of those in view. Where `heading` is not zero, only those that lie that way count. */
 Point point_nearest(const PlotView *view, size_t panel, Position from, Position heading);
