@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { JULIAN_1970 = 719163, JULIAN_LAST = 3652059 }; /* GDate counts from 0001-01-01 */
+enum { JULIAN_1970 = 1 - FIRST_DAY }; /* GDate counts the first day as 1 */
 
 double date_from_civil(CivilDate civil) {
     if (civil.year < 1 || civil.year > 9999 || civil.day < 1 || civil.day > 31 ||
@@ -18,12 +18,11 @@ double date_from_civil(CivilDate civil) {
 }
 
 bool date_to_civil(double days, CivilDate *civil) {
-    double julian = floor(days) + JULIAN_1970;
-    if (!(julian >= 1 && julian <= JULIAN_LAST))
+    if (!date_in_calendar(days))
         return false;
     GDate date;
     g_date_clear(&date, 1);
-    g_date_set_julian(&date, (guint32)julian);
+    g_date_set_julian(&date, (guint32)(floor(days) + JULIAN_1970));
     *civil = (CivilDate){g_date_get_year(&date), (int)g_date_get_month(&date), g_date_get_day(&date)};
     return true;
 }

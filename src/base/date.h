@@ -7,6 +7,13 @@ typedef struct {
     int year, month, day;
 } CivilDate;
 
+enum { FIRST_DAY = -719162, LAST_DAY = 2932896 };
+
+/* A date may have part of a day. */
+static inline bool date_in_calendar(double days) {
+    return days >= FIRST_DAY && days < LAST_DAY + 1;
+}
+
 /* NaN if there is no such day. */
 double date_from_civil(CivilDate civil);
 

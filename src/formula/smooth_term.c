@@ -49,7 +49,7 @@ static bool check_arguments(const Scope *scope, const Node *call, bool spline) {
             return refuse_at(scope->ctx, argument->span,
                              "`%s` smooths one predictor, and its options need their names; write %s",
                              call->name, spline ? "s(x, k=10) + s(z)" : "lo(x, span=0.5) + lo(z)");
-        if (argument->kind == NODE_PAIR && text_equal(argument->children[0]->name, "by"))
+        if (argument->kind == NODE_PAIR && g_strcmp0(argument->children[0]->name, "by") == 0)
             return refuse_at(scope->ctx, argument->span,
                              "a smooth is one curve for all the rows; for a fit to each group, put `by=` "
                              "after the formula and a comma");

@@ -82,22 +82,8 @@ static bool has_part_days(const Column *column) {
     return false;
 }
 
-static bool check_dates(Context *ctx, const Column *column, const char *name) {
-    double first = date_from_civil((CivilDate){1, 1, 1});
-    double last = date_from_civil((CivilDate){9999, 12, 31});
-    for (size_t row = 0; row < column->length; row++)
-        if (column->numbers[row] < first || column->numbers[row] >= last + 1)
-            return refuse(
-                ctx,
-                "`%s` has a date outside the years 1 to 9999, in row %zu; correct it, or make it missing",
-                name, row + 1);
-    return true;
-}
-
 /* Unused levels are dropped, or the text of rows that were filtered out would still be in the file. */
 static bool add_column(Context *ctx, Table *flat, const char *name, const Column *column) {
-    if (column->type == TYPE_DATE && !check_dates(ctx, column, name))
-        return false;
     return table_add(ctx, flat, name,
                      column->type == TYPE_FACTOR ? factor_drop_unused(ctx, column) : column_ref(column));
 }

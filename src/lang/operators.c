@@ -41,6 +41,7 @@ BINARY_KERNEL(either, fabs(a) > 0 || fabs(b) > 0 ? 1.0 : TRUTH(false))
 /* With one input, a and b are the same. */
 BINARY_KERNEL(opposite, TRUTH(a == 0))
 BINARY_KERNEL(negate, ((void)b, -a))
+BINARY_KERNEL(within_calendar, date_in_calendar(a) ? b : NAN)
 
 static const Kernel kernels[OP_COUNT] = {
     [OP_ADD] = add,
@@ -87,7 +88,8 @@ static Operand *eval_arithmetic(const Scope *scope, const Node *node, Operand *l
             !operand_require_number(scope, sides[i], user))
             return NULL;
     Operand *result = apply(scope, node, left, right);
-    if (result && dates == 1)
+    if (dates == 1 &&
+        (result = operand_apply(scope, node, (Operation){.kernel = within_calendar}, &result, 1)))
         result->type = TYPE_DATE;
     return result;
 }

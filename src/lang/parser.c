@@ -338,11 +338,15 @@ const Node *parse_choice(Parser *parser) {
     return parse_whole(parser, true);
 }
 
+/* A name or a value, perhaps with a sign: -99, -Inf. */
+static bool may_be_key(const Node *node) {
+    node = node_is(node, OP_SUBTRACT) && node->count == 1 ? node->children[0] : node;
+    return node->kind == NODE_NAME || node->kind == NODE_VALUE;
+}
+
 const Node *parse_pair(Parser *parser, const Node *(*parse_value)(Parser *)) {
     const Node *key = parse_value(parser);
-    bool negative = key && key->kind == NODE_UNARY && key->children[0]->kind == NODE_VALUE;
-    if (!key || parser->token.kind != TOKEN_EQUALS ||
-        !(key->kind == NODE_NAME || key->kind == NODE_VALUE || negative))
+    if (!key || parser->token.kind != TOKEN_EQUALS || !may_be_key(key))
         return key;
     parser_advance(parser);
     const Node *value = parse_value(parser);

@@ -1,17 +1,11 @@
 #include "numeric/decompose.h"
 
 #include "base/memory.h"
+#include "numeric/comoments.h"
 
 #include <lapack.h>
 #include <math.h>
 #include <string.h>
-
-static bool all_finite(const double *values, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            return false;
-    return true;
-}
 
 static bool refuse_range(Context *ctx) {
     return refuse(ctx, "the numbers are too large to be decomposed into axes; rescale them");

@@ -80,10 +80,13 @@ void intervals_put(Page *page, const Table *coefficients, int digits) {
     }
     size_t arm = MIN((page->width - MIN(page->width, used + 1)) / 2, LONGEST_ARM);
     for (size_t line = 0; line <= cells.rows; line++) {
-        for (const CellColumn *column = cells.columns; column < cells.columns + cells.column_count; column++) {
-pane_put_cell(page, line ? STYLE_PLAIN : STYLE_COLUMN_NAME, line ? column->cells[line - 1] : column->heading, widths[column - cells.columns], column->numeric);
-page_spaces(page, GUTTER);
-}
+        for (const CellColumn *column = cells.columns; column < cells.columns + cells.column_count;
+             column++) {
+            pane_put_cell(page, line ? STYLE_PLAIN : STYLE_COLUMN_NAME,
+                          line ? column->cells[line - 1] : column->heading, widths[column - cells.columns],
+                          column->numeric);
+            page_spaces(page, GUTTER);
+        }
         if (arm > 1 && line > 0) {
             put_bar(page, coefficients, line - 1, (int)arm);
         } else if (arm > 1) {

@@ -59,21 +59,17 @@ static Operand *read_dates(const FunctionCall *call, const Operand *x) {
     return days ? operand_look_up(scope, call->node, x, days) : NULL;
 }
 
-static void within_calendar(const KernelBlock *block) {
-    double first = date_from_civil((CivilDate){1, 1, 1}), last = date_from_civil((CivilDate){9999, 12, 31});
-    for (size_t i = 0; i < block->count; i++) {
-        double day = floor(block->in[0][i]);
-        block->out[i] = day >= first && day <= last ? day : NAN;
-    }
+static void whole_days(const KernelBlock *block) {
+    for (size_t i = 0; i < block->count; i++)
+        block->out[i] = date_in_calendar(block->in[0][i]) ? floor(block->in[0][i]) : NAN;
 }
 
 /* Reads a factor's texts; a number is days since 1970. */
 static Operand *bind_date(const FunctionCall *call) {
     Operand *x = eval_operand(call->scope, call->arguments[0]);
-    Operand *dates =
-        x && x->type == TYPE_FACTOR
-            ? read_dates(call, x)
-            : operand_apply(call->scope, call->node, (Operation){.kernel = within_calendar}, &x, 1);
+    Operand *dates = x && x->type == TYPE_FACTOR
+                         ? read_dates(call, x)
+                         : operand_apply(call->scope, call->node, (Operation){.kernel = whole_days}, &x, 1);
     if (dates)
         dates->type = TYPE_DATE;
     return dates;
