@@ -8,24 +8,35 @@ typedef struct {
     const ModelFrame *frame;
     const double *weights;
     double **scores, **axes; /* as they are; and as z-scores, times the weights */
+    double *roots;           /* of the weights */
     double sds[DIMS], correlation;
-    double **numbers; /* for each variable, its z-scores; NULL for a factor */
+    double root_total, root_sums[DIMS]; /* of the roots, and of the z-scores times them */
+    double **numbers;                   /* for each variable, its z-scores; NULL for a factor */
     size_t most_levels;
 } Fitting;
 
-/* R² of a number on the axes; `slopes` receives a vector in the direction in which it grows fastest. */
+/* R² of a number on the axes; `slopes` receives a vector in the direction in which it grows fastest. As in
+ * vegan, it is the square of a plain correlation between the fitted and the centred values, each times the
+ * root of its weight. With unequal weights, those products have means, which the correlation takes off. */
 static double fit_number(const Fitting *fitting, const double *z, const uint32_t *order, double *slopes) {
-    double mean = 0, squares = 0, a = 0, b = 0, rho = fitting->correlation;
+    double mean = 0, squares = 0, sum = 0, a = 0, b = 0, rho = fitting->correlation;
     for (size_t i = 0; i < fitting->frame->count; i++) {
         double x = z[order ? order[i] : i];
         mean += fitting->weights[i] * x;
         squares += fitting->weights[i] * x * x;
+        sum += fitting->roots[i] * x;
         a += fitting->axes[0][i] * x;
         b += fitting->axes[1][i] * x;
     }
-    slopes[0] = (a - rho * b) / fitting->sds[0];
-    slopes[1] = (b - rho * a) / fitting->sds[1];
-    return fmin((a * a + b * b - 2 * rho * a * b) / (1 - rho * rho) / (squares - mean * mean), 1);
+    double first = (a - rho * b) / (1 - rho * rho), second = (b - rho * a) / (1 - rho * rho);
+    slopes[0] = first / fitting->sds[0];
+    slopes[1] = second / fitting->sds[1];
+    sum -= mean * fitting->root_total;
+    double n = (double)fitting->frame->count, explained = first * a + second * b;
+    double fitted_sum = first * fitting->root_sums[0] + second * fitting->root_sums[1];
+    double products = explained - fitted_sum * sum / n;
+    double spreads = (explained - fitted_sum * fitted_sum / n) * (squares - mean * mean - sum * sum / n);
+    return spreads > 0 ? fmin(products * products / spreads, 1) : 0;
 }
 
 typedef struct {
@@ -67,6 +78,7 @@ static bool prepare_axes(Context *ctx, Arena *arena, const Ordination *ordinatio
         return refuse(ctx, "`envfit` needs two axes, and there is only one; make the ordination with "
                            "`dims=2`, or model `dim1`");
     if (!(fitting->weights = site_weights(ctx, arena, ordination, picked)) ||
+        !(fitting->roots = arena_array(ctx, arena, double, rows)) ||
         !(fitting->scores = arena_columns(ctx, arena, DIMS, rows)) ||
         !(fitting->axes = arena_columns(ctx, arena, DIMS, rows)))
         return false;
@@ -77,8 +89,11 @@ static bool prepare_axes(Context *ctx, Arena *arena, const Ordination *ordinatio
     }
     for (size_t i = 0; i < rows; i++) {
         fitting->correlation += fitting->weights[i] * fitting->axes[0][i] * fitting->axes[1][i];
-        for (size_t k = 0; k < DIMS; k++)
+        fitting->root_total += fitting->roots[i] = sqrt(fitting->weights[i]);
+        for (size_t k = 0; k < DIMS; k++) {
+            fitting->root_sums[k] += fitting->roots[i] * fitting->axes[k][i];
             fitting->axes[k][i] *= fitting->weights[i];
+        }
     }
     return (fitting->sds[0] > 0 && fitting->sds[1] > 0 && fabs(fitting->correlation) < 1 - 1e-10) ||
            refuse(ctx, "the rows used lie on one line of the map, so no direction can be fitted; model "

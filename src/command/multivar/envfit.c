@@ -27,8 +27,8 @@ static bool run(Call *call) {
     const Ordination *ordination = source->object;
     if (!ordination->source)
         return refuse_at(call->ctx, formula->children[0]->span,
-                         "the points of a table of counts are levels, not rows; `aggregate` and `reshape` "
-                         "the counts into columns, and use `ca` on those");
+                         "the points of a table of counts are levels, not rows; make the counts columns with "
+                         "`aggregate` and `wide`, and use `ca` on those");
     const Rows *picked;
     const ModelFrame *frame = own_rows_terms(
         call, (OwnRows){ordination->source, ordination->rows, source->command}, formula, strata, &picked);
