@@ -66,6 +66,11 @@ class Journal(TerminalTest):
         done = run("-e", 'use cars; run "inner.qd"; save "b.csv"', folder=self.home)
         self.assertEqual((done.returncode, [path.name for path in self.home.glob("*.csv")]), (0, ["b.csv"]))
 
+    def test_a_file_written_inside_mark_is_not_written_by_a_replay(self):
+        run("-e", 'use cars; mark; save "a.csv"; award 1; end; save "all.qd"', folder=self.home)
+        (self.home / "a.csv").unlink()
+        self.assertEqual((run(self.home / "all.qd").returncode, list(self.home.glob("*.csv"))), (0, []))
+
     def test_resuming_after_a_crash_writes_no_file_again(self):
         self.start()
         self.enter("use cars; let twice = 2 * speed; save 'out.csv'; for i in [1]; save 'loop.csv'; end")

@@ -79,6 +79,10 @@ class KeptFiles(TerminalTest):
         self.assertEqual(printed(run(moved / "lab.qd", "-e", "print sum(x)")), [6, 12, 24])
         self.assertIn("is gone", run(self.journal()).stdout)
 
+    def test_every_reader_says_when_a_copy_is_gone(self):
+        for statement in ['use "a.csv"', 'run "a.csv"', 'tutorial "a.csv"']:
+            self.assertIn("is gone", run("-e", f'set kept=["a.csv", "nowhere.csv"]; {statement}').stdout)
+
     def test_a_script_that_saves_itself(self):
         folder = self.data.parent
         run("-e", f'{DOUBLING}; use "../work/d.csv"; print sum(x); save "lab.qd"', folder=folder)

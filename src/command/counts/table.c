@@ -28,8 +28,12 @@ static Counts *typed_counts(const Call *call, const Node *list) {
         const Column *numbers = eval_number_list(&call->scope, node, "table");
         if (!numbers || !check_counts(call, node, numbers))
             return NULL;
-        if (row == 0)
-            cells = arena_make(call->result->arena, double, list->count *(columns = numbers->length));
+        if (row == 0) {
+            columns = numbers->length;
+            cells = arena_array(call->ctx, call->result->arena, double, (list->count * columns));
+        }
+        if (!cells)
+            return NULL;
         if (numbers->length != columns)
             return refuse_null_at(call->ctx, node->span,
                                   "row %zu has %zu count%s, but the first has %zu; give every row as many",

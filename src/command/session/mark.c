@@ -31,6 +31,7 @@ static bool run_step(Runner runner, const Statement *statement, Result *sheet) {
     g_auto(Workspace) layer = workspace_layer(under);
     runner.workspace = &layer;
     g_autoptr(Result) result = runner_run_inner(&runner, statement);
+    under->writes |= layer.writes;
     if (result) {
         workspace_commit(&layer, "", 0);
         return true;
@@ -57,6 +58,7 @@ static bool run_mark(Call *call) {
     for (size_t i = 0; i < call->statement->body_count; i++)
         if (!run_step(runner, call->statement->body[i], call->result))
             return false;
+    call->workspace->writes |= layer.writes; /* its names go with the layer, but a file stays */
     if (sheet.count == 0)
         return refuse(call->ctx,
                       "this `mark` awards nothing; give it lines such as award m$n == 50, points=2");

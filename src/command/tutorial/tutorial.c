@@ -48,9 +48,9 @@ static bool find_built_in(Call *call, const Node *node, const char *name, Source
 
 static bool read_source(Call *call, const Node *node, Arena *arena, Source *source) {
     const char *given = eval_text(&call->scope, node);
-    if (!given)
-        return false;
-    const char *path = arena_text(arena, call_path(call, given));
+    const char *path = given ? arena_text(arena, call_path(call, given)) : NULL;
+    if (!path)
+        return context_place(call->ctx, node->span);
     *source = (Source){path, arena_own(arena, g_path_get_dirname(path), g_free),
                        arena_own(arena, source_read(call->ctx, path), g_free)};
     return source->text || context_place(call->ctx, node->span);
