@@ -1,5 +1,5 @@
 #!/bin/sh
-# tabulate.sh FILE...: writes the command table, from the declarations in the files.
+# command_table.sh FILE...: writes the command table, from the declarations in the files.
 set -eu
 names=$(sed -n 's/^const Command \([a-z_0-9]*\) = .*/\1/p' "$@" | LC_ALL=C sort)
 echo '#include "command/session.h"'

@@ -3,6 +3,7 @@
 #include "base/simd.h"
 #include "base/text.h"
 #include "numeric/distributions.h"
+#include "numeric/draws.h"
 #include "numeric/vector_math.h"
 
 #include <float.h>
@@ -113,6 +114,8 @@ LINK_LOOPS(sqrt, invert_sqrt)
 LINK_LOOPS(inverse_square, invert_inverse_square)
 
 #define LINK(name, of, invert) name, of, invert, of##_all, invert##_all
+
+const char link_words[] = "identity|log|logit|probit|cloglog|inverse|sqrt|inverse_square";
 
 static const Link links[] = {
     {LINK("identity", identity, mean_of)},
@@ -227,7 +230,44 @@ static double inverse_gaussian_density(const Observation *row) {
             inverse_gaussian_deviance(row->y, row->fitted, 0) / row->dispersion);
 }
 
-#define METHODS(name) .variance = name##_variance, name##_deviance, name##_weigh_all, name##_density
+static double gaussian_draw(Random *random, const Observation *row) {
+    return draw_one(random, (Distribution){DISTRIBUTION_NORMAL, row->fitted.mean,
+                                           1 / sqrt(row->weight / row->dispersion)});
+}
+
+static double binomial_draw(Random *random, const Observation *row) {
+    double trials = fmax(nearbyint(row->weight), 1);
+    return draw_one(random, (Distribution){DISTRIBUTION_BINOMIAL, trials, row->fitted.mean}) / trials;
+}
+
+static double poisson_draw(Random *random, const Observation *row) {
+    return draw_one(random, (Distribution){DISTRIBUTION_POISSON, row->weight * row->fitted.mean}) /
+           row->weight;
+}
+
+static double negbin_draw(Random *random, const Observation *row) {
+    Distribution total = {DISTRIBUTION_NEGBIN_MEAN, row->weight * row->theta, row->weight * row->fitted.mean};
+    return isinf(row->theta) ? poisson_draw(random, row) : draw_one(random, total) / row->weight;
+}
+
+static double gamma_draw(Random *random, const Observation *row) {
+    double shape = row->weight / row->dispersion;
+    return draw_one(random, (Distribution){DISTRIBUTION_GAMMA, shape, row->fitted.mean / shape});
+}
+
+/* By the method of Michael, Schucany and Haas (1976). */
+static double inverse_gaussian_draw(Random *random, const Observation *row) {
+    double mean = row->fitted.mean, shape = row->weight / row->dispersion;
+    double half = mean * pow(draw_one(random, (Distribution){DISTRIBUTION_NORMAL, 0, 1}), 2) / (2 * shape);
+    double ratio = 1 + half + sqrt(half * (2 + half));
+    return random_uniform(random) * (1 + ratio) <= ratio ? mean / ratio : mean * ratio;
+}
+
+#define METHODS(name)                                                                                        \
+    .variance = name##_variance, name##_deviance, name##_weigh_all, name##_density, name##_draw
+
+const char family_words[] =
+    "gaussian|binomial|poisson|negbin|gamma|inverse_gaussian|quasibinomial|quasipoisson";
 
 static const Family families[] = {
     {"gaussian", "Gaussian", "identity", SUPPORT_REAL, METHODS(gaussian)},

@@ -1,6 +1,8 @@
 /* Families and links of generalized linear models: each is a row of a table. */
 #pragma once
 
+#include "base/random.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -28,7 +30,7 @@ typedef struct {
 
 typedef enum { SUPPORT_REAL, SUPPORT_PROPORTION, SUPPORT_COUNT, SUPPORT_POSITIVE } Support;
 
-/* One row, for its share of a log-likelihood. */
+/* One row, for its share of a log-likelihood or for a draw. */
 typedef struct {
     double y, weight;
     double trials; /* of a binomial row; `weight` includes them */
@@ -49,10 +51,12 @@ typedef struct {
                        double theta); /* of one row of weight 1; NaN for an impossible mean */
     void (*weigh_all)(const double *y, Means fitted, double theta, double *variances, double *deviances);
     double (*log_density)(const Observation *row); /* weighted */
+    /* A `y` for the row. One of some weight is the mean of that many. */
+    double (*draw)(Random *random, const Observation *row);
 } Family;
 
-#define FAMILY_NAMES "gaussian|binomial|poisson|negbin|gamma|inverse_gaussian|quasibinomial|quasipoisson"
-#define LINK_NAMES "identity|log|logit|probit|cloglog|inverse|sqrt|inverse_square"
+/* Their names, as an option lists its words. */
+extern const char family_words[], link_words[];
 
 const Family *family_named(const char *name);
 const Link *link_named(const char *name);

@@ -12,7 +12,4 @@ Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas);
 /* For a model that lacks leverage: row fitted residual pearson, and `scaled`, the last over the scale. */
 Table *residual_cases(Context *ctx, const Model *model);
 
-/* The positions of the `most` largest values, largest first; missing ones are passed over. */
-Rows *largest_rows(Context *ctx, const double *values, size_t count, size_t most);
-
 bool diagnose_report(Context *ctx, const Model *model, Result *result);

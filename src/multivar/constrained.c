@@ -15,14 +15,6 @@ typedef struct {
     TermBasis basis;
 } Problem;
 
-static size_t residual_df(const TermBasis *basis) {
-    return basis->rows - 1 - basis->rank;
-}
-
-static size_t term_df(const TermBasis *basis, size_t term) {
-    return basis->starts[term + 1] - basis->starts[term];
-}
-
 /* The responses about their means, over √(n - 1), so that the inertia is the sum of their variances. */
 static bool plain_departures(Context *ctx, Arena *arena, const Table *responses, Departures *departures) {
     size_t rows = responses->rows;

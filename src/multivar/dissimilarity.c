@@ -1,6 +1,7 @@
 #include "multivar/dissimilarity.h"
 
 #include "base/simd.h"
+#include "base/text.h"
 #include "multivar/pair_sums.h"
 #include "numeric/grouped.h"
 
@@ -24,38 +25,56 @@ VECTORISED static void mean_unshared(double *sums, size_t count, double total, c
         sums[j] = 1 - (sums[j] / total + sums[j] / totals[j]) / 2;
 }
 
-typedef struct {
-    const char *title;
+struct Measure {
+    const char *name, *title;
     PairSum sum;
     Finish finish;
     Preparation preparation;
     bool of_amounts;    /* no value may be negative */
     uint8_t most_empty; /* rows of zeros that such a measure can take before it is 0/0 */
-} Recipe;
-
-static const Recipe recipes[] = {
-    [MEASURE_EUCLIDEAN] = {"Euclidean distances", root_of_squares, NULL, AS_THEY_ARE},
-    [MEASURE_MANHATTAN] = {"Manhattan distances", sum_gaps, NULL, AS_THEY_ARE},
-    [MEASURE_MINKOWSKI] = {"Minkowski distances", root_of_powers, NULL, AS_THEY_ARE},
-    [MEASURE_CANBERRA] = {"Canberra dissimilarities", mean_relative_gap, NULL, AS_THEY_ARE, true, 1},
-    [MEASURE_BRAY] = {"Bray-Curtis dissimilarities", sum_gaps, over_both_totals, AS_THEY_ARE, true, 1},
-    [MEASURE_KULCZYNSKI] = {"Kulczynski dissimilarities", sum_lessers, mean_unshared, AS_THEY_ARE, true, 0},
-    [MEASURE_CHISQ] = {"Chi-square distances", root_of_squares, NULL, AS_PROFILES, true, 0},
-    [MEASURE_JACCARD] = {"Jaccard dissimilarities", sum_gaps, over_union, AS_PRESENCE, true, 1},
-    [MEASURE_SORENSEN] = {"Sorensen dissimilarities", sum_gaps, over_both_totals, AS_PRESENCE, true, 1},
-    [MEASURE_GOWER] = {"Gower dissimilarities", mean_capped_gap, NULL, AS_SHARE_OF_RANGE},
 };
 
-const char *measure_title(Measure measure) {
-    return recipes[measure].title;
+const char measure_words[] =
+    "euclidean|manhattan|minkowski|canberra|bray|kulczynski|chisq|jaccard|sorensen|gower";
+
+static const Measure measures[] = {
+    {"euclidean", "Euclidean distances", root_of_squares, NULL, AS_THEY_ARE},
+    {"manhattan", "Manhattan distances", sum_gaps, NULL, AS_THEY_ARE},
+    {"minkowski", "Minkowski distances", root_of_powers, NULL, AS_THEY_ARE},
+    {"canberra", "Canberra dissimilarities", mean_relative_gap, NULL, AS_THEY_ARE, true, 1},
+    {"bray", "Bray-Curtis dissimilarities", sum_gaps, over_both_totals, AS_THEY_ARE, true, 1},
+    {"kulczynski", "Kulczynski dissimilarities", sum_lessers, mean_unshared, AS_THEY_ARE, true, 0},
+    {"chisq", "Chi-square distances", root_of_squares, NULL, AS_PROFILES, true, 0},
+    {"jaccard", "Jaccard dissimilarities", sum_gaps, over_union, AS_PRESENCE, true, 1},
+    {"sorensen", "Sorensen dissimilarities", sum_gaps, over_both_totals, AS_PRESENCE, true, 1},
+    {"gower", "Gower dissimilarities", mean_capped_gap, NULL, AS_SHARE_OF_RANGE},
+};
+
+const Measure *measure_named(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
+        if (text_equal(measures[i].name, name))
+            return &measures[i];
+    return NULL;
 }
 
-bool measure_is_euclidean(Measure measure) {
-    return recipes[measure].sum == root_of_squares;
+const char *measure_title(const Measure *measure) {
+    return measure->title;
 }
 
-size_t measure_empty_row(Measure measure, const Table *data) {
-    for (size_t row = 0; recipes[measure].most_empty && row < data->rows; row++) {
+bool measure_is_euclidean(const Measure *measure) {
+    return measure->sum == root_of_squares;
+}
+
+bool measure_has_power(const Measure *measure) {
+    return measure->sum == root_of_powers;
+}
+
+bool measure_takes_anything(const Measure *measure) {
+    return measure->preparation == AS_SHARE_OF_RANGE;
+}
+
+size_t measure_empty_row(const Measure *measure, const Table *data) {
+    for (size_t row = 0; measure->most_empty && row < data->rows; row++) {
         size_t column = 0;
         while (column < data->count && data->columns[column]->numbers[row] == 0)
             column++;
@@ -69,7 +88,7 @@ typedef struct {
     Arena *arena;
     const Table *data;
     const Column *names;
-    const Recipe *recipe;
+    const Measure *measure;
     double power;
     double *totals, grand_total;
     double *panels;
@@ -90,8 +109,8 @@ static bool total_amounts(Context *ctx, Job *job) {
                               "`%s` is %s in %s, and %s need amounts that are not negative; correct it, or "
                               "use method=euclidean or gower",
                               table_name(data, column), NUMBER(x), row_called(job->arena, job->names, row),
-                              job->recipe->title);
-            job->totals[row] += job->recipe->preparation == AS_PRESENCE ? x > 0 : x;
+                              job->measure->title);
+            job->totals[row] += job->measure->preparation == AS_PRESENCE ? x > 0 : x;
         }
     for (size_t row = 0; row < data->rows; row++)
         job->grand_total += job->totals[row];
@@ -105,12 +124,12 @@ static bool check_empty_rows(Context *ctx, const Job *job) {
         if (job->totals[row] > 0)
             continue;
         const char *mention = row_called(job->arena, job->names, row);
-        if (earlier || job->recipe->most_empty == 0)
+        if (earlier || job->measure->most_empty == 0)
             return refuse(ctx,
                           "%s %s all zeros, which makes %s 0/0; leave such rows out with `if rowsum(COLUMNS) "
                           "> 0`",
                           earlier ? arena_printf(job->arena, "%s and %s", earlier, mention) : mention,
-                          earlier ? "are" : "is", job->recipe->title);
+                          earlier ? "are" : "is", job->measure->title);
         earlier = mention;
     }
     return true;
@@ -126,7 +145,7 @@ static void pack_factor(const Job *job, size_t column) {
 static void pack_numbers(const Job *job, size_t column) {
     const double *x = job->data->columns[column]->numbers;
     size_t rows = job->data->rows;
-    Preparation preparation = job->recipe->preparation;
+    Preparation preparation = job->measure->preparation;
     double low = 0, unit = 0;
     if (preparation == AS_SHARE_OF_RANGE) {
         ArrayExtremes extremes = array_extremes(x, rows);
@@ -154,7 +173,7 @@ static bool fill_panel(Context *ctx, void *data, size_t index) {
         for (size_t i = start; i < end; i += TILE_ROWS) {
             tile.left = cell_of(job, i, 0);
             tile.right = cell_of(job, j, 0);
-            job->recipe->sum(&tile);
+            job->measure->sum(&tile);
             for (size_t row = i; row < MIN(i + TILE_ROWS, end); row++) {
                 double *cells = triangle_row(job->triangle, row) + j;
                 if (j < start)
@@ -163,20 +182,20 @@ static bool fill_panel(Context *ctx, void *data, size_t index) {
                     memcpy(cells, tile.values[row - i], (row - j) * sizeof *cells);
             }
         }
-    for (size_t row = start; job->recipe->finish && row < end; row++)
-        job->recipe->finish(triangle_row(job->triangle, row), row, job->totals[row], job->totals);
+    for (size_t row = start; job->measure->finish && row < end; row++)
+        job->measure->finish(triangle_row(job->triangle, row), row, job->totals[row], job->totals);
     return true;
 }
 
-bool dissimilarities_compute(Context *ctx, const Table *data, const Column *names, Measure measure,
+bool dissimilarities_compute(Context *ctx, const Table *data, const Column *names, const Measure *measure,
                              double power, Triangle triangle) {
-    if (measure == MEASURE_MINKOWSKI && (power == 1 || power == 2))
-        measure = power == 1 ? MEASURE_MANHATTAN : MEASURE_EUCLIDEAN;
+    if (measure_has_power(measure) && (power == 1 || power == 2))
+        measure = measure_named(power == 1 ? "manhattan" : "euclidean");
     g_autoptr(Arena) arena = arena_new();
     size_t panels = (data->rows + PANEL_ROWS - 1) / PANEL_ROWS;
-    Job job = {arena, data, names, &recipes[measure], power, .triangle = triangle};
+    Job job = {arena, data, names, measure, power, .triangle = triangle};
     if (!(job.totals = arena_array(ctx, arena, double, data->rows)) ||
-        (job.recipe->of_amounts && !(total_amounts(ctx, &job) && check_empty_rows(ctx, &job))) ||
+        (job.measure->of_amounts && !(total_amounts(ctx, &job) && check_empty_rows(ctx, &job))) ||
         !(job.panels = arena_array(ctx, arena, double, panels *PANEL_ROWS * data->count)))
         return false;
     for (size_t column = 0; column < data->count; column++)

@@ -4,33 +4,26 @@
 #include "multivar/row_names.h"
 #include "numeric/triangle.h"
 
-#define MEASURE_WORDS "euclidean|manhattan|minkowski|canberra|bray|kulczynski|chisq|jaccard|sorensen|gower"
+typedef struct Measure Measure;
 
-/* In the order of the words. */
-typedef enum {
-    MEASURE_EUCLIDEAN,
-    MEASURE_MANHATTAN,
-    MEASURE_MINKOWSKI,
-    MEASURE_CANBERRA,
-    MEASURE_BRAY,
-    MEASURE_KULCZYNSKI,
-    MEASURE_CHISQ,
-    MEASURE_JACCARD,
-    MEASURE_SORENSEN,
-    MEASURE_GOWER,
-} Measure;
+/* Their names, as an option lists its words. */
+extern const char measure_words[];
+const Measure *measure_named(const char *name);
 
 /* "Bray-Curtis dissimilarities" */
-const char *measure_title(Measure measure);
+const char *measure_title(const Measure *measure);
 /* Whether it is always the straight-line distance between some points. */
-bool measure_is_euclidean(Measure measure);
+bool measure_is_euclidean(const Measure *measure);
+bool measure_has_power(const Measure *measure);
+/* Whether it takes factors and missing values. */
+bool measure_takes_anything(const Measure *measure);
 
 /* The first row of zeros, if the measure puts such a row at 1 from every other; else NO_ROW. */
-size_t measure_empty_row(Measure measure, const Table *data);
+size_t measure_empty_row(const Measure *measure, const Table *data);
 
-/* Fills in a triangle of the table's size. No value may be infinite, and only Gower's measure takes factors
- * and missing values. `names` has a name for each row, for refusals. */
-bool dissimilarities_compute(Context *ctx, const Table *data, const Column *names, Measure measure,
+/* Fills in a triangle of the table's size. No value may be infinite. `names` has a name for each row, for
+ * refusals. */
+bool dissimilarities_compute(Context *ctx, const Table *data, const Column *names, const Measure *measure,
                              double power, Triangle triangle);
 
 /* The same from columns that already are a square matrix, whole or as one of its triangles. */

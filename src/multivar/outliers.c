@@ -5,6 +5,7 @@
 #include "multivar/row_names.h"
 #include "multivar/whitening.h"
 #include "numeric/distributions.h"
+#include "stats/largest.h"
 
 enum { PRINTED_ROWS = 10 };
 static const double UNUSUAL_BELOW = 0.001;
@@ -44,18 +45,8 @@ static bool measure(Context *ctx, const Table *data, Distances *distances) {
 }
 
 static Table *farthest(Context *ctx, const Table *cases, const double *d2) {
-    g_autoptr(Rows) rows = rows_new(ctx, PRINTED_ROWS + 1);
-    if (!rows)
-        return NULL;
-    rows->count = 0;
-    for (size_t row = 0; row < cases->rows; row++) {
-        size_t at = rows->count;
-        for (; at > 0 && d2[rows->at[at - 1]] < d2[row]; at--)
-            rows->at[at] = rows->at[at - 1];
-        rows->at[at] = (Row)row;
-        rows->count += rows->count < PRINTED_ROWS;
-    }
-    return table_take(ctx, cases, rows);
+    g_autoptr(Rows) rows = largest_rows(ctx, d2, cases->rows, PRINTED_ROWS);
+    return rows ? table_take(ctx, cases, rows) : NULL;
 }
 
 bool outliers_report(Context *ctx, const Table *data, const Table *source, const Rows *rows, Result *result) {

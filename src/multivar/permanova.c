@@ -100,14 +100,6 @@ static bool sum_terms(Context *ctx, const void *data, const uint32_t *orders, si
     return true;
 }
 
-static double term_df(const TermBasis *basis, size_t term) {
-    return (double)(basis->starts[term + 1] - basis->starts[term]);
-}
-
-static double residual_df(const TermBasis *basis) {
-    return (double)(basis->rows - 1 - basis->rank);
-}
-
 static double without_rounding(const Analysis *analysis, double ss) {
     return fabs(ss) > 1e-13 * analysis->total ? ss : 0;
 }
@@ -122,9 +114,9 @@ static double residual_ss(const Analysis *analysis, const double *ss) {
 /* `f` may be `ss`. */
 static void find_ratios(const Analysis *analysis, const double *ss, double *f) {
     const TermBasis *basis = &analysis->basis;
-    double error = residual_ss(analysis, ss) / residual_df(basis);
+    double error = residual_ss(analysis, ss) / (double)residual_df(basis);
     for (size_t term = 0; term < basis->term_count; term++)
-        f[term] = without_rounding(analysis, ss[term]) / term_df(basis, term) / error;
+        f[term] = without_rounding(analysis, ss[term]) / (double)term_df(basis, term) / error;
 }
 
 static bool permuted_ratios(Context *ctx, const void *data, const uint32_t *orders, size_t count, double *f) {
@@ -167,14 +159,15 @@ static bool report(Context *ctx, const Analysis *analysis, const Formula *formul
         const char *name = term_name(result->arena, formula, formula->terms[term]);
         double own = without_rounding(analysis, ss[term]);
         builder_text(rows, name);
-        builder_numbers(rows, term_df(basis, term), own * unit * unit, own / analysis->total, f[term],
+        builder_numbers(rows, (double)term_df(basis, term), own * unit * unit, own / analysis->total, f[term],
                         p[term]);
         if (term_df(basis, term) == 0)
             result_warn(result, "aliased", "`%s` adds nothing to the terms before it, so it has no test.",
                         name);
     }
     builder_text(rows, "Residuals");
-    builder_numbers(rows, residual_df(basis), residual * unit * unit, residual / analysis->total, NAN, NAN);
+    builder_numbers(rows, (double)residual_df(basis), residual * unit * unit, residual / analysis->total, NAN,
+                    NAN);
     if (residual == 0)
         result_warn(result, "perfect_fit",
                     "The terms account for all of the dissimilarities, so F is infinite.");

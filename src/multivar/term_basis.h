@@ -9,5 +9,13 @@ typedef struct {
     size_t *starts;  /* term t has the columns from starts[t] up to starts[t + 1]; none if it is aliased */
 } TermBasis;
 
+static inline size_t term_df(const TermBasis *basis, size_t term) {
+    return basis->starts[term + 1] - basis->starts[term];
+}
+
+static inline size_t residual_df(const TermBasis *basis) {
+    return basis->rows - 1 - basis->rank;
+}
+
 /* The frame must have an intercept, which gets no column. It lives in the arena. */
 bool term_basis_new(Context *ctx, Arena *arena, const ModelFrame *frame, TermBasis *basis);

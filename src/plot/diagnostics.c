@@ -3,6 +3,7 @@
 #include "plot/columns.h"
 #include "plot/models.h"
 #include "plot/ticks.h"
+#include "stats/largest.h"
 #include "stats/roc.h"
 
 enum { WORST_CASES = 3 };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "frame/builder.h"
 #include "frame/factor.h"
+#include "stats/largest.h"
 
 /* More points than this are a cloud, which is labelled only where there is room. Rows are one sooner, unless
  * their labels were asked for. */
@@ -41,18 +42,13 @@ static double length_of(const PointSet *set, Projection projection, size_t i) {
 /* Longest first. */
 static Rows *longest_directions(Plot *plot, const PointSet *set, Projection projection) {
     size_t count = set->labels->length;
-    Rows *best = arena_own(plot->scratch, rows_new(plot->ctx, MOST_DIRECTIONS + 1), rows_unref);
-    if (!best)
+    mem_auto double *lengths = mem_new(plot->ctx, double, count);
+    for (size_t i = 0; lengths && i < count; i++)
+        lengths[i] = length_of(set, projection, i);
+    Rows *best = lengths ? largest_rows(plot->ctx, lengths, count, MOST_DIRECTIONS) : NULL;
+    if (!arena_own(plot->scratch, best, rows_unref))
         return NULL;
-    for (size_t i = 0; i < count; i++) {
-        size_t place = MIN(i, MOST_DIRECTIONS);
-        for (; place > 0 && length_of(set, projection, i) > length_of(set, projection, best->at[place - 1]);
-             place--)
-            best->at[place] = best->at[place - 1];
-        best->at[place] = (Row)i;
-    }
-    best->count = MIN(count, MOST_DIRECTIONS);
-    if (best->count < count)
+    if (count > MOST_DIRECTIONS)
         result_note(plot->result, "Of the %zu %s, the %d that go most with these axes are drawn.", count,
                     set->name, MOST_DIRECTIONS);
     return best;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "numeric/distributions.h"
 #include "numeric/ranks.h"
+#include "stats/shape.h"
 #include "stats/ttest.h"
 
 #include <gsl/gsl_poly.h>
@@ -53,18 +54,16 @@ bool shapiro_wilk(Context *ctx, Sample sample, Normality *normality) {
     *normality = (Normality){NAN, NAN, NAN, NAN};
     if (z[0] == z[count - 1])
         return true;
-    double n = moments.n, squares = 0, cubes = 0, fourths = 0, weighted = 0;
+    double n = moments.n, squares = 0, weighted = 0;
     for (size_t i = 0; i < count; i++) {
         z[i] = (z[i] - moments.mean) / moments.sd;
         squares += z[i] * z[i];
-        cubes += z[i] * z[i] * z[i];
-        fourths += z[i] * z[i] * z[i] * z[i];
     }
     fill_weights(weights, count);
     for (size_t i = 0; i < count / 2; i++)
         weighted += weights[i] * (z[count - 1 - i] - z[i]);
     double w = fmin(weighted * weighted / squares, 1);
-    *normality = (Normality){w, p_value(1 - w, n), cubes / n / pow(squares / n, 1.5),
-                             n * fourths / (squares * squares) - 3};
+    SampleShape shape = shape_of(sample);
+    *normality = (Normality){w, p_value(1 - w, n), shape.skewness, shape.kurtosis};
     return true;
 }

@@ -42,8 +42,8 @@ static void distances_hold_at_any_scale(void **state) {
                 x[i] = units[u] * random_below(&random, 9), y[i] = units[u] * random_below(&random, 9);
             Triangle square = empty_distances(&ctx, arena, size)->triangle;
             Triangle cube = empty_distances(&ctx, arena, size)->triangle;
-            assert_true(dissimilarities_compute(&ctx, data, NULL, MEASURE_EUCLIDEAN, 0, square));
-            assert_true(dissimilarities_compute(&ctx, data, NULL, MEASURE_MINKOWSKI, 3, cube));
+            assert_true(dissimilarities_compute(&ctx, data, NULL, measure_named("euclidean"), 0, square));
+            assert_true(dissimilarities_compute(&ctx, data, NULL, measure_named("minkowski"), 3, cube));
             for (size_t i = 0; i < size; i++)
                 for (size_t j = 0; j < i; j++) {
                     double a = fabs(x[i] - x[j]) / units[u], b = fabs(y[i] - y[j]) / units[u];

@@ -8,6 +8,7 @@
 #include "model/influence.h"
 #include "render/text.h"
 #include "render/text_table.h"
+#include "stats/largest.h"
 
 enum { INFLUENTIAL = 5, LINES_FOR_TABLE = 6, RESIDUAL_LINES = 2, MOST_ROWS_FOR_INFLUENCE = 2000000 };
 

@@ -5,8 +5,8 @@
 #include "model/model.h"
 
 #define FAMILY_OPTIONS                                                                                       \
-    {"family", OPTION_WORD, "the distribution of the response", .words = FAMILY_NAMES},                      \
-        {"link", OPTION_WORD, "the scale on which the terms add up", .words = LINK_NAMES}, {                 \
+    {"family", OPTION_WORD, "the distribution of the response", .words = family_words},                      \
+        {"link", OPTION_WORD, "the scale on which the terms add up", .words = link_words}, {                 \
         "success", OPTION_TEXT, .summary = "the level whose chance is modelled"                              \
     }
 

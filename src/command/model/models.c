@@ -30,7 +30,7 @@ bool call_fit(Call *call, const ModelKind *kind, ModelSettings settings) {
     FrameRequest request = {.formula = call->arguments[0],
                             .weights = option_node(call, "weights"),
                             .not_in_dot = option_node(call, "by"),
-                            .distances = kind == &lm_kind || kind == &glm_kind};
+                            .distances = command_option(call->statement->command, "simulations")};
     const Node *cluster = option_node(call, "cluster");
     request.extras = &cluster;
     request.extra_count = cluster != NULL;

@@ -1,4 +1,5 @@
 #include "model/predict.h"
+#include "command/columns.h"
 #include "command/model/models.h"
 #include "model/report.h"
 #include "model/transform.h"
@@ -14,16 +15,6 @@ static const Table *read_grid(const Call *call, const Model *model, size_t *give
     return axes ? table_keep(call->arena, model_grid(call->ctx, model, axes, *given, call->result)) : NULL;
 }
 
-/* Rows that `if` left out keep what they had. */
-static bool put_column(const Scope *scope, Table *table, const char *name, const Column *fit) {
-    if (!scope->rows)
-        return table_set(scope->ctx, table, name, column_ref(fit));
-    const Column *old = table_column(table, name);
-    g_autoptr(Column) base =
-        old ? column_ref(old) : column_filled(scope->ctx, value_number(NAN), table->rows);
-    return base && table_set(scope->ctx, table, name, column_put(scope->ctx, base, scope->rows, fit));
-}
-
 /* A response of levels gets a column for each. */
 static bool keep_as_columns(Call *call, const Predictions *predictions) {
     const char *stem = option_text(call, "into");
@@ -37,7 +28,7 @@ static bool keep_as_columns(Call *call, const Predictions *predictions) {
         g_autoptr(Column) fit = column_new(call->ctx, TYPE_NUMBER, scope_rows(&call->scope));
         for (size_t row = 0; fit && row < fit->length; row++)
             fit->numbers[row] = predictions->fit->numbers[row * predictions->per_row + k];
-        if (!fit || !put_column(&call->scope, table, names[k], fit))
+        if (!fit || !put_chosen_rows(&call->scope, table, names[k], fit))
             return false;
     }
     call_set_table(call, table, NULL);

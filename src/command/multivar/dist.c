@@ -1,17 +1,17 @@
-#include "command/stats/samples.h"
+#include "command/columns.h"
 #include "multivar/distances.h"
 
-static bool check_options(const Call *call, Measure measure) {
+static bool check_options(const Call *call, const Measure *measure) {
     if (option_flag(call, "given") && option_given(call, "method"))
         return refuse_at(call->ctx, option_span(call, "method"),
                          "with `given`, the columns already are dissimilarities; leave out `method`");
-    return measure == MEASURE_MINKOWSKI || !option_given(call, "power") ||
+    return measure_has_power(measure) || !option_given(call, "power") ||
            refuse_at(call->ctx, option_span(call, "power"),
                      "only Minkowski's distance has a power; add method=minkowski");
 }
 
-static const Table *read_columns(Call *call, Measure measure, bool given) {
-    const Table *data = call_columns(call, measure == MEASURE_GOWER ? ANY_TYPE : NUMBERS_ONLY);
+static const Table *read_columns(Call *call, const Measure *measure, bool given) {
+    const Table *data = call_columns(call, measure_takes_anything(measure) ? ANY_TYPE : NUMBERS_ONLY);
     if (data && data->count == 0)
         return refuse_null(call->ctx, "there is no column of numbers; for factors, use method=gower");
     if (data && given && data->count != data->rows)
@@ -25,7 +25,7 @@ static const Table *read_columns(Call *call, Measure measure, bool given) {
                                "`%s` is mostly numbers, but has stray text; write number(%s) to make that "
                                "missing, or factor(%s) to compare its levels",
                                table_name(data, i), table_name(data, i), table_name(data, i));
-    if (data && !given && measure != MEASURE_GOWER)
+    if (data && !given && !measure_takes_anything(measure))
         data = complete_rows(call, data);
     if (data && data->rows < 2)
         return refuse_null(
@@ -37,7 +37,8 @@ static const Table *read_columns(Call *call, Measure measure, bool given) {
 static bool run(Call *call) {
     Context *ctx = call->ctx;
     Result *result = call->result;
-    Measure measure = (Measure)option_choice(call, "method");
+    const Measure *measure =
+        measure_named(option_given(call, "method") ? option_text(call, "method") : "euclidean");
     bool given = option_flag(call, "given");
     const Table *data = check_options(call, measure) ? read_columns(call, measure, given) : NULL;
     g_autoptr(Rows) rows = data ? table_match_rows(ctx, data, NULL, call->scope.table) : NULL;
@@ -47,7 +48,7 @@ static bool run(Call *call) {
     double power = option_number(call, "power");
     distances->title = given ? "Given dissimilarities" : measure_title(measure);
     distances->euclidean = !given && measure_is_euclidean(measure);
-    if (measure == MEASURE_MINKOWSKI)
+    if (measure_has_power(measure))
         distances->title = arena_printf(result->arena, "%s (power %s)", distances->title, NUMBER(power));
     if (given)
         result_heading(result, "%s", distances->title);
@@ -66,7 +67,7 @@ static bool run(Call *call) {
 }
 
 static const Option options[] = {
-    {"method", OPTION_WORD, "the measure of dissimilarity", .words = MEASURE_WORDS},
+    {"method", OPTION_WORD, "the measure of dissimilarity", .words = measure_words},
     {"power", OPTION_NUMBER, "of Minkowski's distance", .fallback = 2, .low = 0, .high = INFINITY},
     {"given", OPTION_FLAG, "the columns already are a square matrix of dissimilarities"},
     {0},

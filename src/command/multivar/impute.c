@@ -1,9 +1,9 @@
 #include "multivar/impute.h"
-#include "command/stats/matrices.h"
-#include "command/stats/samples.h"
+#include "command/columns.h"
 #include "frame/builder.h"
 #include "multivar/chained.h"
 #include "numeric/grouped.h"
+#include "stats/association.h"
 
 /* Unless it is asked for, a factor that mostly names the rows is no predictor. */
 static void drop_identifiers(const Table *table, Choice *choice) {
@@ -103,14 +103,9 @@ static bool fill_once(Call *call, ImputeMethod method, const Survey *survey) {
     Imputation imputation = {survey->data};
     g_autoptr(Table) table =
         impute_once(ctx, call->arena, method, &imputation) ? table_take(ctx, call->scope.table, NULL) : NULL;
-    for (size_t j = 0; table && j < survey->data->count; j++) {
-        const char *name = table_name(survey->data, j);
-        Column *filled = imputation.filled[j];
-        if (!table_set(ctx, table, name,
-                       call->scope.rows ? column_put(ctx, table_column(table, name), call->scope.rows, filled)
-                                        : column_ref(filled)))
+    for (size_t j = 0; table && j < survey->data->count; j++)
+        if (!put_chosen_rows(&call->scope, table, table_name(survey->data, j), imputation.filled[j]))
             return false;
-    }
     result_heading(call->result, "Missing values filled by %s", sources[method]);
     if (!table || !report_gaps(call, survey) ||
         (method == IMPUTE_EM && !report_normal(call, survey->data, imputation.normal)))

@@ -1,13 +1,14 @@
 #include "command/multivar/ordinations.h"
 
 #include "base/text.h"
-#include "command/stats/matrices.h"
+#include "command/columns.h"
 
 Ordination *ordination_of_columns(Call *call, const char *title, const Table **data) {
     Context *ctx = call->ctx;
     Result *result = call->result;
-    const Table *chosen = *data = matrix_columns(call);
-    if (!chosen)
+    const Table *chosen = chosen_columns(call, NUMBERS_ONLY);
+    result_number(result, "dropped", 0);
+    if (!chosen || !(*data = chosen = usable_rows(call, chosen, WANT_COMPLETE | WANT_FINITE)))
         return NULL;
     if (chosen->count == 0)
         return refuse_null(ctx, "`%s` needs number columns; `describe` lists the columns and their types",

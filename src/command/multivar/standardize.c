@@ -1,6 +1,6 @@
 #include "multivar/standardize.h"
+#include "command/columns.h"
 #include "command/data/edit.h"
-#include "command/stats/matrices.h"
 
 #include "multivar/row_names.h"
 
@@ -18,18 +18,12 @@ static bool read_method(const Call *call, Standardizing *how) {
     return how->names;
 }
 
-/* As with `let`, the rows that `if` leaves out keep what they had. */
 static Table *put_back(const Call *call, const Table *changed) {
-    Context *ctx = call->ctx;
-    const Rows *rows = call->scope.rows;
-    g_autoptr(Table) table = table_take(ctx, call->scope.table, NULL);
+    g_autoptr(Table) table = table_take(call->ctx, call->scope.table, NULL);
     for (size_t j = 0; table && j < changed->count; j++) {
         const char *name = table_name(changed, j);
-        size_t position = table_require(ctx, table, name);
-        if (position == NO_COLUMN ||
-            !table_set(ctx, table, name,
-                       rows ? column_put(ctx, table->columns[position], rows, changed->columns[j])
-                            : column_ref(changed->columns[j])))
+        if (table_require(call->ctx, table, name) == NO_COLUMN ||
+            !put_chosen_rows(&call->scope, table, name, changed->columns[j]))
             return NULL;
     }
     return g_steal_pointer(&table);

@@ -1,7 +1,9 @@
 /* Reads the columns that a plot is made from. */
+#include "command/columns.h"
 #include "command/plot/request.h"
 
-bool request_variate(Request *request, const Scope *scope, const Node *node, Variate *variate) {
+/* An expression on the scope's rows, kept with the result. */
+static bool request_variate(Request *request, const Scope *scope, const Node *node, Variate *variate) {
     Arena *arena = request->plot.arena;
     const Column *column = eval_column(scope, node);
     *variate =
@@ -11,11 +13,7 @@ bool request_variate(Request *request, const Scope *scope, const Node *node, Var
 
 /* Several columns make a group of each combination. */
 static bool read_groups(Request *request, const Scope *scope, const Node *by, Variate *group) {
-    size_t count;
-    const Node *const *items = list_items(&by, &count);
-    if (count == 0)
-        return refuse_at(scope->ctx, by->span, "`by` is empty; name a column to group by");
-    const Table *keys = choice_table(scope, items, count, ANY_TYPE, "by");
+    const Table *keys = by_columns(scope, by);
     return keys && plot_cross(&request->plot, keys, group);
 }
 

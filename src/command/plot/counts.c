@@ -29,10 +29,8 @@ bool read_mosaic_of_table(Request *request) {
     Call *call = request->call;
     if (request_count(request) > 1)
         return request_refuse_usage(request);
-    if (call->statement->condition || option_given(call, "data"))
-        return refuse(call->ctx,
-                      "the table is counted already, so `if` and `data=` have no place; make it again "
-                      "on those rows");
+    if (!request_forbid_rows(request, "the table is counted already", "make it again on those rows"))
+        return false;
     const Result *result = call_result(call, request->first, &counts_kind, NULL);
     return result && plot_mosaic_of_counts(&request->plot, result->object);
 }

@@ -10,11 +10,10 @@ static const Result *read_subject(Request *request, bool (*suits)(const Result *
         request_refuse_usage(request);
         return NULL;
     }
-    if (call->statement->condition || option_given(call, "data"))
-        return refuse_null(call->ctx,
-                           "a %s is plotted at its own rows, so `if` and `data=` have no place; "
-                           "give them to `dist`",
-                           kind->noun);
+    if (!request_forbid_rows(request,
+                             arena_printf(call->arena, "a %s is plotted at its own rows", kind->noun),
+                             "give them to `dist`"))
+        return NULL;
     const Result *result = call_result_that(call, request->first, suits, kind, NULL);
     return arena_own(request->plot.arena, result_ref(result), result_unref);
 }

@@ -1,5 +1,4 @@
-/* The kinds of plot, and which of them a statement means. A new kind is a row here, and a word in the
- * command's declaration. */
+/* The kinds of plot, and which of them a statement means. */
 #include "command/plot/request.h"
 #include "model/model.h"
 #include "multivar/clustering.h"
@@ -7,6 +6,10 @@
 #include "plot/columns.h"
 #include "result/map.h"
 #include "stats/counts/counts.h"
+
+const char plot_kind_words[] =
+    "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|blups|mosaic|scaling|"
+    "biplot|shepard|dendrogram|scree|pairs|heatmap|stars|faces";
 
 static const PlotKind kinds[] = {
     {"scatter", "y ~ x", NULL, "by labels smooth", read_two_columns, plot_scatter},
@@ -95,6 +98,12 @@ bool request_refuse_usage(const Request *request) {
                       "`plot` takes one column or one formula; write `plot x` or `plot y ~ x`");
     return refuse(request->call->ctx, "`plot %s` cannot read these arguments; write it as `plot %s %s`",
                   kind->name, kind->name, kind->usage);
+}
+
+bool request_forbid_rows(const Request *request, const char *reason, const char *way_out) {
+    const Call *call = request->call;
+    return !(call->statement->condition || option_given(call, "data")) ||
+           refuse(call->ctx, "%s, so `if` and `data=` have no place; %s", reason, way_out);
 }
 
 static const char *plain_name(const Call *call, size_t argument) {

@@ -15,9 +15,8 @@ static const Result *read_any_fit(Request *request, size_t others, Cases *cases)
     const Result *result = call_result(call, named ? request->first++ : SIZE_MAX, &model_result_kind, NULL);
     if (!result)
         return NULL;
-    if (call->statement->condition || option_given(call, "data"))
-        return refuse_null(call->ctx, "a model is plotted at its own rows, so `if` and `data=` have no "
-                                      "place; fit it again on those rows");
+    if (!request_forbid_rows(request, "a model is plotted at its own rows", "fit it again on those rows"))
+        return NULL;
     const Model *model = result->object;
 
     arena_own(request->plot.arena, result_ref(result), result_unref);

@@ -84,9 +84,7 @@ const Command plot_command = {
     .most = MANY,
     .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
-    .words =
-        "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|blups|mosaic|scaling|"
-        "biplot|shepard|dendrogram|scree|pairs|heatmap|stars|faces",
+    .words = plot_kind_words,
     .options = options,
     .run = run,
 };

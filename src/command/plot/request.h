@@ -40,6 +40,12 @@ bool request_refuse_usage(const Request *request);
 /* Refuses an option that was given, and means nothing for this kind. */
 bool request_check_options(const Request *request);
 
+/* Refuses `if` and `data=`, for a subject that has its own rows. */
+bool request_forbid_rows(const Request *request, const char *reason, const char *way_out);
+
+/* The names of the kinds, for the command's declaration. */
+extern const char plot_kind_words[];
+
 /* Sets the request's kind, from its first argument or from what that names. */
 bool request_choose_kind(Request *request);
 
@@ -54,9 +60,6 @@ bool request_weights(Request *request, Cases *cases);
 
 /* The model that is named first or, if only `others` arguments are left, the latest; and its own rows. */
 const Model *request_model(Request *request, size_t others, Cases *cases);
-
-/* An expression on the scope's rows, kept with the result. */
-bool request_variate(Request *request, const Scope *scope, const Node *node, Variate *variate);
 
 /* The readers of columns: `x`; `y ~ x`; `y`, `y ~ a` or `y ~ a + b`; and either of the first two, drawn as
  * suits their types. */

@@ -1,7 +1,7 @@
 /* Reads the columns of a plot that shows many at once. */
 #include "plot/sheets.h"
+#include "command/columns.h"
 #include "command/plot/request.h"
-#include "command/stats/matrices.h"
 
 static bool read_sheet(Request *request, SheetKind kind) {
     static const char *const of_axes[] = {"log", "xlim", "ylim", "xlabel", "ylabel"};

@@ -7,12 +7,6 @@
 #define MISSING_OPTION                                                                                       \
     { "missing", OPTION_WORD, "what to do about missing values", .words = "listwise|pairwise|em" }
 
-/* The chosen number columns, less any of `by=` that were not asked for. Refuses an infinite value. */
-const Table *chosen_numbers(const Call *call);
-
-/* The same on the complete rows. Sets `dropped`. */
-const Table *matrix_columns(Call *call);
-
 /* Computes the association, whose kind and method are set, on the chosen columns and by `missing=`. Heads the
  * result with `title`, and gives it the values `n` and `dropped`. */
 bool matrix_compute(Call *call, const char *title, Association *association);

@@ -1,46 +1,8 @@
 #include "command/stats/samples.h"
 
+#include "command/columns.h"
 #include "frame/builder.h"
 #include "frame/factor.h"
-
-const Table *complete_rows(Call *call, const Table *data) {
-    bool *lacking = NULL;
-    for (size_t i = 0; i < data->count; i++) {
-        if (column_count_missing(data->columns[i]) == 0)
-            continue;
-        if (!lacking && !(lacking = arena_array(call->ctx, call->arena, bool, data->rows)))
-            return NULL;
-        for (size_t row = 0; row < data->rows; row++)
-            lacking[row] |= column_missing(data->columns[i], row);
-    }
-    result_number(call->result, "dropped", 0);
-    if (!lacking)
-        return data;
-    g_autoptr(Rows) kept = rows_new(call->ctx, data->rows);
-    if (!kept)
-        return NULL;
-    kept->count = 0;
-    for (size_t row = 0; row < data->rows; row++) {
-        kept->at[kept->count] = (Row)row;
-        kept->count += !lacking[row];
-    }
-    result_dropped_from(call->result, data->rows - kept->count, data);
-    return table_keep(call->arena, table_take(call->ctx, data, kept));
-}
-
-bool require_finite(const Call *call, const Table *data) {
-    for (size_t i = 0; i < data->count; i++) {
-        double low = 0, high = 0;
-        if (data->columns[i]->type == TYPE_NUMBER &&
-            !grouped_extremes(call->ctx, one_group(data->rows), data->columns[i]->numbers, &low, &high))
-            return false;
-        if (isinf(low) || isinf(high))
-            return refuse(call->ctx,
-                          "`%s` has an infinite value; leave such rows out with `if abs(%s) < Inf`",
-                          table_name(data, i), table_name(data, i));
-    }
-    return true;
-}
 
 static bool refuse_form(const Call *call, SampleRules rules) {
     Span span = {call->arguments[0]->span.start, call->arguments[call->argument_count - 1]->span.end};

@@ -40,12 +40,6 @@ const char *samples_both(const Call *call, const Samples *samples, const char *l
 /* Shows the table `groups`: each sample's size and quartiles, and `mean_ranks` unless that is NULL. */
 bool samples_show_quartiles(Call *call, const Samples *samples, const double *mean_ranks);
 
-/* The rows with no missing value. Sets the value `dropped`, with a note. */
-const Table *complete_rows(Call *call, const Table *data);
-
-/* Refuses a number column with an infinite value. */
-bool require_finite(const Call *call, const Table *data);
-
 #define ALTERNATIVE_OPTION                                                                                   \
     {                                                                                                        \
         "alternative", OPTION_WORD, "the side on which the estimate may lie",                                \

@@ -1,5 +1,5 @@
 #include "stats/summary.h"
-#include "command/call.h"
+#include "command/columns.h"
 
 static size_t count_of_type(const Table *data, ColumnType type) {
     size_t count = 0;
@@ -103,20 +103,8 @@ static bool give_levels(const Call *call, const Table *data) {
            result_show_table(call->result, NULL, first_levels(call, table), style);
 }
 
-/* Unless they were asked for, the columns that make the groups are not summarised within them. */
-static const Table *chosen_columns(const Call *call) {
-    const Table *data = call_columns(call, ANY_TYPE);
-    if (!data || !call->scope.groups || call->argument_count > 0)
-        return data;
-    Choice rest = {arena_make(call->arena, size_t, data->count), 0};
-    for (size_t i = 0; i < data->count; i++)
-        if (!table_column(call->scope.groups->keys, table_name(data, i)))
-            rest.at[rest.count++] = i;
-    return table_keep(call->arena, table_select(call->ctx, data, rest.at, rest.count, NULL));
-}
-
 static bool run(Call *call) {
-    const Table *data = chosen_columns(call);
+    const Table *data = chosen_columns(call, ANY_TYPE);
     if (data && data->count == 0)
         return refuse(call->ctx, "there is no column to summarise; make one with `let`");
     return data && give_values(call, data, TYPE_NUMBER, "summary") &&

@@ -27,42 +27,17 @@ typedef struct {
     atomic_size_t as_large;
 } Simulation;
 
-/* By the method of Michael, Schucany and Haas (1976). */
-static double draw_inverse_gaussian(Random *random, double mean, double shape) {
-    double half = mean * pow(draw_one(random, (Distribution){DISTRIBUTION_NORMAL, 0, 1}), 2) / (2 * shape);
-    double ratio = 1 + half + sqrt(half * (2 + half));
-    return random_uniform(random) * (1 + ratio) <= ratio ? mean / ratio : mean * ratio;
-}
-
-/* A row of some weight is the mean of that many. */
-static double draw_response(const Simulation *simulation, Random *random, double mean, double weight) {
-    const Family *family = simulation->likelihood->family;
-    double precision = weight / simulation->dispersion, theta = simulation->truth->theta;
-    double trials = MAX(nearbyint(weight), 1);
-    switch (family->support) {
-    case SUPPORT_REAL:
-        return draw_one(random, (Distribution){DISTRIBUTION_NORMAL, mean, 1 / sqrt(precision)});
-    case SUPPORT_PROPORTION:
-        return draw_one(random, (Distribution){DISTRIBUTION_BINOMIAL, trials, mean}) / trials;
-    case SUPPORT_COUNT:
-        return draw_one(random, isinf(theta) ? (Distribution){DISTRIBUTION_POISSON, weight * mean}
-                                             : (Distribution){DISTRIBUTION_NEGBIN_MEAN, weight * theta,
-                                                              weight * mean}) /
-               weight;
-    default:
-        return family == family_named("gamma")
-                   ? draw_one(random, (Distribution){DISTRIBUTION_GAMMA, precision, mean / precision})
-                   : draw_inverse_gaussian(random, mean, precision);
-    }
-}
-
 static void draw_responses(const Simulation *simulation, Worker *worker, size_t number) {
     Likelihood *likelihood = &worker->likelihood;
     Random random = random_stream(simulation->test.random_key, number);
     size_t df_within = likelihood->cases;
     for (size_t row = 0; row < likelihood->rows; row++) {
         double weight = response_weight(&likelihood->response, row);
-        worker->y[row] = weight > 0 ? draw_response(simulation, &random, simulation->means[row], weight) : 0;
+        Observation truth = {.weight = weight,
+                             .fitted = mean_of(simulation->means[row]),
+                             simulation->truth->theta,
+                             simulation->dispersion};
+        worker->y[row] = weight > 0 ? likelihood->family->draw(&random, &truth) : 0;
         df_within -= weight > 0;
     }
     if (!likelihood->family->fixed_scale && df_within > 0)

@@ -192,7 +192,6 @@ static bool test_effect(const Teller *teller, const Effect *effect, bool across,
     return true;
 }
 
-/* The effect is shown at the values of the first predictor that it meets and that has few enough. */
 /* Such an interaction is told on its own, with its simulated p. */
 static bool meet_on_map(const Teller *teller, const Predictor *a, const Predictor *b) {
     for (size_t i = 0; i < a->in_terms; i++)
@@ -202,6 +201,7 @@ static bool meet_on_map(const Teller *teller, const Predictor *a, const Predicto
     return false;
 }
 
+/* The effect is shown at the values of the first predictor that it meets and that has few enough. */
 static bool find_moderators(const Teller *teller, Effect *effect) {
     const Predictors *predictors = teller->margins.predictors;
     for (const Predictor *other = predictors->each; other < predictors->each + predictors->count; other++) {

@@ -9,6 +9,7 @@
 #include "model/report.h"
 #include "model/suits.h"
 #include "model/vif.h"
+#include "stats/largest.h"
 
 static void say_what_it_is(Explanation *out, const Model *model) {
     const ModelFrame *frame = model->frame;

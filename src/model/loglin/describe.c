@@ -1,10 +1,10 @@
 /* The printed form of a log-linear model. */
-#include "model/influence.h"
 #include "model/loglin/loglin.h"
 #include "model/loglin/meaning.h"
 #include "model/report.h"
 #include "numeric/distributions.h"
 #include "stats/counts/counts.h"
+#include "stats/largest.h"
 
 enum { MOST_CELLS_SHOWN = 16, WORST_CELLS_SHOWN = 5, MOST_MARGINS_NAMED = 3 };
 

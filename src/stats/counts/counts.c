@@ -10,8 +10,9 @@ enum { BLOCK_ROWS = 1024 };
 
 const ResultKind counts_kind = {"table of counts", "make one with `table a b`", explain_counts};
 
-bool layer_of_cells(Context *ctx, Arena *arena, const double *cells, size_t rows, size_t columns,
-                    Layer *layer) {
+/* Works out the margins of `cells`, which it borrows. */
+static bool layer_of_cells(Context *ctx, Arena *arena, const double *cells, size_t rows, size_t columns,
+                           Layer *layer) {
     double *totals = arena_array(ctx, arena, double, rows + columns);
     if (!totals)
         return false;

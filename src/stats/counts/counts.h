@@ -41,10 +41,6 @@ Counts *counts_of_rows(Context *ctx, Arena *arena, const Table *factors, const d
 /* Cells given by columns, as the factors `row` and `column`, with levels 1, 2, ... */
 Counts *counts_of_cells(Context *ctx, Arena *arena, const double *cells, size_t rows, size_t columns);
 
-/* Works out the margins of `cells`, which it borrows. */
-bool layer_of_cells(Context *ctx, Arena *arena, const double *cells, size_t rows, size_t columns,
-                    Layer *layer);
-
 /* `layer` without the rows and columns that are empty in `guide`. */
 bool layer_trim(Context *ctx, Arena *arena, const Layer *layer, const Layer *guide, Layer *trimmed);
 
