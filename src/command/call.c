@@ -36,15 +36,6 @@ static bool is_wanted(const Result *result, bool (*suits)(const Result *result),
     return suits ? suits(result) : result->kind == kind;
 }
 
-static const Recent *latest_wanted(const Workspace *workspace, bool (*suits)(const Result *result),
-                                   const ResultKind *kind) {
-    for (; workspace; workspace = workspace->under)
-        for (size_t i = workspace->recent_count; i-- > 0;)
-            if (is_wanted(workspace->recent[i].result, suits, kind))
-                return &workspace->recent[i];
-    return NULL;
-}
-
 const Result *call_result(const Call *call, size_t argument, const ResultKind *kind, const char **name) {
     return call_result_that(call, argument, NULL, kind, name);
 }
@@ -65,7 +56,7 @@ const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(
                                const ResultKind *kind, const char **name) {
     const char *command = call->statement->command->name;
     if (argument >= call->argument_count) {
-        const Recent *latest = latest_wanted(call->workspace, suits, kind);
+        const Recent *latest = workspace_latest_that(call->workspace, suits ? NULL : kind, suits);
         if (!latest)
             return refuse_null(call->ctx, "`%s` needs a %s, and there is none yet; %s", command, kind->noun,
                                kind->way_out);

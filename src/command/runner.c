@@ -1,5 +1,6 @@
 #include "command/runner.h"
 
+#include "command/columns.h"
 #include "command/imputed.h"
 #include "command/signpost.h"
 #include "command/tutorial/tutor.h"
@@ -37,11 +38,7 @@ static bool choose_rows(Call *call) {
 }
 
 static const Groups *form_groups(Call *call, const Node *by) {
-    size_t count;
-    const Node *const *items = list_items(&by, &count);
-    if (count == 0)
-        return refuse_null_at(call->ctx, by->span, "`by` is empty; name a column to group by");
-    const Table *keys = choice_table(&call->scope, items, count, ANY_TYPE, "by");
+    const Table *keys = by_columns(&call->scope, by);
     return keys ? groups_new(call->ctx, call->arena, keys) : NULL;
 }
 

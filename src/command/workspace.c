@@ -156,10 +156,17 @@ void workspace_remember(Workspace *workspace, const Result *result, const char *
     workspace->recent_count = kept + 1;
 }
 
-const Recent *workspace_latest(const Workspace *workspace, const ResultKind *kind) {
+const Recent *workspace_latest_that(const Workspace *workspace, const ResultKind *kind,
+                                    bool (*suits)(const Result *result)) {
     for (; workspace; workspace = workspace->under)
-        for (size_t i = workspace->recent_count; i-- > 0;)
-            if (!kind || workspace->recent[i].result->kind == kind)
+        for (size_t i = workspace->recent_count; i-- > 0;) {
+            const Result *result = workspace->recent[i].result;
+            if ((!kind || result->kind == kind) && (!suits || suits(result)))
                 return &workspace->recent[i];
+        }
     return NULL;
+}
+
+const Recent *workspace_latest(const Workspace *workspace, const ResultKind *kind) {
+    return workspace_latest_that(workspace, kind, NULL);
 }

@@ -70,3 +70,6 @@ void workspace_remember(Workspace *workspace, const Result *result, const char *
 
 /* The latest result of that kind, or of any kind for NULL; NULL if there is none. */
 const Recent *workspace_latest(const Workspace *workspace, const ResultKind *kind);
+/* The same, among those that also pass a test, which may be NULL. */
+const Recent *workspace_latest_that(const Workspace *workspace, const ResultKind *kind,
+                                    bool (*suits)(const Result *result));

@@ -130,10 +130,11 @@ bool plot_influence(Plot *plot, const Model *model, Cases cases) {
     double *residuals = measures ? plot_numbers(plot, cases.count, &cases.y) : NULL;
     if (!residuals)
         return false;
+    const double *leverages = table_column(measures, "leverage")->numbers;
     cases.x = measure(plot, measures, "leverage", "leverage");
     cases.y.name = model->kind->least_squares ? "standardized residual" : "standardized Pearson residual";
     for (size_t row = 0; row < cases.count; row++) {
-        double leverage = cases.x.column->numbers[row];
+        double leverage = leverages[row];
         bool measurable = leverage < 1 && response_weight(&model->response, row) > 0;
         residuals[row] =
             measurable ? model_case(model, row).pearson / model->scale / sqrt(1 - leverage) : NAN;

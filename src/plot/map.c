@@ -224,7 +224,8 @@ bool plot_maps(Plot *plot, const Map *maps, size_t count, MapView view, Projecti
         result_note(plot->result, "Maps without dimension %zu are left out.", needed);
     Figure *figure = plot->figure;
     g_autoptr(Builder) points = builder_new(plot->ctx, "x y group:text label:text");
-    Atlas atlas = {plot, view, arena_own(plot->arena, levels_new(), levels_unref), points, rows};
+    Atlas atlas = {plot, view, levels_new(), points, rows};
+    arena_own(plot->arena, atlas.groups, levels_unref);
     Panel *panel = figure_set_panels(plot->arena, figure, shown, planes > 1 ? 2 : 1);
     for (const Map *map = maps; map < maps + count; map++) {
         if (map->dims < needed)

@@ -6,26 +6,22 @@
 
 #define WAY_OUT "fit a model with a `dist` term, or make an ordination"
 
-static const Result *latest_with_map(const Workspace *workspace) {
-    for (; workspace; workspace = workspace->under)
-        for (size_t i = workspace->recent_count; i-- > 0;)
-            if (workspace->recent[i].result->map_count > 0)
-                return workspace->recent[i].result;
-    return NULL;
+static bool has_map(const Result *result) {
+    return result->map_count > 0;
 }
 
 static const Result *read_mapped(const Request *request) {
     Call *call = request->call;
     const char *kind = request->kind->name;
     if (request_count(request) == 0) {
-        const Result *latest = latest_with_map(call->workspace);
+        const Recent *latest = workspace_latest_that(call->workspace, NULL, has_map);
         return latest
-                   ? latest
+                   ? latest->result
                    : refuse_null(call->ctx, "`plot %s` needs a map, and there is none yet; " WAY_OUT, kind);
     }
     const Node *node = node_bare(request_argument(request, 0));
     const Result *result = reference_result(&call->scope, node);
-    if (result && result->map_count == 0)
+    if (result && !has_map(result))
         return refuse_null_at(call->ctx, node->span, "`plot %s` needs a map, and `%s` has none; " WAY_OUT,
                               kind, node_word(node));
     return result;

@@ -58,7 +58,7 @@ static bool read_source(Call *call, const Node *node, Arena *arena, Source *sour
 
 static bool begin(Call *call, const Node *node, const char *word) {
     g_autoptr(Result) owner = result_new("tutorial");
-    Source source;
+    Source source = {0};
     if (!(word ? find_built_in(call, node, word, &source) : read_source(call, node, owner->arena, &source)))
         return false;
     const Lesson *lesson = owner->object = lesson_read(call->runner, owner->arena, source);
