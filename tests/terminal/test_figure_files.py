@@ -34,6 +34,13 @@ class FigureFiles(unittest.TestCase):
         self.assertAlmostEqual((y2 - y0) / (y1 - y0), 4, places=2)
         self.assertTrue(x1 > x0 and y1 < y0)
 
+    def test_a_few_points_in_small_panels_can_be_seen(self):
+        svg = xml.fromstring(self.written("use cement; plot pairs x1 x2 x3 x4 y", "a.svg"))
+        dots = [path.get("d") for path in svg.iter(SVG + "path") if re.search(r'fill-opacity.{0,2}0\.8', str(path.attrib))]
+        self.assertEqual(len(dots), 130)
+        across = [float(number) for number in re.findall(r"[\d.]+", dots[0])[::2]]
+        self.assertGreater(max(across) - min(across), 3)
+
     def test_text_cannot_become_markup(self):
         svg = xml.fromstring(self.written('use cars; plot dist ~ speed, title="</svg><script>&"', "a.svg"))
         self.assertEqual(list(svg.iter(SVG + "script")), [])

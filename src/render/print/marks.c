@@ -64,7 +64,8 @@ static void draw_points(Field *field, const Marks *marks) {
         return;
     }
     double radius = marks->count > 2000 ? 1 : marks->count > 300 ? 1.5 : marks->strong ? 2.6 : 2.1;
-    radius = MIN(radius, MAX(field->frame.width / 80, 0.8));
+    /* A small panel has small points, unless they are too few to crowd it. */
+    radius = MIN(radius, MAX(field->frame.width / (marks->count > 50 ? 80 : 40), 0.8));
     for (size_t i = 0; i < marks->count; i++) {
         double x = field_x(field, marks->x[i]), y = field_y(field, marks->y[i]);
         if (isnan(x + y))
