@@ -71,6 +71,15 @@ VECTORISED static void pack(const double *x, double shift, const double *roots, 
             out[i] = unit;
 }
 
+/* What rounding took from each value in `pack`. A rounded root only changes a weight by as much, which is
+ * harmless, but a rounded product would change the column. */
+VECTORISED static void pack_lows(const double *x, double shift, const double *roots, double unit, size_t count,
+                                 double *restrict out) {
+    memset(out, 0, (count + LANES - 1) / LANES * LANES * sizeof *out);
+    for (size_t i = 0; x && i < count; i++)
+        out[i] = wide_product((x[i] - shift) * unit, roots[i]).low;
+}
+
 /* One stripe's sums are laid out as: dense by dense; then for each slot, its cells by (the dense columns and
  * itself), and its cells by those of each earlier slot. */
 typedef struct {
@@ -109,36 +118,63 @@ VECTORISED static void scatter(double *high, double *low, const int32_t *outer, 
             high[(size_t)outer[i] * width + (inner ? (size_t)inner[i] : 0)] += a[i] * b[i];
 }
 
+/* The same for two of a block's packed columns, into the sums from `at` on. */
+static void scatter_pair(const Sums *sums, size_t at, const int32_t *outer, size_t width, const int32_t *inner,
+                         Packed packed, size_t a, size_t b, size_t count) {
+    const double *values = packed.values, *lows = packed.lows;
+    double *low = sums->low ? sums->low + at : NULL;
+    a *= packed.stride;
+    b *= packed.stride;
+    if (lows) {
+        scatter(low, NULL, outer, width, inner, values + a, lows + b, count);
+        scatter(low, NULL, outer, width, inner, lows + a, values + b, count);
+    }
+    scatter(sums->high + at, low, outer, width, inner, values + a, values + b, count);
+}
+
+static bool keeps_lows(const Responses *responses, const CrossProducts *products) {
+    return products->low && (responses->weights || responses->compute);
+}
+
+/* The dense columns, the response, and after them each slot's scales. */
+static Packed pack_block(const Sums *sums, const TallBlock *block, Weighed weighed) {
+    const TallMatrix *matrix = sums->matrix;
+    const CrossProducts *products = sums->products;
+    size_t dense = matrix->dense_count + 1, all = dense + matrix->slot_count, stride = block->stride;
+    double *lows = keeps_lows(sums->responses, products) ? weighed.spare + all * stride : NULL;
+    for (size_t j = 0; j < all; j++) {
+        const double *x = j < dense ? values_of(matrix, block, weighed, j) : block->scales[j - dense];
+        double shift = j < dense ? products->shifts[column_of(matrix, j)] : 0;
+        double unit =
+            j < dense ? products->units[column_of(matrix, j)] : slot_unit(&matrix->slots[j - dense], products);
+        pack(x, shift, weighed.roots, unit, block->count, weighed.spare + j * stride);
+        if (lows)
+            pack_lows(x, shift, weighed.roots, unit, block->count, lows + j * stride);
+    }
+    return (Packed){weighed.spare, (block->count + LANES - 1) / LANES * LANES, dense, stride, lows};
+}
+
 static void add_block(void *data, size_t stripe, const TallBlock *block) {
     Sums *sums = data;
     const TallMatrix *matrix = sums->matrix;
-    const CrossProducts *products = sums->products;
-    size_t dense = matrix->dense_count + 1, stride = block->stride, count = block->count;
     Weighed weighed = weigh(sums->responses, block);
-    double *packed = weighed.spare;
-    for (size_t j = 0; j < dense; j++)
-        pack(values_of(matrix, block, weighed, j), products->shifts[column_of(matrix, j)], weighed.roots,
-             products->units[column_of(matrix, j)], count, packed + j * stride);
-
-    size_t at = stripe * sums->size;
-    Packed tiles = {packed, (count + LANES - 1) / LANES * LANES, dense, stride};
+    Packed packed = pack_block(sums, block, weighed);
+    size_t dense = packed.columns, at = stripe * sums->size;
     if (sums->low)
-        tiles_add_wide(tiles, sums->high + at, sums->low + at);
+        tiles_add_wide(packed, sums->high + at, sums->low + at);
     else
-        tiles_add(tiles, sums->high + at);
+        tiles_add(packed, sums->high + at);
     wide_accumulate(&sums->objectives[stripe], weighed.objective);
 
     at += dense * dense;
     for (size_t s = 0; s < matrix->slot_count; s++) {
-        double *own = packed + (dense + s) * stride;
-        pack(block->scales[s], 0, weighed.roots, slot_unit(&matrix->slots[s], products), count, own);
         for (size_t j = 0; j <= dense; j++)
-            scatter(sums->high + at + j, sums->low ? sums->low + at + j : NULL, block->cells[s], dense + 1,
-                    NULL, own, j < dense ? packed + j * stride : own, count);
+            scatter_pair(sums, at + j, block->cells[s], dense + 1, NULL, packed, dense + s,
+                         j < dense ? j : dense + s, block->count);
         at += matrix->slots[s].cells * (dense + 1);
         for (size_t t = 0; t < s; at += matrix->slots[s].cells * matrix->slots[t++].cells)
-            scatter(sums->high + at, sums->low ? sums->low + at : NULL, block->cells[s],
-                    matrix->slots[t].cells, block->cells[t], own, packed + (dense + t) * stride, count);
+            scatter_pair(sums, at, block->cells[s], matrix->slots[t].cells, block->cells[t], packed, dense + s,
+                         dense + t, block->count);
     }
 }
 
@@ -197,8 +233,8 @@ bool crossprod_compute(Context *ctx, const TallMatrix *matrix, const Responses *
     double dense = (double)matrix->dense_count + 1, slots = (double)matrix->slot_count;
     double row_work =
         responses->row_work + (out->low ? 8 : 1) * (dense * dense / 50 + slots * (dense + slots) / 2);
-    size_t arrays =
-        responses->scratch_arrays + WEIGHING_ARRAYS + matrix->dense_count + 1 + matrix->slot_count;
+    size_t arrays = responses->scratch_arrays + WEIGHING_ARRAYS +
+                    (keeps_lows(responses, out) ? 2 : 1) * (matrix->dense_count + 1 + matrix->slot_count);
     if (!tall_pass(ctx, matrix, (TallPass){stripes, arrays, row_work, add_block, &sums}))
         return false;
     Wide objective = {0, 0};

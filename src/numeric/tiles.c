@@ -153,13 +153,29 @@ VECTORISED static Wide exact_dot(const double *x, const double *y, size_t rows) 
     return total;
 }
 
+/* What the low parts add to a dot product. Their own products are too small to matter. */
+VECTORISED static double dot_of_lows(Packed block, size_t i, size_t j) {
+    const double *x = block.values + i * block.stride, *x_low = block.lows + i * block.stride;
+    const double *y = block.values + j * block.stride, *y_low = block.lows + j * block.stride;
+    double sums[LANES] = {0}, total = 0;
+    for (size_t row = 0; row < block.rows; row += LANES) {
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++)
+            sums[lane] += x[row + lane] * y_low[row + lane] + x_low[row + lane] * y[row + lane];
+    }
+    for (size_t lane = 0; lane < LANES; lane++)
+        total += sums[lane];
+    return total;
+}
+
 void tiles_add_wide(Packed block, double *high, double *low) {
     for (size_t j = 0; j < block.columns; j++)
         for (size_t i = 0; i <= j; i++) {
             size_t at = j * block.columns + i;
-            Wide sum =
-                wide_add((Wide){high[at], low[at]}, exact_dot(block.values + i * block.stride,
-                                                              block.values + j * block.stride, block.rows));
+            Wide dot = exact_dot(block.values + i * block.stride, block.values + j * block.stride, block.rows);
+            if (block.lows)
+                dot.low += dot_of_lows(block, i, j);
+            Wide sum = wide_add((Wide){high[at], low[at]}, dot);
             high[at] = sum.high;
             low[at] = sum.low;
         }

@@ -8,6 +8,7 @@
 typedef struct {
     const double *values;
     size_t rows, columns, stride;
+    const double *lows; /* for tiles_add_wide: what rounding took from each value, or NULL for nothing */
 } Packed;
 
 /* Adds the block's cross-products to the upper triangle of `sums`, which is columns by columns. */

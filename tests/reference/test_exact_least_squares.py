@@ -29,12 +29,12 @@ class ExactLeastSquares(unittest.TestCase):
     def setUp(self):
         self.random = random.Random(1)
 
-    def assert_digits(self, predictors, y, digits, weights=None):
+    def assert_digits(self, predictors, y, digits, weights=None, terms=None):
         weights = weights or [1] * len(y)
         self.assertLess(max(abs(cell) for row in predictors + [y] for cell in row), 2**53)
         names = [f"x{j}" for j in range(len(predictors[0]))]
         lines = [" ".join(map(str, [*x, value, w])) for x, value, w in zip(predictors, y, weights)]
-        fit = f"lm y ~ {' + '.join(names)}" + (", weights=w" if max(weights) > 1 else "")
+        fit = f"lm y ~ {terms or ' + '.join(names)}" + (", weights=w" if max(weights) > 1 else "")
         script = "\n".join(["input", f"{' '.join(names)} y w", *lines, "end", fit])
         done = subprocess.run([PROGRAM, "--json", "-e", script], capture_output=True, check=True)
         result = json.loads(done.stdout.splitlines()[-1])
@@ -51,9 +51,12 @@ class ExactLeastSquares(unittest.TestCase):
         powers = [[x**k for k in range(1, 9)] for x in range(30, 71)]
         y = [sum(row[:5]) + self.noise(10**6) for row in powers]
         self.assert_digits(powers, y, 13)
-        self.assert_digits(powers, y, 13, weights=[4 ** self.random.randint(0, 3) for _ in y])
-        # Other weights round each value once, when it is multiplied by their root.
-        self.assert_digits(powers, y, 7, weights=[self.random.randint(1, 9) for _ in y])
+        self.assert_digits(powers, y, 13, weights=[self.random.randint(1, 9) for _ in y])
+
+    def test_weighted_slopes_within_groups_far_from_the_origin(self):
+        xs = [(10**9 + self.noise(20), i % 2) for i in range(60)]
+        self.assert_digits([[x, g, x * g] for x, g in xs], [x + g * x + self.noise(9) for x, g in xs], 13,
+                           weights=[self.random.randint(1, 9) for _ in xs], terms="x0 * factor(x1)")
 
     def test_columns_that_agree_to_eight_digits(self):
         shared = [self.noise(10**8) for _ in range(60)]
