@@ -16,6 +16,17 @@ Cell cell_of_field(const char *start, const char *end) {
     return (Cell){.text = cell.text + 1, .length = cell.length - 2, .kind = CELL_QUOTED};
 }
 
+bool cell_is_decomposed(Cell cell) {
+    for (size_t i = 0; i < cell.length; i++) {
+        if ((unsigned char)cell.text[i] < 0xcc) /* the first combining mark is U+0300 */
+            continue;
+        gunichar character = g_utf8_get_char(cell.text + i);
+        if (g_unichar_ismark(character) || (character >= 0x1161 && character <= 0x11c2)) /* or Korean jamo */
+            return true;
+    }
+    return false;
+}
+
 char *cell_text(Arena *arena, Cell cell) {
     NumberText buffer;
     if (cell_is_stored(cell))
@@ -25,7 +36,8 @@ char *cell_text(Arena *arena, Cell cell) {
         text[to++] = cell.text[from];
         from += cell.kind == CELL_QUOTED && cell.text[from] == '"';
     }
-    return text;
+    char *composed = cell_is_decomposed(cell) ? g_utf8_normalize(text, -1, G_NORMALIZE_NFC) : NULL;
+    return composed ? arena_own(arena, composed, g_free) : text;
 }
 
 #define SPELLING(literal)                                                                                    \

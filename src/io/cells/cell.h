@@ -56,7 +56,10 @@ static inline bool cell_ran_away(Cell cell) {
            (memchr(cell.text, '\n', cell.length) || memchr(cell.text, '\r', cell.length));
 }
 
-/* What it says, in the arena. */
+/* Whether it has an accent apart from its letter, or the like, which cell_text would join. */
+bool cell_is_decomposed(Cell cell);
+
+/* What it says, in the arena, composed as a keyboard would type it (NFC). */
 char *cell_text(Arena *arena, Cell cell);
 
 /* What stands for a missing value, beside an empty cell. */

@@ -134,6 +134,46 @@ Numeral numeral_read_either(Cell cell) {
     return numeral.kind == NUMERAL_NONE ? numeral_read(cell, ',') : numeral;
 }
 
+/* The ASCII character that does the same job in a number: a space for a currency sign, and 0 for none. */
+static char plain_character(gunichar character) {
+    if (g_unichar_isdigit(character))
+        return (char)('0' + g_unichar_digit_value(character));
+    if (character == 0xa0 || g_unichar_type(character) == G_UNICODE_CURRENCY_SYMBOL)
+        return ' ';
+    if (character >= U'！' && character <= U'～')
+        character -= U'！' - '!';
+    character = character == U'’' ? '\'' : character == U'−' ? '-' : character;
+    return character && character < 0x80 && strchr(" .,'()-", (int)character) ? (char)character : 0;
+}
+
+/* Brackets, or a minus at either end, make it negative; spaces and apostrophes may group thousands. */
+static double read_as_in_accounts(char *text, size_t length, char mark) {
+    Cell cell = cell_bare(text, text + length);
+    const char *first = cell.text, *last = cell.text + cell.length - 1;
+    bool brackets = *first == '(' && *last == ')', before = *first == '-', after = *last == '-';
+    cell = cell_bare(first + (brackets || before), last + 1 - (brackets || after));
+    for (char *at = text; at < text + length; at++)
+        if (*at == ' ' || *at == '\'')
+            *at = mark == '.' ? ',' : '.';
+    Numeral numeral = numeral_read(cell, mark);
+    if (!numeral_has_value(numeral) || signbit(numeral.value) || (before && after))
+        return NAN;
+    return brackets || before || after ? -numeral.value : numeral.value;
+}
+
+bool numeral_read_decorated(Cell cell, char mark, double *value) {
+    char text[48] = "";
+    size_t length = 0;
+    for (const char *at = cell.text; at < cell.text + cell.length; at = g_utf8_next_char(at))
+        if (length + 1 == sizeof text || !(text[length++] = plain_character(g_utf8_get_char(at))))
+            return false;
+    const char *digit = strpbrk(text, "0123456789"), *minus = digit ? strchr(digit, '-') : NULL;
+    if (!digit || (minus && strpbrk(minus, "0123456789"))) /* a range, or a code */
+        return false;
+    *value = read_as_in_accounts(text, length, mark);
+    return true;
+}
+
 void mark_tally_add(MarkTally *tally, Cell cell) {
     if (cell.length == 0)
         return;

@@ -25,6 +25,10 @@ Numeral numeral_read(Cell cell, char mark);
 /* With a decimal point if that gives a number, else with a decimal comma. */
 Numeral numeral_read_either(Cell cell);
 
+/* Whether it is digits among the signs that accounts and East Asian keyboards add: `$5`, `(1.5)`, `2-`,
+ * `1 200`, `１．５`. `value` is what it then stands for, or NaN if that is not clear. */
+bool numeral_read_decorated(Cell cell, char mark, double *value);
+
 enum { NUMERAL_BATCH = 128, NUMERAL_REACH = 24 };
 
 /* The same values for up to NUMERAL_BATCH texts at once, in vector code. It gives NaN for all but digits with

@@ -41,7 +41,7 @@ typedef enum {
     SORT_DATE,
     SORT_LOCAL_DATE, /* day and month in some order, then the year */
     SORT_FALSE_DATE,
-    SORT_DECORATED, /* a number in a form that is not read, such as $5 or (1.5) */
+    SORT_DECORATED, /* a number in a form that only number() reads, such as $5 or (1.5) */
     SORT_TEXT,
     SORT_COUNT,
 } Sort;
@@ -57,29 +57,14 @@ typedef struct {
     bool percentages; /* more rows have them than have plain numbers */
 } Survey;
 
-static bool is_decorated_number(Cell cell) {
-    bool digits = false;
-    for (const char *at = cell.text; at < cell.text + cell.length; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        GUnicodeType type = g_unichar_type(character);
-        bool outer_minus = *at == '-' && (at == cell.text || at + 1 == cell.text + cell.length);
-        if (type == G_UNICODE_DECIMAL_NUMBER)
-            digits = true;
-        else if (type != G_UNICODE_CURRENCY_SYMBOL && !outer_minus &&
-                 !g_utf8_strchr(" .,'’()\u00a0．，－", -1, character))
-            return false;
-    }
-    return digits;
-}
-
-static Sort sort_text(Cell cell, double *value) {
+static Sort sort_text(Cell cell, char mark, double *value) {
     CivilDate civil;
     DateForm form = date_split(cell.text, cell.length, &civil);
     if (form == DATE_YEAR_FIRST)
         return isnan(*value = date_from_civil(civil)) ? SORT_FALSE_DATE : SORT_DATE;
     if (form == DATE_YEAR_LAST)
         return SORT_LOCAL_DATE;
-    return !g_ascii_isalpha(*cell.text) && is_decorated_number(cell) ? SORT_DECORATED : SORT_TEXT;
+    return !g_ascii_isalpha(*cell.text) && numeral_read_decorated(cell, mark, value) ? SORT_DECORATED : SORT_TEXT;
 }
 
 static Sort sort_cell(Survey *survey, Cell cell, double *value) {
@@ -95,7 +80,7 @@ static Sort sort_cell(Survey *survey, Cell cell, double *value) {
         (numeral_has_value(numeral) && missing_has_number(survey->missing, numeral.value)))
         return cell.kind == CELL_QUOTED || cell.kind == CELL_LITERAL ? SORT_QUOTED_MISSING : SORT_MISSING;
     if (!numeral_has_value(numeral))
-        return numeral.kind == NUMERAL_IDENTIFIER ? SORT_IDENTIFIER : sort_text(cell, value);
+        return numeral.kind == NUMERAL_IDENTIFIER ? SORT_IDENTIFIER : sort_text(cell, survey->mark, value);
     *value = numeral.value;
     survey->grouped |= numeral.kind == NUMERAL_GROUPED;
     return numeral.kind == NUMERAL_PERCENT ? SORT_PERCENT : SORT_NUMBER;
@@ -139,12 +124,31 @@ static bool is_mostly_numbers(Survey *survey) {
     survey->percentages = rows[SORT_PERCENT] > rows[SORT_NUMBER];
     Sort usual = survey->percentages ? SORT_PERCENT : SORT_NUMBER;
     draft->stray_count = values - rows[usual];
+    bool all_read = true;
     for (size_t row = draft->column->length; row-- > 0;) {
         int32_t at = draft->column->codes[row];
-        if (at != NO_LEVEL && survey->sorts[at] > SORT_QUOTED_MISSING && survey->sorts[at] != usual)
-            draft->stray = draft->cells[at];
+        if (at == NO_LEVEL || survey->sorts[at] <= SORT_QUOTED_MISSING || survey->sorts[at] == usual)
+            continue;
+        all_read &= survey->sorts[at] == SORT_DECORATED && !isnan(survey->values[at]);
+        draft->stray = draft->cells[at];
+        draft->stray_value = all_read ? survey->values[at] : NAN;
+        draft->stray_on_top = row == 0 && draft->stray_count == 1;
     }
     return 2 * (rows[SORT_NUMBER] + rows[SORT_PERCENT]) > values;
+}
+
+/* Dates with a month's name or a time of day, which date() reads. */
+static bool are_dates_in_words(const Survey *survey) {
+    for (size_t i = 0; i < survey->draft->cell_count; i++) {
+        Cell cell = survey->draft->cells[i];
+        char text[48] = "";
+        if (survey->sorts[i] != SORT_TEXT)
+            continue;
+        if (cell.length >= sizeof text ||
+            date_split_loosely(memcpy(text, cell.text, cell.length), &(CivilDate){0}) == DATE_NONE)
+            return false;
+    }
+    return true;
 }
 
 static ColumnType choose_type(Survey *survey) {
@@ -167,10 +171,13 @@ static ColumnType choose_type(Survey *survey) {
     if (found[SORT_IDENTIFIER])
         draft->finding =
             2 * (found[SORT_IDENTIFIER] + found[SORT_NUMBER]) > values ? FINDING_IDENTIFIERS : FINDING_NONE;
-    else if (found[SORT_NUMBER] + found[SORT_PERCENT] && is_mostly_numbers(survey))
+    else if (found[SORT_NUMBER] + found[SORT_PERCENT] + found[SORT_DECORATED] && is_mostly_numbers(survey))
         draft->finding = FINDING_MIXED;
     else if (found[SORT_DECORATED] + found[SORT_NUMBER] + found[SORT_PERCENT] == values)
-        draft->finding = FINDING_DECORATED;
+        draft->finding = isnan(draft->stray_value) ? FINDING_DECORATED : FINDING_CONVERTIBLE;
+    else if (found[SORT_TEXT] && found[SORT_TEXT] + found[SORT_DATE] + found[SORT_LOCAL_DATE] == values &&
+             are_dates_in_words(survey))
+        draft->finding = FINDING_DATES_IN_WORDS;
     else if (2 * (found[SORT_DATE] + found[SORT_LOCAL_DATE]) > values)
         draft->finding = FINDING_NO_SUCH_DATE;
     return TYPE_FACTOR;
@@ -191,10 +198,11 @@ static bool make_numbers(Context *ctx, const Survey *survey, ColumnType type) {
 static bool keep_numerals(Context *ctx, const Survey *survey, const Levels *levels, const int32_t *code_of) {
     Draft *draft = survey->draft;
     for (size_t i = 0; i < draft->cell_count; i++) {
-        if (survey->sorts[i] != SORT_NUMBER && (survey->sorts[i] != SORT_PERCENT || !survey->percentages))
+        if (isnan(survey->values[i]) || !(survey->sorts[i] == SORT_NUMBER || survey->sorts[i] == SORT_DECORATED ||
+                                          (survey->sorts[i] == SORT_PERCENT && survey->percentages)))
             continue;
         const char *text = levels_text(levels, code_of[i]);
-        bool plain = !text[strspn(text, survey->mark == '.' ? "0123456789-." : "0123456789-")];
+        bool plain = survey->sorts[i] != SORT_DECORATED && !text[strspn(text, survey->mark == '.' ? "0123456789-." : "0123456789-")];
         if (!plain && !numerals_add(ctx, &draft->column->numerals, text, survey->values[i]))
             return false;
     }
@@ -213,7 +221,7 @@ static bool make_factor(Context *ctx, const Survey *survey) {
         Cell ahead = draft->cells[MIN(i + LOOK_AHEAD, draft->cell_count - 1)];
         levels_expect(levels, ahead.text, ahead.length);
         bool rewritten =
-            cell_is_stored(cell) || (cell.kind == CELL_QUOTED && memchr(cell.text, '"', cell.length));
+            cell_is_stored(cell) || cell_is_decomposed(cell) || (cell.kind == CELL_QUOTED && memchr(cell.text, '"', cell.length));
         if (survey->sorts[i] == SORT_MISSING)
             code_of[i] = NO_LEVEL;
         else if ((code_of[i] = rewritten ? levels_add(ctx, levels, cell_text(arena, cell))

@@ -13,7 +13,10 @@ typedef enum {
     FINDING_IDENTIFIERS,
     FINDING_EITHER_ORDER,
     FINDING_NO_SUCH_DATE,
+    FINDING_DATES_IN_WORDS,
+    FINDING_DAY_NUMBERS,
     FINDING_DECORATED,
+    FINDING_CONVERTIBLE, /* decorated, and number() reads every one */
     FINDING_MIXED,
     FINDING_COUNT,
 } Finding;
@@ -26,8 +29,10 @@ typedef struct {
     Cell *cells;    /* from mem_new; NULL once it has a type */
     size_t cell_count;
     Finding finding;
-    Cell stray; /* in a mixed column, the first that is no number */
+    Cell stray; /* in a mixed or convertible column, the first that is no plain number */
     size_t stray_count;
+    bool stray_on_top;  /* it is the only one, and in the first row */
+    double stray_value; /* what number() makes of it, if it reads all of them; else NaN */
 } Draft;
 
 /* An array that lives as long as the arena, which then releases what the drafts hold. */
