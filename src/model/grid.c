@@ -3,6 +3,7 @@
 #include "frame/factor.h"
 #include "lang/function.h"
 #include "model/predict.h"
+#include "model/predictors.h"
 
 typedef struct {
     const char *name;
@@ -26,17 +27,14 @@ static const Column *factor_fed_by(const ModelFrame *frame, const char *name) {
 }
 
 /* A column of one value: the input's mean, or what it is at the reference level. */
-static Column *typical_value(Context *ctx, const ModelFrame *frame, const char *name) {
+static Column *typical_value(Context *ctx, const Model *model, const char *name) {
+    const ModelFrame *frame = model->frame;
     g_autoptr(Column) input = column_take(ctx, table_column(frame->source, name), frame->rows);
     if (!input)
         return NULL;
     const Column *factor = input->type == TYPE_FACTOR ? input : factor_fed_by(frame, name);
-    if (!factor) {
-        Value mean = {input->type, NAN, NULL};
-        return grouped_means(ctx, one_group(input->length), input->numbers, &mean.number, NULL)
-                   ? column_filled(ctx, mean, 1)
-                   : NULL;
-    }
+    if (!factor)
+        return mean_of_cases(ctx, model, input);
     g_autoptr(Rows) reference = rows_new(ctx, 1);
     if (!reference)
         return NULL;
@@ -122,7 +120,7 @@ static bool check_axis(Context *ctx, const GPtrArray *inputs, const Table *grid,
                      suggestion_text(&near, known));
 }
 
-static bool hold_the_rest(Context *ctx, const ModelFrame *frame, const GPtrArray *inputs, Table *grid,
+static bool hold_the_rest(Context *ctx, const Model *model, const GPtrArray *inputs, Table *grid,
                           Result *remarks) {
     g_autoptr(Arena) arena = arena_new();
     const char **held = NULL;
@@ -131,7 +129,7 @@ static bool hold_the_rest(Context *ctx, const ModelFrame *frame, const GPtrArray
         const char *name = inputs->pdata[i];
         if (table_find(grid, name) != NO_COLUMN)
             continue;
-        const Column *value = column_keep(arena, typical_value(ctx, frame, name));
+        const Column *value = column_keep(arena, typical_value(ctx, model, name));
         if (!add_cycle(ctx, grid, name, value, 1))
             return false;
         *arena_push(arena, held, count) =
@@ -197,5 +195,5 @@ Table *model_grid(Context *ctx, const Model *model, const GridAxis *at, size_t c
             (is_among(inputs, at[i].name) && !check_range(ctx, frame, at[i].name, values, remarks)))
             return NULL;
     }
-    return hold_the_rest(ctx, frame, inputs, grid, remarks) ? g_steal_pointer(&grid) : NULL;
+    return hold_the_rest(ctx, model, inputs, grid, remarks) ? g_steal_pointer(&grid) : NULL;
 }

@@ -1,9 +1,11 @@
 #include "model/predictors.h"
 
 #include "frame/factor.h"
+#include "numeric/sort.h"
 
 typedef struct {
     Scope scope; /* on two of the fitted rows */
+    const Model *model;
     const ModelFrame *fitted;
     const Rows *probed; /* their positions in the frame */
     Predictors *out;
@@ -24,14 +26,65 @@ static GPtrArray *inputs_of(const ModelFrame *frame, const Variable *variable) {
     return frame_inputs(&alone);
 }
 
-static Column *typical_values(Context *ctx, const Predictor *predictor) {
-    g_autoptr(Column) values = predictor_values(ctx, predictor);
-    if (values && values->type != TYPE_FACTOR) {
-        Value mean = {values->type, NAN, NULL};
-        return grouped_means(ctx, one_group(values->length), values->numbers, &mean.number, NULL)
-                   ? column_filled(ctx, mean, 1)
+/* NULL if each row is one case. */
+static const double *case_counts(const Model *model) {
+    return model->levels ? frame_weights(model->frame) : NULL;
+}
+
+Column *mean_of_cases(Context *ctx, const Model *model, const Column *values) {
+    const double *counts = case_counts(model);
+    Value mean = {values->type, NAN, NULL};
+    if (!grouped_means(ctx, one_group(values->length), values->numbers, &mean.number, NULL))
+        return NULL;
+    double pull = 0, cases = 0;
+    for (size_t row = 0; counts && row < values->length; row++)
+        if (!isnan(values->numbers[row])) {
+            pull += counts[row] * (values->numbers[row] - mean.number);
+            cases += counts[row];
+        }
+    mean.number += cases > 0 ? pull / cases : 0;
+    return column_filled(ctx, mean, 1);
+}
+
+/* That of the case with so many before it, among the first `present` rows in `order`. */
+static double value_of_case(const double *x, const double *counts, const uint32_t *order, size_t present,
+                            double before) {
+    size_t i = 0;
+    while (i + 1 < present && (before -= counts[order[i]]) >= 0)
+        i++;
+    return x[order[i]];
+}
+
+Column *quartiles_of_cases(Context *ctx, const Model *model, const Column *values) {
+    static const double probabilities[] = {0.25, 0.5, 0.75};
+    const double *x = values->numbers, *counts = case_counts(model);
+    g_autoptr(Column) quartiles = column_new(ctx, values->type, 3);
+    if (!quartiles)
+        return NULL;
+    double *q = quartiles->numbers;
+    if (!counts)
+        return grouped_quantiles(ctx, one_group(values->length), x, probabilities, 3, (double *[]){q, q + 1, q + 2})
+                   ? g_steal_pointer(&quartiles)
                    : NULL;
+    mem_auto uint32_t *order = mem_new(ctx, uint32_t, values->length);
+    if (!order || !sort_order(ctx, x, values->length, order))
+        return NULL;
+    size_t present = values->length - column_count_missing(values);
+    double cases = 0;
+    for (size_t i = 0; i < present; i++)
+        cases += counts[order[i]];
+    for (size_t k = 0; k < 3; k++) {
+        double place = (cases - 1) * probabilities[k];
+        double below = value_of_case(x, counts, order, present, floor(place));
+        q[k] = below + (place - floor(place)) * (value_of_case(x, counts, order, present, ceil(place)) - below);
     }
+    return g_steal_pointer(&quartiles);
+}
+
+static Column *typical_values(Context *ctx, const Model *model, const Predictor *predictor) {
+    g_autoptr(Column) values = predictor_values(ctx, predictor);
+    if (values && values->type != TYPE_FACTOR)
+        return mean_of_cases(ctx, model, values);
     g_autoptr(Column) used = values ? factor_drop_unused(ctx, values) : NULL;
     Column *levels = used ? column_new_like(ctx, used, (size_t)used->levels->count) : NULL;
     for (size_t i = 0; levels && i < levels->length; i++)
@@ -44,7 +97,7 @@ static bool add_predictor(Finder *finder, Predictor predictor, PredictorSet *set
     Predictors *out = finder->out;
     size_t after = GPOINTER_TO_SIZE(g_hash_table_lookup(finder->positions, predictor.name));
     if (!after) {
-        if (!(predictor.typical = column_keep(arena, typical_values(finder->scope.ctx, &predictor))))
+        if (!(predictor.typical = column_keep(arena, typical_values(finder->scope.ctx, finder->model, &predictor))))
             return false;
         *arena_push(arena, out->each, out->count) = predictor;
         g_hash_table_insert(finder->positions, (char *)predictor.name, GSIZE_TO_POINTER(after = out->count));
@@ -146,7 +199,7 @@ Predictors *predictors_of(Context *ctx, Arena *arena, const Model *model) {
     g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) users = g_hash_table_new(g_str_hash, g_str_equal);
     Random random = random_stream(0, 0);
-    Finder finder = {{ctx, arena, .random = &random, frame->source}, frame, NULL, out, positions, users};
+    Finder finder = {{ctx, arena, .random = &random, frame->source}, model, frame, NULL, out, positions, users};
     if (!choose_probes(&finder))
         return NULL;
     count_users(&finder, variables);

@@ -37,6 +37,11 @@ static inline Column *predictor_values(Context *ctx, const Predictor *predictor)
     return column_take(ctx, predictor->column, predictor->rows);
 }
 
+/* A column of one value: the mean of `values`, which are on the fitted rows. Where the weights count cases, a
+ * row stands for so many, here and in the quartiles. */
+Column *mean_of_cases(Context *ctx, const Model *model, const Column *values);
+Column *quartiles_of_cases(Context *ctx, const Model *model, const Column *values);
+
 static inline bool predictor_is_factor(const Predictor *predictor) {
     return predictor->column->type == TYPE_FACTOR;
 }

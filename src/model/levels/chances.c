@@ -97,19 +97,14 @@ Estimate chance_estimate(const Model *of_chances, const Combination *chance, dou
 }
 
 /* A factor's levels; a number's values if they are few, and otherwise its quartiles. */
-static const Column *values_to_show(Context *ctx, Arena *arena, const Predictor *predictor) {
+static const Column *values_to_show(Context *ctx, Arena *arena, const Model *model, const Predictor *predictor) {
     const Column *few = predictor_is_factor(predictor)
                             ? predictor->typical
                             : predictor_distinct(ctx, arena, predictor, MOST_NUMBERS_LISTED);
     if (!few || few->length > 0)
         return few;
     g_autoptr(Column) all = predictor_values(ctx, predictor);
-    Column *quartiles = all ? column_keep(arena, column_new(ctx, all->type, 3)) : NULL;
-    double *q = quartiles ? quartiles->numbers : NULL;
-    return q && grouped_quantiles(ctx, one_group(all->length), all->numbers, (double[]){0.25, 0.5, 0.75}, 3,
-                                  (double *[]){q, q + 1, q + 2})
-               ? quartiles
-               : NULL;
+    return all ? column_keep(arena, quartiles_of_cases(ctx, model, all)) : NULL;
 }
 
 typedef struct {
@@ -121,7 +116,7 @@ typedef struct {
 static bool add_predictor(const Margins *margins, const Predictor *predictor, ChanceTables *tables) {
     Arena *arena = margins->combiner.arena;
     const Model *model = chances_model(arena, margins->combiner.model);
-    const Column *values = values_to_show(margins->combiner.ctx, arena, predictor);
+    const Column *values = values_to_show(margins->combiner.ctx, arena, margins->combiner.model, predictor);
     const Combination *chances =
         values ? chances_at(margins, (Setting){predictor, values}, (Setting){0}) : NULL;
     for (size_t i = 0; chances && i < values->length; i++) {
