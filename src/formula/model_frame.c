@@ -152,10 +152,11 @@ static bool refuse_no_rows(const Scope *scope, ModelFrame *frame) {
         return refuse(scope->ctx, "there are no rows to fit; check the table, and any `if`");
     Variable *variable;
     EACH_VARIABLE(variable, frame) {
-        if (variable->width && column_count_missing(variable->columns[0]) == scope_rows(scope))
-            return refuse_at(scope->ctx, variable->span,
-                             "`%s` is missing in every row, so none is left to fit; leave it out",
-                             variable->name);
+        for (size_t i = 0; i < variable->width; i++)
+            if (column_count_missing(variable->columns[i]) == scope_rows(scope))
+                return refuse_at(scope->ctx, variable->span,
+                                 "`%s` is missing in every row, so none is left to fit; leave it out",
+                                 variable->part_count > 1 ? variable->labels[i] : variable->name);
     }
     if (frame->unweighted)
         return refuse_at(scope->ctx, frame->weights.span,

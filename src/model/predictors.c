@@ -63,7 +63,8 @@ Column *quartiles_of_cases(Context *ctx, const Model *model, const Column *value
         return NULL;
     double *q = quartiles->numbers;
     if (!counts)
-        return grouped_quantiles(ctx, one_group(values->length), x, probabilities, 3, (double *[]){q, q + 1, q + 2})
+        return grouped_quantiles(ctx, one_group(values->length), x, probabilities, 3,
+                                 (double *[]){q, q + 1, q + 2})
                    ? g_steal_pointer(&quartiles)
                    : NULL;
     mem_auto uint32_t *order = mem_new(ctx, uint32_t, values->length);
@@ -76,7 +77,8 @@ Column *quartiles_of_cases(Context *ctx, const Model *model, const Column *value
     for (size_t k = 0; k < 3; k++) {
         double place = (cases - 1) * probabilities[k];
         double below = value_of_case(x, counts, order, present, floor(place));
-        q[k] = below + (place - floor(place)) * (value_of_case(x, counts, order, present, ceil(place)) - below);
+        q[k] =
+            below + (place - floor(place)) * (value_of_case(x, counts, order, present, ceil(place)) - below);
     }
     return g_steal_pointer(&quartiles);
 }
@@ -97,7 +99,8 @@ static bool add_predictor(Finder *finder, Predictor predictor, PredictorSet *set
     Predictors *out = finder->out;
     size_t after = GPOINTER_TO_SIZE(g_hash_table_lookup(finder->positions, predictor.name));
     if (!after) {
-        if (!(predictor.typical = column_keep(arena, typical_values(finder->scope.ctx, finder->model, &predictor))))
+        if (!(predictor.typical =
+                  column_keep(arena, typical_values(finder->scope.ctx, finder->model, &predictor))))
             return false;
         *arena_push(arena, out->each, out->count) = predictor;
         g_hash_table_insert(finder->positions, (char *)predictor.name, GSIZE_TO_POINTER(after = out->count));
@@ -199,7 +202,8 @@ Predictors *predictors_of(Context *ctx, Arena *arena, const Model *model) {
     g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) users = g_hash_table_new(g_str_hash, g_str_equal);
     Random random = random_stream(0, 0);
-    Finder finder = {{ctx, arena, .random = &random, frame->source}, model, frame, NULL, out, positions, users};
+    Finder finder = {
+        {ctx, arena, .random = &random, frame->source}, model, frame, NULL, out, positions, users};
     if (!choose_probes(&finder))
         return NULL;
     count_users(&finder, variables);

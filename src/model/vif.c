@@ -48,6 +48,14 @@ static bool add_log_determinants(Context *ctx, Correlations of, size_t terms, In
     return true;
 }
 
+/* Of the inverse. Its rounding error, which spreads to every term, goes with its largest entry. */
+static bool keeps_four_digits(Correlations of) {
+    for (size_t j = 0; j < of.size; j++)
+        if (of.matrix[j * (of.size + 1)] > 1e12)
+            return false;
+    return true;
+}
+
 /* The VIF is the determinant of a term's block of the correlations, times that of its block of their inverse.
  */
 Inflation *vif_of_terms(Context *ctx, Arena *arena, const Model *model) {
@@ -56,7 +64,8 @@ Inflation *vif_of_terms(Context *ctx, Arena *arena, const Model *model) {
     g_autoptr(Arena) scratch = arena_new();
     Correlations of;
     if (!correlate(ctx, scratch, model, &of) || !add_log_determinants(ctx, of, terms, each) ||
-        !linalg_invert_positive(of.matrix, of.size, NULL) || !add_log_determinants(ctx, of, terms, each))
+        !linalg_invert_positive(of.matrix, of.size, NULL) || !keeps_four_digits(of) ||
+        !add_log_determinants(ctx, of, terms, each))
         return refuse_null(ctx,
                            "the estimates are so nearly dependent that their inflation is beyond measure; "
                            "centre the predictors, use poly() for powers, or drop a term");

@@ -73,8 +73,8 @@ VECTORISED static void pack(const double *x, double shift, const double *roots, 
 
 /* What rounding took from each value in `pack`. A rounded root only changes a weight by as much, which is
  * harmless, but a rounded product would change the column. */
-VECTORISED static void pack_lows(const double *x, double shift, const double *roots, double unit, size_t count,
-                                 double *restrict out) {
+VECTORISED static void pack_lows(const double *x, double shift, const double *roots, double unit,
+                                 size_t count, double *restrict out) {
     memset(out, 0, (count + LANES - 1) / LANES * LANES * sizeof *out);
     for (size_t i = 0; x && i < count; i++)
         out[i] = wide_product((x[i] - shift) * unit, roots[i]).low;
@@ -119,8 +119,8 @@ VECTORISED static void scatter(double *high, double *low, const int32_t *outer, 
 }
 
 /* The same for two of a block's packed columns, into the sums from `at` on. */
-static void scatter_pair(const Sums *sums, size_t at, const int32_t *outer, size_t width, const int32_t *inner,
-                         Packed packed, size_t a, size_t b, size_t count) {
+static void scatter_pair(const Sums *sums, size_t at, const int32_t *outer, size_t width,
+                         const int32_t *inner, Packed packed, size_t a, size_t b, size_t count) {
     const double *values = packed.values, *lows = packed.lows;
     double *low = sums->low ? sums->low + at : NULL;
     a *= packed.stride;
@@ -145,8 +145,8 @@ static Packed pack_block(const Sums *sums, const TallBlock *block, Weighed weigh
     for (size_t j = 0; j < all; j++) {
         const double *x = j < dense ? values_of(matrix, block, weighed, j) : block->scales[j - dense];
         double shift = j < dense ? products->shifts[column_of(matrix, j)] : 0;
-        double unit =
-            j < dense ? products->units[column_of(matrix, j)] : slot_unit(&matrix->slots[j - dense], products);
+        double unit = j < dense ? products->units[column_of(matrix, j)]
+                                : slot_unit(&matrix->slots[j - dense], products);
         pack(x, shift, weighed.roots, unit, block->count, weighed.spare + j * stride);
         if (lows)
             pack_lows(x, shift, weighed.roots, unit, block->count, lows + j * stride);
@@ -173,8 +173,8 @@ static void add_block(void *data, size_t stripe, const TallBlock *block) {
                          j < dense ? j : dense + s, block->count);
         at += matrix->slots[s].cells * (dense + 1);
         for (size_t t = 0; t < s; at += matrix->slots[s].cells * matrix->slots[t++].cells)
-            scatter_pair(sums, at, block->cells[s], matrix->slots[t].cells, block->cells[t], packed, dense + s,
-                         dense + t, block->count);
+            scatter_pair(sums, at, block->cells[s], matrix->slots[t].cells, block->cells[t], packed,
+                         dense + s, dense + t, block->count);
     }
 }
 

@@ -172,7 +172,8 @@ void tiles_add_wide(Packed block, double *high, double *low) {
     for (size_t j = 0; j < block.columns; j++)
         for (size_t i = 0; i <= j; i++) {
             size_t at = j * block.columns + i;
-            Wide dot = exact_dot(block.values + i * block.stride, block.values + j * block.stride, block.rows);
+            Wide dot =
+                exact_dot(block.values + i * block.stride, block.values + j * block.stride, block.rows);
             if (block.lows)
                 dot.low += dot_of_lows(block, i, j);
             Wide sum = wide_add((Wide){high[at], low[at]}, dot);

@@ -91,16 +91,19 @@ static const char *stray_text(const Reading *reading, const Draft *draft) {
 static void warn_of_stray_text(const Naming *naming, const Draft *draft, const char *name) {
     Reading *reading = naming->reading;
     const char *way_out =
-        naming->units && draft->stray_on_top
-            ? "If the first row holds units, drop it with `filter row() > 1`, and convert the column with number()"
+        naming->units && draft->stray_on_top ? "If the first row holds units, drop it with `filter row() > "
+                                               "1`, and convert the column with number()"
         : isnan(draft->stray_value)
-            ? "Convert it with number(), which makes such text missing; or list every code for a missing value "
+            ? "Convert it with number(), which makes such text missing; or list every code for a missing "
+              "value "
               "in na=[..]"
-            : arena_printf(reading->arena, "Convert it with number(), which reads that as %s", NUMBER(draft->stray_value));
+            : arena_printf(reading->arena, "Convert it with number(), which reads that as %s",
+                           NUMBER(draft->stray_value));
     reading_warn(
         reading, "mixed_column", "`%s` is mostly numbers, but was kept as text because of `%s`%s. %s.", name,
         stray_text(reading, draft),
-        draft->stray_count > 1 ? arena_printf(reading->arena, " and %zu more", draft->stray_count - 1) : "", way_out);
+        draft->stray_count > 1 ? arena_printf(reading->arena, " and %zu more", draft->stray_count - 1) : "",
+        way_out);
 }
 
 /* Whether the first row has no number or date, and is all that keeps some column from being numbers. */
@@ -117,7 +120,8 @@ static bool starts_with_units(const Draft *drafts, size_t count) {
 /* A spreadsheet's dates, saved without their format: from 1954 to 2064, under a name such as `start_date`. */
 static bool holds_day_numbers(const Column *column, const char *name) {
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (column->type != TYPE_NUMBER || !(strstr(lower, "date") || strstr(lower, "datum") || strstr(lower, "fecha")))
+    if (column->type != TYPE_NUMBER ||
+        !(strstr(lower, "date") || strstr(lower, "datum") || strstr(lower, "fecha")))
         return false;
     ArrayExtremes ends = array_extremes(column->numbers, column->length);
     return ends.low >= 20000 && ends.low <= ends.high && ends.high <= 60000;
@@ -132,7 +136,9 @@ static bool add_column(Naming *naming, const Draft *draft, const char *written) 
         !*written);
     if (name != written)
         name_list_add(reading, *written ? &naming->numbered : &naming->unnamed, name);
-    name_list_add(reading, &naming->found[holds_day_numbers(draft->column, name) ? FINDING_DAY_NUMBERS : draft->finding], name);
+    name_list_add(
+        reading,
+        &naming->found[holds_day_numbers(draft->column, name) ? FINDING_DAY_NUMBERS : draft->finding], name);
     if (draft->finding == FINDING_CONVERTIBLE && !naming->convertible)
         naming->convertible = draft;
     if (draft->finding == FINDING_MIXED && naming->found[FINDING_MIXED].count <= MOST_STRAY_WARNINGS)
@@ -149,8 +155,10 @@ static void remark(const Naming *naming, size_t dropped) {
         [FINDING_IDENTIFIERS] = "Kept as text, as numbers would lose leading zeros or last digits: %s.",
         [FINDING_EITHER_ORDER] =
             "Kept as text, as day or month may be first: %s. Try date(x, order=\"dmy\").",
-        [FINDING_DATES_IN_WORDS] = "Kept as text, as the dates have a month's name or a time: %s. Try date(x).",
-        [FINDING_DAY_NUMBERS] = "If the numbers in %s are a spreadsheet's dates, convert them with date(x - 25569).",
+        [FINDING_DATES_IN_WORDS] =
+            "Kept as text, as the dates have a month's name or a time: %s. Try date(x).",
+        [FINDING_DAY_NUMBERS] =
+            "If the numbers in %s are a spreadsheet's dates, convert them with date(x - 25569).",
         [FINDING_DECORATED] = "Kept as text, as the digits come with other signs or spaces: %s.",
         [FINDING_NO_SUCH_DATE] = "Kept as text, as not every value is a date that exists: %s.",
     };
@@ -172,9 +180,11 @@ static void remark(const Naming *naming, size_t dropped) {
             reading_note(reading, notes[finding], name_list_text(reading, naming->found[finding]));
     const char *example = naming->convertible ? NUMBER(naming->convertible->stray_value) : NULL;
     if (example)
-        reading_note(reading, "Kept as text, as the digits come with other signs or spaces: %s. Try number(x), which reads `%s` as %s.",
-                     name_list_text(reading, naming->found[FINDING_CONVERTIBLE]), stray_text(reading, naming->convertible),
-                     example);
+        reading_note(reading,
+                     "Kept as text, as the digits come with other signs or spaces: %s. Try number(x), which "
+                     "reads `%s` as %s.",
+                     name_list_text(reading, naming->found[FINDING_CONVERTIBLE]),
+                     stray_text(reading, naming->convertible), example);
 }
 
 static void note_total_row(Reading *reading, const Table *table) {

@@ -64,7 +64,8 @@ static Sort sort_text(Cell cell, char mark, double *value) {
         return isnan(*value = date_from_civil(civil)) ? SORT_FALSE_DATE : SORT_DATE;
     if (form == DATE_YEAR_LAST)
         return SORT_LOCAL_DATE;
-    return !g_ascii_isalpha(*cell.text) && numeral_read_decorated(cell, mark, value) ? SORT_DECORATED : SORT_TEXT;
+    return !g_ascii_isalpha(*cell.text) && numeral_read_decorated(cell, mark, value) ? SORT_DECORATED
+                                                                                     : SORT_TEXT;
 }
 
 static Sort sort_cell(Survey *survey, Cell cell, double *value) {
@@ -198,11 +199,13 @@ static bool make_numbers(Context *ctx, const Survey *survey, ColumnType type) {
 static bool keep_numerals(Context *ctx, const Survey *survey, const Levels *levels, const int32_t *code_of) {
     Draft *draft = survey->draft;
     for (size_t i = 0; i < draft->cell_count; i++) {
-        if (isnan(survey->values[i]) || !(survey->sorts[i] == SORT_NUMBER || survey->sorts[i] == SORT_DECORATED ||
-                                          (survey->sorts[i] == SORT_PERCENT && survey->percentages)))
+        if (isnan(survey->values[i]) ||
+            !(survey->sorts[i] == SORT_NUMBER || survey->sorts[i] == SORT_DECORATED ||
+              (survey->sorts[i] == SORT_PERCENT && survey->percentages)))
             continue;
         const char *text = levels_text(levels, code_of[i]);
-        bool plain = survey->sorts[i] != SORT_DECORATED && !text[strspn(text, survey->mark == '.' ? "0123456789-." : "0123456789-")];
+        bool plain = survey->sorts[i] != SORT_DECORATED &&
+                     !text[strspn(text, survey->mark == '.' ? "0123456789-." : "0123456789-")];
         if (!plain && !numerals_add(ctx, &draft->column->numerals, text, survey->values[i]))
             return false;
     }
@@ -220,8 +223,8 @@ static bool make_factor(Context *ctx, const Survey *survey) {
         Cell cell = draft->cells[i];
         Cell ahead = draft->cells[MIN(i + LOOK_AHEAD, draft->cell_count - 1)];
         levels_expect(levels, ahead.text, ahead.length);
-        bool rewritten =
-            cell_is_stored(cell) || cell_is_decomposed(cell) || (cell.kind == CELL_QUOTED && memchr(cell.text, '"', cell.length));
+        bool rewritten = cell_is_stored(cell) || cell_is_decomposed(cell) ||
+                         (cell.kind == CELL_QUOTED && memchr(cell.text, '"', cell.length));
         if (survey->sorts[i] == SORT_MISSING)
             code_of[i] = NO_LEVEL;
         else if ((code_of[i] = rewritten ? levels_add(ctx, levels, cell_text(arena, cell))

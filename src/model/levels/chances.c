@@ -97,7 +97,8 @@ Estimate chance_estimate(const Model *of_chances, const Combination *chance, dou
 }
 
 /* A factor's levels; a number's values if they are few, and otherwise its quartiles. */
-static const Column *values_to_show(Context *ctx, Arena *arena, const Model *model, const Predictor *predictor) {
+static const Column *values_to_show(Context *ctx, Arena *arena, const Model *model,
+                                    const Predictor *predictor) {
     const Column *few = predictor_is_factor(predictor)
                             ? predictor->typical
                             : predictor_distinct(ctx, arena, predictor, MOST_NUMBERS_LISTED);
