@@ -287,7 +287,8 @@ class Invariance(unittest.TestCase):
         for names, about in ("x", r"^(?!.*paired).*\bx\b"), ("y gappy", r"^(?!.*paired).*\by\b"):
             with self.subTest(names):
                 self.expect(results(changed(names, lambda value: value + 1e8), about), law=stays_or_moves_along,
-                            unless=[r"\(Intercept\)", "thresholds", r"chances\[x", r"x \* g.*([.\[]g\[|type=3 / anova\[g\]|standardized|/ vif m / error)"])
+                            unless=[r"\(Intercept\)", "thresholds", r"chances\[x",
+                                    r"x \* g.*([.\[]g\[|type=3 / anova\[g\]|standardized|/ vif m / error)"])
 
 
 class Threads(unittest.TestCase):
