@@ -19,7 +19,7 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 dnl Its OpenMP build may be called from several threads, and starts none of its own. Debian keeps that one here.
 export PKG_CONFIG_PATH="${PKG_CONFIG_PATH:+$PKG_CONFIG_PATH:}/usr/lib/$($CC -dumpmachine)/openblas-openmp/pkgconfig"
 dnl OpenBLAS comes first, so that GSL's calls find its CBLAS and not GSL's own slow one.
-PKG_CHECK_MODULES([CORE], [openblas glib-2.0 >= 2.72 gsl libRmath jansson md4c zlib libarchive expat cairo])
+PKG_CHECK_MODULES([CORE], [openblas glib-2.0 >= 2.72 gsl libRmath jansson md4c zlib libarchive expat cairo libpng >= 1.6.22])
 AC_CHECK_LIB([readstat], [readstat_parser_init], [CORE_LIBS="$CORE_LIBS -lreadstat"],
   [AC_MSG_ERROR([ReadStat is needed])])
 AC_CHECK_HEADER([suitesparse/cholmod.h], [], [AC_MSG_ERROR([CHOLMOD, from SuiteSparse, is needed])])

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import unittest
 import xml.etree.ElementTree as xml
+import zlib
 from pathlib import Path
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -49,6 +50,24 @@ class FigureFiles(unittest.TestCase):
         png = self.written("use cars; plot hist dist, width=60, height=18", "a.png")
         self.assertEqual((png[1:4], struct.unpack(">II", png[16:24])), (b"PNG", (1500, 900)))
         self.assertIn("speed", self.written("use cars; plot dist ~ speed", "a.txt").decode())
+
+    def test_a_png_has_the_colours_of_the_svg(self):
+        script = "use cars; plot hist dist, width=30, height=10"
+        png = self.written(script, "a.png")
+        width, height = struct.unpack(">II", png[16:24])
+        at, packed = 8, b""
+        while at < len(png):
+            length, kind = struct.unpack(">I4s", png[at : at + 8])
+            packed += png[at + 8 : at + 8 + length] if kind == b"IDAT" else b""
+            at += length + 12
+        lines, step = zlib.decompress(packed), 1 + 3 * width
+        self.assertEqual(lines[::step], bytes(height))  # no row is filtered
+        seen = {tuple(lines[i : i + 3]) for row in range(0, len(lines), step) for i in range(row + 1, row + step, 3)}
+        strokes = re.findall(r'stroke[:=]"?rgb\((.*?)\)', self.written(script, "a.svg").decode())
+        colours = {tuple(round(2.55 * float(part.strip(" %"))) for part in stroke.split(",")) for stroke in strokes}
+        coloured = {colour for colour in colours if colour[0] != colour[2]}
+        self.assertTrue(coloured)
+        self.assertLessEqual(coloured | {(255, 255, 255)}, seen)
 
     def test_a_pdf_is_the_same_on_every_run(self):
         first, second = (self.written("use iris; plot box Sepal.Width ~ Species", "a.pdf") for _ in range(2))

@@ -1,5 +1,6 @@
 #include "render/print/print.h"
 
+#include "render/print/bitmap.h"
 #include "render/print/field.h"
 
 #include <cairo-pdf.h>
@@ -136,13 +137,12 @@ GBytes *print_figure(Context *ctx, const Figure *figure, PrintFormat format) {
     draw_figure(cairo, figure, page);
     cairo_status_t status = cairo_status(cairo);
     cairo_destroy(cairo);
-    if (!status && format == PRINT_PNG)
-        status = cairo_surface_write_to_png_stream(surface, append, bytes);
+    g_autoptr(GBytes) png = !status && format == PRINT_PNG ? bitmap_png(ctx, surface) : NULL;
     cairo_surface_finish(surface);
     status = status ? status : cairo_surface_status(surface);
     cairo_surface_destroy(surface);
     if (status)
         return refuse_null(ctx, "the figure could not be drawn (%s); try a smaller `width` and `height`",
                            cairo_status_to_string(status));
-    return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+    return format == PRINT_PNG ? g_steal_pointer(&png) : g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
 }
