@@ -1,6 +1,7 @@
 #include "command/columns.h"
 
 #include "base/parallel.h"
+#include "frame/empty.h"
 #include "numeric/comoments.h"
 #include "numeric/grouped.h"
 
@@ -43,7 +44,7 @@ const Table *complete_rows(Call *call, const Table *data) {
     result_number(call->result, "dropped", 0);
     if (!lacking)
         return data;
-    g_autoptr(Rows) kept = rows_new(call->ctx, data->rows);
+    g_autoptr(Rows) kept = table_require_values(call->ctx, data) ? rows_new(call->ctx, data->rows) : NULL;
     if (!kept)
         return NULL;
     kept->count = 0;

@@ -74,7 +74,8 @@ static Result *run_one_group(Context *ctx, void *data, size_t group) {
 static bool run_each_group(Call *call, const Groups *groups) {
     size_t count = groups->by.count;
     if (count == 0)
-        return refuse(call->ctx, "no row is in any group; check `if`, and the missing values in `by`");
+        return refuse(call->ctx, "no row is in any group; check `if`, and the missing values in `%s`",
+                      node_text(call->arena, option_node(call, "by")));
     if (!memory_has_room(call->ctx, (double)count * LEAST_RESULT_BYTES))
         return context_prefix(call->ctx, "for %zu groups: ", count);
     g_autoptr(Rows) order = groups_order(call->ctx, groups->by);

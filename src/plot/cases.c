@@ -1,6 +1,7 @@
 /* Choosing and grouping the cases of a plot. */
 #include "plot/plot.h"
 
+#include "frame/empty.h"
 #include "frame/factor.h"
 #include "frame/groups.h"
 
@@ -43,6 +44,10 @@ static void note_missing(Plot *plot, const Cases *cases, size_t dropped) {
     result_dropped(plot->result, dropped, names, count);
 }
 
+static bool require_values(Context *ctx, Variate variate) {
+    return !variate.name || !variate.column || column_require_values(ctx, variate.column, variate.name);
+}
+
 bool cases_complete(Plot *plot, Cases *cases) {
     static const char *const reasons[FLAW_COUNT] = {[FLAW_NOT_POSITIVE] =
                                                         "a value that is not above 0, on a log scale",
@@ -50,6 +55,9 @@ bool cases_complete(Plot *plot, Cases *cases) {
                                                     [FLAW_MISSING] = "a missing value"};
     if (cases->count == 0)
         return refuse(plot->ctx, "there are no rows to plot; check the table, and any `if`");
+    if (!require_values(plot->ctx, cases->x) || !require_values(plot->ctx, cases->y) ||
+        !require_values(plot->ctx, cases->group))
+        return false;
     mem_auto uint8_t *flaws = mem_new0(plot->ctx, uint8_t, cases->count);
     g_autoptr(Rows) kept = flaws ? rows_new(plot->ctx, cases->count) : NULL;
     if (!kept)

@@ -1,6 +1,7 @@
 #include "plot/sheets.h"
 
 #include "base/text.h"
+#include "frame/empty.h"
 #include "multivar/row_names.h"
 #include "numeric/comoments.h"
 
@@ -21,9 +22,12 @@ static Rows *complete_cases(Plot *plot, const Sheet *sheet, const Table *data, c
         return NULL;
     for (size_t i = 0; i < cases->count; i++)
         usable[i] = !cases->group.column || !column_missing(cases->group.column, i);
-    for (size_t j = 0; sheet->kind >= SHEET_STARS && j < sheet->count; j++)
+    for (size_t j = 0; sheet->kind >= SHEET_STARS && j < sheet->count; j++) {
+        if (!column_require_values(plot->ctx, data->columns[j], table_name(data, j)))
+            return NULL;
         for (size_t i = 0; i < cases->count; i++)
             usable[i] *= !column_missing(data->columns[j], i);
+    }
     Rows *kept = arena_own(plot->scratch, rows_where(plot->ctx, usable, cases->count), rows_unref);
     if (kept && kept->count == 0)
         return refuse_null(plot->ctx, "there are no complete rows to plot; check the columns, and any `if`");

@@ -214,6 +214,12 @@ class Invariance(unittest.TestCase):
                 about = rf"^(?!{KEEPING_ROWS}|.*by=g).*\b{name}\b(?!=\d)"
                 self.expect(results(among_strangers(**{name: "NA"}), about), unless=["/ dropped$"])
 
+    def test_a_column_that_leaves_no_rows_is_named(self):
+        for name in "y x size count b g k w f".split():
+            found = results(changed(name, lambda _: "NA"), rf"^(?!{KEEPING_ROWS}).*\b{name}\b(?!=\d)")
+            firsts = {place: each.get("error", "") for place, each in found.items() if len(set(place.split(" / "))) == 1}
+            self.assertEqual({place: error for place, error in firsts.items() if not re.search(rf"[`(]{name}[`),]", error)}, {})
+
     def test_a_weight_of_zero_drops_its_row(self):
         """But to `table` and `loglin` it is a cell with a count of 0."""
         self.expect(results(among_strangers(w=0, f=0), "^(?!.*(by=g|table|loglin)).*weights="))

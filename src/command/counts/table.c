@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "command/call.h"
+#include "frame/empty.h"
 #include "stats/counts/cross_table.h"
 #include "stats/counts/independence.h"
 #include "stats/counts/tests.h"
@@ -46,7 +47,7 @@ static Counts *typed_counts(const Call *call, const Node *list) {
 
 static Counts *counted_rows(const Call *call, const Column *expected) {
     const Table *factors = call_columns(call, ANY_TYPE);
-    if (!factors)
+    if (!factors || !table_require_values(call->ctx, factors))
         return NULL;
     if (factors->count == 0 || factors->count > MOST_FACTORS)
         return refuse_null(call->ctx,
@@ -57,7 +58,8 @@ static Counts *counted_rows(const Call *call, const Column *expected) {
                               table_name(factors, 0));
     const Node *node = option_node(call, "weights");
     const Column *weights = node ? eval_numbers(&call->scope, node, "weights") : NULL;
-    if (node && (!weights || !check_counts(call, node, weights)))
+    if (node && (!weights || !check_counts(call, node, weights) ||
+                 !column_require_values(call->ctx, weights, node_text(call->arena, node))))
         return NULL;
     const Column *first = factors->columns[0];
     bool every_level =

@@ -1,5 +1,6 @@
 /* Reads the table of counts that a mosaic shows. */
 #include "command/plot/request.h"
+#include "frame/empty.h"
 #include "plot/mosaic.h"
 
 bool read_mosaic_columns(Request *request) {
@@ -11,7 +12,7 @@ bool read_mosaic_columns(Request *request) {
         return false;
     const Table *factors = choice_table(&call->scope, call->arguments + request->first,
                                         request_count(request), ANY_TYPE, "plot");
-    if (!factors)
+    if (!factors || !table_require_values(call->ctx, factors))
         return false;
     if (factors->count < 2 || factors->count > MOST_FACTORS)
         return refuse(call->ctx, "a mosaic of columns takes two or three, not %zu; %s", factors->count,
