@@ -5,18 +5,31 @@
 #include "base/text.h"
 #include "numeric/sort.h"
 
-/* Labels the distinct values in order. Numbers that 15 digits don't tell apart are written in full. */
+/* Numbers that 15 digits don't tell apart are written in full. */
+static const char *label_at(ColumnType type, const double *values, size_t count, size_t i,
+                            NumberText *buffer) {
+    double near = 2e-14 * fabs(values[i]);
+    bool crowded =
+        (i > 0 && values[i] - values[i - 1] < near) || (i + 1 < count && values[i + 1] - values[i] < near);
+    return type == TYPE_NUMBER && crowded ? number_exact(buffer, values[i])
+                                          : value_label((Value){type, values[i], NULL}, buffer);
+}
+
+/* Labels the distinct values in order: a few at a time, so that their waits for memory overlap. */
 static bool label_values(Context *ctx, Column *factor, ColumnType type, const double *values, size_t count) {
+    enum { AT_ONCE = 32 };
     mem_auto int32_t *new_codes = mem_new(ctx, int32_t, count);
-    for (size_t i = 0; new_codes && i < count; i++) {
-        NumberText buffer;
-        const char *label = value_label((Value){type, values[i], NULL}, &buffer);
-        double near = 2e-14 * fabs(values[i]);
-        if (type == TYPE_NUMBER && ((i > 0 && values[i] - values[i - 1] < near) ||
-                                    (i + 1 < count && values[i + 1] - values[i] < near)))
-            label = number_exact(&buffer, values[i]);
-        if ((new_codes[i] = levels_add(ctx, factor->levels, label)) == NO_LEVEL)
-            return false;
+    for (size_t first = 0; new_codes && first < count; first += AT_ONCE) {
+        NumberText buffers[AT_ONCE];
+        const char *labels[AT_ONCE];
+        size_t batch = MIN(count - first, AT_ONCE);
+        for (size_t k = 0; k < batch; k++) {
+            labels[k] = label_at(type, values, count, first + k, &buffers[k]);
+            levels_expect(factor->levels, labels[k], strlen(labels[k]));
+        }
+        for (size_t k = 0; k < batch; k++)
+            if ((new_codes[first + k] = levels_add(ctx, factor->levels, labels[k])) == NO_LEVEL)
+                return false;
     }
     if (new_codes && (size_t)factor->levels->count < count) /* fractions of one day */
         for (size_t row = 0; row < factor->length; row++)

@@ -241,8 +241,9 @@ static bool find_intervals(Context *ctx, Intervals *intervals, Result *result) {
                bootstrap(ctx, intervals, result);
     if (intervals->request.method == INTERVAL_PROFILE && model->kind->profile && !model_needs_wald(model)) {
         result_say(result, "By profile %s.", model->kind->least_squares ? "sums of squares" : "likelihood");
-        return parallel_for(ctx, 2 * model_reported(model), 6 * (double)model->count * model_fit_work(model),
-                            profile_end, intervals);
+        double work =
+            6 * (double)model->count * model_fit_work(model); /* an upper bound, as refits start warm */
+        return parallel_for(ctx, 2 * model_reported(model), work > 2e6 ? work : 0, profile_end, intervals);
     }
     for (size_t j = 0; j < model->count; j++) {
         Estimate each = coefficient_estimate(model, j, intervals->request.level);
