@@ -29,9 +29,13 @@ typedef struct {
     Multiple multiple; /* the last that was needed */
 } Marginals;
 
+static const char *name_of(const Marginals *means, const Node *node) {
+    return node_word(node) ? node_word(node) : node_text(means->arena, node);
+}
+
 static bool read_setting(Marginals *means, const Node *node, Setting *setting, const char **name) {
     Context *ctx = means->ctx;
-    *name = node_word(node) ? node_word(node) : node_text(means->arena, node);
+    *name = name_of(means, node);
     const Predictor *predictor = predictors_require(ctx, means->margins.predictors, *name);
     if (!predictor)
         return context_place(ctx, node->span);
@@ -48,7 +52,7 @@ static bool read_setting(Marginals *means, const Node *node, Setting *setting, c
 }
 
 /* The values go through a grid, to be checked as those of `predict` are. */
-static bool read_covariate(Marginals *means, GridAxis at) {
+static bool read_covariate(Marginals *means, GridAxis at, Setting *setting, const char **name) {
     g_autoptr(Result) remarks = result_new(means->result->command);
     g_autoptr(Table) grid = model_grid(means->ctx, means->model, &at, 1, remarks);
     const Predictor *predictor =
@@ -56,20 +60,27 @@ static bool read_covariate(Marginals *means, GridAxis at) {
     if (!predictor)
         return false;
     if (predictor_is_factor(predictor) || !text_equal(predictor->name, at.name))
-        return refuse_at(means->ctx, at.span, "`%s` is not a covariate of the model; give it as `by=%s`",
-                         at.name, at.name);
+        return refuse_at(means->ctx, at.span, "`%s` is not a covariate of the model; %s", at.name,
+                         setting == &means->factor
+                             ? "leave out `at`"
+                             : arena_printf(means->arena, "give it as `by=%s`", at.name));
     for (size_t i = 0; i < remarks->warning_count; i++)
         result_warn(means->result, remarks->warnings[i].code, "%s", remarks->warnings[i].message);
-    means->by = (Setting){predictor, column_keep(means->arena, column_ref(table_column(grid, at.name)))};
-    means->by_name = at.name;
-    return true;
+    *setting = (Setting){predictor, column_keep(means->arena, column_ref(table_column(grid, at.name)))};
+    *name = at.name;
+    return setting->values != NULL;
 }
 
 static bool read_settings(Marginals *means) {
     MeansRequest request = means->request;
-    if (!read_setting(means, request.factor, &means->factor, &means->factor_name) ||
+    bool at_own_values = request.at && text_equal(request.at->name, name_of(means, request.factor));
+    if (request.at && request.by && !at_own_values)
+        return refuse_at(means->ctx, request.at->span,
+                         "`at` takes the place of `by` here; give one of them, or use `predict`");
+    if (!(at_own_values ? read_covariate(means, *request.at, &means->factor, &means->factor_name)
+                        : read_setting(means, request.factor, &means->factor, &means->factor_name)) ||
         (request.by && !read_setting(means, request.by, &means->by, &means->by_name)) ||
-        (request.at && !read_covariate(means, *request.at)))
+        (request.at && !at_own_values && !read_covariate(means, *request.at, &means->by, &means->by_name)))
         return false;
     means->outcomes = means->model->levels ? (size_t)means->model->levels->count : 1;
     means->families = setting_size(means->by) * means->outcomes;
@@ -340,11 +351,12 @@ bool means_report(Context *ctx, const Model *model, MeansRequest request, Result
         !margins_start(ctx, arena, model, &means.margins) || !read_settings(&means) || !find_means(&means))
         return false;
     result_heading(result, "%s by %s%s%s, from %s", model->levels ? "Chances" : "Means", means.factor_name,
-                   request.by   ? " within "
-                   : request.at ? " at values of "
-                                : "",
+                   request.by      ? " within "
+                   : means.by_name ? " at values of "
+                                   : "",
                    means.by_name ? means.by_name : "", model->frame->text);
     say_what_is_held(&means);
     report_doubts(model, result);
-    return show_means(&means) && report_pairs(&means) && (!request.contrast || show_contrast(&means));
+    return show_means(&means) && (means.levels < 2 || report_pairs(&means)) &&
+           (!request.contrast || show_contrast(&means));
 }

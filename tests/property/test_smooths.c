@@ -68,6 +68,16 @@ static void intervals_cover_and_tests_keep_their_size(void **state) {
     }
 }
 
+/* Yes-or-no rows often leave the curve straight, with too narrow a band. On these same samples, the bands of
+ * mgcv 1.9 cover 0.9088. */
+static void binary_bands_cover_as_those_of_mgcv_do(void **state) {
+    (void)state;
+    Rates rates = simulate("rbinom(1, invlogit(truth))", "s(x) + s(noise), family=binomial", 300);
+    print_message("curve %.3f, slope %.3f, false alarms %.3f\n", rates.curve, rates.slope, rates.rejected);
+    assert_close(rates.curve, 0.9088, 1e-3);
+    assert_true(rates.slope > 0.91 && rates.slope < 0.99);
+}
+
 /* With its smoothers fixed, a normal fit is linear in the responses. */
 static void a_row_pulls_as_its_leverage_and_dfbetas_say(void **state) {
     (void)state;
@@ -113,6 +123,7 @@ static void a_fit_does_not_depend_on_units_order_or_threads(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(intervals_cover_and_tests_keep_their_size),
+                                       cmocka_unit_test(binary_bands_cover_as_those_of_mgcv_do),
                                        cmocka_unit_test(a_row_pulls_as_its_leverage_and_dfbetas_say),
                                        cmocka_unit_test(a_fit_does_not_depend_on_units_order_or_threads)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,9 @@ static bool run(Call *call) {
     else if (option_given(call, "reps"))
         return refuse_at(call->ctx, option_span(call, "reps"),
                          "`reps` is for the bootstrap; add method=bootstrap");
+    if (model && option_given(call, "method") && request.method == INTERVAL_PROFILE &&
+        model_terms_need_wald(model))
+        result_note(call->result, "No profile is made for this kind of fit, so these are Wald intervals.");
     return model && confint_report(call->ctx, model, request, call->result);
 }
 

@@ -8,9 +8,8 @@ static bool read_covariate(const Call *call, const Model *model, MeansRequest *r
     size_t count;
     if (!(request->at = call_grid_axes(call, model, &count)))
         return false;
-    return (count == 1 && !request->by) ||
-           refuse_at(call->ctx, option_span(call, "at"),
-                     "`at` takes one predictor here, in place of `by`; `predict` takes several");
+    return count == 1 || refuse_at(call->ctx, option_span(call, "at"),
+                                   "`at` takes one predictor here; `predict` takes several");
 }
 
 static bool run(Call *call) {

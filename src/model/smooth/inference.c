@@ -51,16 +51,38 @@ static double fractional_tail(double statistic, size_t whole, double part, doubl
     return MIN(tail / (double)angles, 1);
 }
 
+/* A principal direction has no sign of its own, so each is turned towards one curve: the first of Wood's
+ * basis. That is the second of the splines that are 1 at one knot and 0 at the rest, after Householder's
+ * reflection has left only the first with a mean. Gives its coefficients. */
+static void find_pointer(const NaturalSplines *splines, double *coefficients) {
+    size_t knots = splines->knot_count, width = knots - 1;
+    g_autofree double *readers = g_new0(double, (knots + 1) * knots);
+    double *means = readers + width * knots, *at_start = means + knots;
+    readers[0] = -1;
+    readers[width] = 1;
+    for (size_t j = 1; j < width; j++)
+        natural_splines_reader(splines, j - 1, readers + j * knots);
+    natural_splines_evaluate(splines, &(double){2 * splines->half_low}, 1, at_start, 1);
+    linalg_multiply(readers, PLAIN, at_start, PLAIN, knots, width, 1, means);
+    for (size_t i = 0; i < knots; i++)
+        means[i] = (i == 0) - means[i];
+    double length = copysign(sqrt(shifted_dot(means, 0, means, knots)), means[0]);
+    means[0] += length;
+    for (size_t j = 0; j < width; j++)
+        coefficients[j] = readers[j * knots + 1] -
+                          shifted_dot(readers + j * knots, 0, means, knots) * means[1] / (length * means[0]);
+}
+
 /* The fitted values along their principal directions, each over its standard error. `*found` directions have
  * one. */
 static bool standardise(Context *ctx, const Model *model, const LeastSquares *lsq, const Smooth *smooth,
                         double *scores, size_t *found) {
     size_t p = model->count, width = smooth->splines->bends + 1;
-    mem_auto double *squares = mem_new(ctx, double, width *(2 * width + 2 * p + 2));
+    mem_auto double *squares = mem_new(ctx, double, width *(2 * width + 2 * p + 3));
     if (!squares)
         return false;
     double *root = squares + width * width, *rows = root + width * width, *spread = rows + width * p,
-           *fitted = spread + width * p, *variances = fitted + width;
+           *fitted = spread + width * p, *variances = fitted + width, *pointer = variances + width;
     for (size_t i = 0; i < width; i++) {
         for (size_t j = 0; j < width; j++)
             squares[j * width + i] = lsq_product(lsq, smooth->line + i, smooth->line + j);
@@ -70,18 +92,22 @@ static bool standardise(Context *ctx, const Model *model, const LeastSquares *ls
     if (!linalg_semidefinite_root(ctx, squares, width, root))
         return false;
     linalg_multiply(root, TRANSPOSED, model->coefficients + smooth->line, PLAIN, width, width, 1, fitted);
+    find_pointer(smooth->splines, variances);
+    linalg_multiply(root, TRANSPOSED, variances, PLAIN, width, width, 1, pointer);
     linalg_multiply(root, TRANSPOSED, rows, PLAIN, width, width, p, spread);
     linalg_multiply(spread, PLAIN, spread, TRANSPOSED, width, p, width, squares);
     if (!decompose_symmetric(ctx, squares, width, width, variances, root))
         return false;
-    for (*found = 0; *found < width && variances[*found] > 1e-14 * variances[0]; ++*found)
-        scores[*found] =
-            shifted_dot(root + *found * width, 0, fitted, width) / sqrt(variances[*found]) / model->scale;
+    for (*found = 0; *found < width && variances[*found] > 1e-14 * variances[0]; ++*found) {
+        const double *direction = root + *found * width;
+        double error = copysign(sqrt(variances[*found]), shifted_dot(direction, 0, pointer, width));
+        scores[*found] = shifted_dot(direction, 0, fitted, width) / error / model->scale;
+    }
     return true;
 }
 
-/* The last two directions enter with a cross term whose sign is arbitrary. The p is the mean for both signs,
- * and the statistic leaves the term out. */
+/* The last two directions enter with a cross term whose sign is arbitrary. The p is the mean for both signs.
+ * A penalised smooth's statistic has the sign that find_pointer gives, and any other leaves the term out. */
 static bool test_smooth(Context *ctx, const Model *model, const LeastSquares *lsq, const Smooth *smooth,
                         SmoothFit *fit) {
     g_autofree double *scores = g_new0(double, smooth->splines->bends + 2);
@@ -97,7 +123,8 @@ static bool test_smooth(Context *ctx, const Model *model, const LeastSquares *ls
     double part = fit->df - (double)whole, df_scale = model->df_tests;
     double squares = shifted_dot(scores, 0, scores, whole) + part * scores[whole] * scores[whole];
     double cross = sqrt(2 * part * (1 - part)) * scores[whole - 1] * scores[whole];
-    fit->statistic = isinf(df_scale) ? squares : squares / fit->df;
+    fit->statistic = (squares + (smooth->term->smoother == SMOOTHER_PENALISED ? cross : 0)) /
+                     (isinf(df_scale) ? 1 : fit->df);
     fit->p = part < 1e-6 ? f_upper(squares / fit->df, fit->df, df_scale)
                          : (fractional_tail(squares + cross, whole, part, df_scale) +
                             fractional_tail(squares - cross, whole, part, df_scale)) /

@@ -4,17 +4,24 @@
 #include "model/glm.h"
 #include "model/negbin.h"
 #include "model/smooth/laplace.h"
-#include "model/smooth/reml.h"
+#include "model/smooth/rivals.h"
 #include "model/suits.h"
 #include "numeric/distributions.h"
 #include "numeric/linalg.h"
 
 #include <float.h>
 
-enum { MOST_ROUNDS = 200, MOST_REFINEMENTS = 4 };
+enum { MOST_ROUNDS = 200, MOST_REFINEMENTS = 4, MOST_RIVALS = 4 };
 
 /* In the criterion: a gain that is not worth a round, and how far a fit's own error may raise it. */
 static const double LEAST_GAIN = 1e-8, SLACK = 1e-5;
+/* How much a rival may gain once the weights and the other penalties have moved too. */
+static const double RIVAL_HOPE = 1;
+/* The data hardly choose between dips closer than this. A stiffer rival, with its narrower band, must win by
+ * more. */
+static const double TIE = 0.25;
+/* In the logarithm of a penalty: from a smooth that is nearly straight, to one that is so within rounding. */
+static const double TO_STRAIGHT = 17;
 
 typedef struct {
     Context *ctx;
@@ -24,7 +31,7 @@ typedef struct {
     bool normal;
     double *ridge;             /* on each column */
     double *log_penalties;     /* of the latest fit */
-    double *lowest, *highest;  /* beyond which a smooth is unpenalised, or straight, to within rounding */
+    double *lowest, *highest;  /* beyond which a smooth is as good as unpenalised, or straight */
     double *root, *scratch;    /* see laplace_root; and room for as much again */
     double least_deviance;     /* below which it is rounding error */
     size_t refinements, steps; /* so far */
@@ -81,7 +88,7 @@ static void start_penalty(Fitter *fitter, size_t s) {
         high = fmax(high, log(halving[i]));
     }
     fitter->lowest[s] = low - 14;
-    fitter->highest[s] = high + 21;
+    fitter->highest[s] = high + 4;
     fitter->log_penalties[s] = log(penalty_for_df(halving, bends, 0.4 * (double)bends));
 }
 
@@ -212,7 +219,7 @@ static bool improve(Fitter *fitter, double *reach, double *criterion, double *ga
     }
 }
 
-static bool choose_penalties(Fitter *fitter, double *criterion, bool *settled) {
+static bool descend(Fitter *fitter, double *criterion, bool *settled) {
     double reach = longest_reach(fitter), gain = INFINITY;
     *settled = false;
     if (!find_criterion(fitter, criterion))
@@ -223,6 +230,50 @@ static bool choose_penalties(Fitter *fitter, double *criterion, bool *settled) {
             return false;
     *settled = isfinite(*criterion) && gain <= LEAST_GAIN;
     return true;
+}
+
+/* Descends from a rival, and goes back to `best` unless that ends lower, on the same df for the scale. */
+static bool try_rival(Fitter *fitter, Rival rival, double *best, double *criterion) {
+    size_t bytes = fitter->smooths->count * sizeof *best;
+    double df = fitter->reml.df, there;
+    double margin = rival.log_penalty > fitter->log_penalties[rival.smooth] ? TIE : SLACK;
+    bool settled;
+    memcpy(best, fitter->log_penalties, bytes);
+    fitter->log_penalties[rival.smooth] = rival.log_penalty;
+    if (!fit_at(fitter, fitter->log_penalties) || !descend(fitter, &there, &settled))
+        return false;
+    double at_same_df = there + (df - fitter->reml.df) * log(fitter->reml.deviance);
+    if (settled && fitter->irls->converged && at_same_df < *criterion - margin) {
+        *criterion = there;
+        return true;
+    }
+    fitter->reml.df = df;
+    return fit_at(fitter, best) && find_criterion(fitter, criterion);
+}
+
+/* Lets the smooths that are nearly straight become wholly so. */
+static bool straighten(Fitter *fitter, double *criterion, bool *settled) {
+    bool held_back = !*settled;
+    for (size_t s = 0; s < fitter->smooths->count; s++) {
+        held_back |= fitter->log_penalties[s] > fitter->highest[s] - 1;
+        fitter->highest[s] += TO_STRAIGHT;
+    }
+    return !held_back || descend(fitter, criterion, settled);
+}
+
+/* Rivals are sought before any smooth is straight, as nothing can be seen from under so large a ridge. */
+static bool choose_penalties(Fitter *fitter, double *criterion, bool *settled) {
+    size_t count = fitter->smooths->count;
+    g_autofree Rival *rivals = g_new(Rival, count);
+    g_autofree double *best = g_new(double, count);
+    if (!descend(fitter, criterion, settled))
+        return false;
+    size_t tries = *settled ? MIN(count, MOST_RIVALS) : 0;
+    bool ok = (!tries || rivals_find(fitter->ctx, &fitter->reml, fitter->lowest, fitter->highest, rivals)) &&
+              straighten(fitter, criterion, settled);
+    for (size_t i = 0; ok && *settled && i < tries && rivals[i].excess < RIVAL_HOPE; i++)
+        ok = try_rival(fitter, rivals[i], best, criterion);
+    return ok;
 }
 
 static bool add_saturated(const Fitter *fitter, double *criterion) {
@@ -258,7 +309,7 @@ static bool choose_theta_too(Fitter *fitter, bool *settled) {
     double largest = 1e4 * MAX(response_mean(&model->response, model->frame->count), 1);
     *theta = fmin(*theta, largest / 100);
     for (int round = 0; round < MOST_ROUNDS / 4; round++) {
-        if (!run(fitter) || !choose_penalties(fitter, &criterion, settled))
+        if (!run(fitter) || !(round ? descend : choose_penalties)(fitter, &criterion, settled))
             return false;
         if (!*settled || isinf(*theta) || fabs(step) < 2e-4)
             return true;

@@ -56,7 +56,7 @@ static double criterion_at(Search *search, const double *log_penalties) {
     for (size_t s = 0; s < search->count; s++)
         criterion -= (double)reml->smooths->each[s].splines->bends * log_penalties[s];
     search->deviance = reml->deviance + rise;
-    return criterion + (reml->df > 0 ? reml->df * log1p(rise / reml->deviance) : rise);
+    return criterion + reml_cost_of_rise(reml, rise);
 }
 
 /* `per_deviance` is the criterion's slope against the deviance. */

@@ -15,6 +15,11 @@ typedef struct {
     double df;       /* for estimating the scale; 0 if that is fixed */
 } Reml;
 
+/* What the criterion gains as the penalised deviance rises. */
+static inline double reml_cost_of_rise(const Reml *reml, double rise) {
+    return reml->df > 0 ? reml->df * log1p(rise / reml->deviance) : rise;
+}
+
 /* The ridge on each bend. */
 void reml_ridges(const Smooths *smooths, const double *log_penalties, double *ridges);
 
