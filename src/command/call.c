@@ -66,13 +66,17 @@ const Result *call_result_that(const Call *call, size_t argument, bool (*suits)(
     }
     const Node *node = node_bare(call->arguments[argument]);
     const Result *result = reference_result(&call->scope, node);
+    if (result && !is_wanted(result, suits, kind) && result_find_table(result, "by"))
+        return refuse_null_at(
+            call->ctx, node->span,
+            "`%s` needs a %s, but `%s` is a stack of results by group; run `%s` on one group "
+            "with `if`",
+            command, kind->noun, node_word(node), result->command);
     if (result && !is_wanted(result, suits, kind))
         return refuse_null_at(call->ctx, node->span, "`%s` needs a %s, but `%s` is %s; %s", command,
                               kind->noun, node_word(node),
                               result->data ? "a table"
-                              : result_find_table(result, "by")
-                                  ? "a stack of results by group"
-                                  : arena_printf(call->arena, "a result of `%s`", result->command),
+                                           : arena_printf(call->arena, "a result of `%s`", result->command),
                               kind->way_out);
     if (name)
         *name = node_word(node);
