@@ -24,7 +24,7 @@ AC_CHECK_LIB([readstat], [readstat_parser_init], [CORE_LIBS="$CORE_LIBS -lreadst
   [AC_MSG_ERROR([ReadStat is needed])])
 AC_CHECK_HEADER([suitesparse/cholmod.h], [], [AC_MSG_ERROR([CHOLMOD, from SuiteSparse, is needed])])
 dnl Shared, CHOLMOD loads eight more libraries and slows every start by a tenth; so it is static where it can be.
-cholmod_needs="-l:libamd.a -l:libcamd.a -l:libcolamd.a -l:libccolamd.a -l:libsuitesparseconfig.a -l:libmetis.so.5"
+cholmod_needs="-l:libamd.a -l:libcamd.a -l:libcolamd.a -l:libccolamd.a -l:libsuitesparseconfig.a -l:libmetis.so.5 -l:libgomp.so.1"
 AC_CHECK_LIB([:libcholmod.a], [cholmod_l_factorize], [CORE_LIBS="-l:libcholmod.a $cholmod_needs $CORE_LIBS"],
   [AC_CHECK_LIB([cholmod], [cholmod_l_factorize], [CORE_LIBS="$CORE_LIBS -lcholmod"],
      [AC_MSG_ERROR([CHOLMOD, from SuiteSparse, is needed])])],

@@ -61,6 +61,7 @@ def time_script(program: str, folder: str, setup: str, timed: str, *options: str
         run.stdin.close()
         read_until(run.stdout, b"the end of the run" if "--report" in options else b"TIMING ENDS")
         ended = time.perf_counter()
+        run.stdout.read()
     return 1000 * (ended - started) if run.returncode == 0 else math.nan
 
 
