@@ -203,13 +203,28 @@ bool table_set(Context *ctx, Table *table, const char *name, Column *column) {
     return true;
 }
 
+static char *numbered(const char *name, size_t copy) {
+    return g_strdup_printf("%s_%zu", name, copy);
+}
+
+static bool has_copy(const Table *table, const char *name, size_t copy) {
+    g_autofree char *sought = numbered(name, copy);
+    return table_find(table, sought) != NO_COLUMN;
+}
+
+/* The next number is found by doubling and halving, as thousands of columns may want one name. */
 bool table_add(Context *ctx, Table *table, const char *name, Column *column) {
-    g_autofree char *numbered = NULL;
-    for (size_t copy = 2; table_find(table, numbered ? numbered : name) != NO_COLUMN; copy++) {
-        g_free(numbered);
-        numbered = g_strdup_printf("%s_%zu", name, copy);
+    if (table_find(table, name) == NO_COLUMN)
+        return table_set(ctx, table, name, column);
+    size_t taken = 1, vacant = 2;
+    for (; has_copy(table, name, vacant); vacant *= 2)
+        taken = vacant;
+    while (vacant - taken > 1) {
+        size_t middle = (taken + vacant) / 2;
+        *(has_copy(table, name, middle) ? &taken : &vacant) = middle;
     }
-    return table_set(ctx, table, numbered ? numbered : name, column);
+    g_autofree char *unique = numbered(name, vacant);
+    return table_set(ctx, table, unique, column);
 }
 
 double *table_add_numbers(Context *ctx, Table *table, const char *name) {
