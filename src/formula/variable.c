@@ -11,6 +11,12 @@ static bool add_part(const Scope *scope, Arena *arena, const Node *node, Variabl
     return frozen;
 }
 
+static bool add_labelled_part(const Scope *scope, Arena *arena, const Node *node, Variable *variable) {
+    size_t count = variable->part_count;
+    *arena_push(arena, variable->labels, count) = node_text(arena, node);
+    return add_part(scope, arena, node, variable);
+}
+
 static bool add_bound_columns(const Scope *scope, Arena *arena, const Node *call, Variable *variable) {
     for (size_t i = 0, end; i < call->count; i = end) {
         Choice choice = {0};
@@ -22,18 +28,14 @@ static bool add_bound_columns(const Scope *scope, Arena *arena, const Node *call
                 end++;
             if (!choice_resolve(scope, call->children + i, end - i, ANY_TYPE, "cbind", &choice))
                 return false;
-        } else if (!add_part(scope, arena, node, variable)) {
+        } else if (!add_labelled_part(scope, arena, node, variable)) {
             return false;
         }
         for (size_t k = 0; k < choice.count; k++)
-            if (!add_part(scope, arena,
-                          node_column(scope->arena, node->span, table_name(scope->table, choice.at[k])),
+            if (!add_labelled_part(scope, arena, node_column(scope->arena, node->span, table_name(scope->table, choice.at[k])),
                           variable))
                 return false;
     }
-    variable->labels = arena_make(arena, const char *, variable->part_count);
-    for (size_t i = 0; i < variable->part_count; i++)
-        variable->labels[i] = node_text(arena, variable->parts[i]);
     return variable->part_count > 0 ||
            refuse_at(scope->ctx, call->span, "`cbind` is empty; name its columns, as in cbind(yes, no)");
 }

@@ -77,6 +77,30 @@ Column *column_of_texts(Context *ctx, const char *const *texts, size_t length) {
     return g_steal_pointer(&column);
 }
 
+Column *column_of_values(Context *ctx, const Value *values, size_t count, ColumnType if_empty) {
+    const Value *typed = NULL;
+    ColumnType type = if_empty;
+    for (size_t i = 0; i < count; i++)
+        if (!value_missing(values[i])) {
+            type = !typed || values[i].type == type ? values[i].type : TYPE_FACTOR;
+            typed = &values[i];
+        }
+    g_autoptr(Column) column = column_new(ctx, type, count);
+    for (size_t i = 0; column && i < count; i++)
+        if (!column_set(ctx, column, i, values[i]))
+            return NULL;
+    return g_steal_pointer(&column);
+}
+
+Column *column_lengthened(Context *ctx, const Column *column, size_t length) {
+    Column *longer = column_new_like(ctx, column, length);
+    if (longer && column->type == TYPE_FACTOR)
+        memcpy(longer->codes, column->codes, column->length * sizeof *column->codes);
+    else if (longer)
+        memcpy(longer->numbers, column->numbers, column->length * sizeof *column->numbers);
+    return longer;
+}
+
 Column *column_filled(Context *ctx, Value value, size_t length) {
     g_autoptr(Column) column = column_new(ctx, value.type, length);
     if (!column || (value.text && levels_add(ctx, column->levels, value.text) == NO_LEVEL))

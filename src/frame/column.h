@@ -60,6 +60,10 @@ Column *column_new_like(Context *ctx, const Column *like, size_t length);
 Column *column_of_numbers(Context *ctx, const double *numbers, size_t length);
 /* Levels are in the order first seen; NULL is missing. */
 Column *column_of_texts(Context *ctx, const char *const *texts, size_t length);
+/* Of numbers or of dates if all that are present are, and otherwise of their labels. */
+Column *column_of_values(Context *ctx, const Value *values, size_t count, ColumnType if_empty);
+/* For the maker: a copy with further cells to be filled in. */
+Column *column_lengthened(Context *ctx, const Column *column, size_t length);
 Column *column_filled(Context *ctx, Value value, size_t length);
 /* A new column on the same cells, whose type, levels or coding the caller may then set. */
 Column *column_view(Context *ctx, const Column *column);

@@ -137,33 +137,40 @@ static bool is_expression(const Scope *scope, const Node *node) {
 }
 
 static bool add_chosen(const Scope *scope, const Node *const *nodes, size_t count, unsigned suits,
-                       const char *user, Table *table) {
+                       const char *user, ChosenNodes *chosen) {
     Choice choice;
     if (!choice_resolve(scope, nodes, count, suits, user, &choice))
         return false;
     for (size_t i = 0; i < choice.count; i++)
-        if (!table_set(scope->ctx, table, table_name(scope->table, choice.at[i]),
-                       column_ref(scope_column(scope, choice.at[i]))))
+        *arena_push(scope->arena, chosen->at, chosen->count) =
+            node_column(scope->arena, count ? nodes[0]->span : NO_SPAN, table_name(scope->table, choice.at[i]));
+    return true;
+}
+
+bool choice_spell_out(const Scope *scope, const Node *const *nodes, size_t count, unsigned suits,
+                      const char *user, ChosenNodes *chosen) {
+    *chosen = (ChosenNodes){0};
+    if (count == 0)
+        return add_chosen(scope, NULL, 0, suits, user, chosen);
+    for (size_t start = 0, end; start < count; start = end) {
+        for (end = start; end < count && !is_expression(scope, nodes[end]);)
+            end++;
+        if (end == start)
+            *arena_push(scope->arena, chosen->at, chosen->count) = nodes[end++];
+        else if (!add_chosen(scope, nodes + start, end - start, suits, user, chosen))
             return false;
+    }
     return true;
 }
 
 Table *choice_table(const Scope *scope, const Node *const *nodes, size_t count, unsigned suits,
                     const char *user) {
-    if (!scope_require_table(scope, NO_SPAN))
+    ChosenNodes chosen;
+    if (!scope_require_table(scope, NO_SPAN) || !choice_spell_out(scope, nodes, count, suits, user, &chosen))
         return NULL;
     Table *table = table_keep(scope->arena, table_on_rows(scope->ctx, scope->table, scope->rows));
-    if (!table || (count == 0 && !add_chosen(scope, NULL, 0, suits, user, table)))
-        return NULL;
-    for (size_t start = 0, end; start < count; start = end) {
-        for (end = start; end < count && !is_expression(scope, nodes[end]);)
-            end++;
-        if (end > start) {
-            if (!add_chosen(scope, nodes + start, end - start, suits, user, table))
-                return NULL;
-            continue;
-        }
-        const Node *node = nodes[end++];
+    for (size_t i = 0; table && i < chosen.count; i++) {
+        const Node *node = chosen.at[i];
         const char *name = node_text(scope->arena, node_bare(node));
         const Column *column = eval_column(scope, node);
         if (!column || !check_type(scope, node->span, name, column, suits, user) ||

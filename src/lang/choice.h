@@ -25,5 +25,15 @@ bool choice_resolve(const Scope *scope, const Node *const *nodes, size_t count, 
 Table *choice_table(const Scope *scope, const Node *const *nodes, size_t count, unsigned suits,
                     const char *user);
 
+
+typedef struct {
+    const Node **at;
+    size_t count;
+} ChosenNodes;
+
+/* What choice_table would evaluate: the name of each chosen column, and each expression as it is. */
+bool choice_spell_out(const Scope *scope, const Node *const *nodes, size_t count, unsigned suits,
+                      const char *user, ChosenNodes *chosen);
+
 /* Whether the node is a range, a pattern or an exclusion, and so may stand for several columns. */
 bool choice_is_plural(const Node *node);

@@ -2,6 +2,7 @@
 
 #include "lang/function.h"
 #include "lang/reference.h"
+#include "lang/choice.h"
 
 static const Column *column_named(const Scope *scope, const char *name) {
     return scope->table ? table_column(scope->table, name) : NULL;
@@ -233,8 +234,6 @@ Column *eval_list(const Scope *scope, const Node *node) {
     size_t count;
     const Node *const *items = list_items(&node, &count);
     Value *values = arena_make(scope->arena, Value, count);
-    const Value *typed = NULL;
-    bool one_type = true;
     for (size_t i = 0; i < count; i++) {
         bool constant = items[i]->kind == NODE_NAME &&
                         (text_equal(items[i]->name, "Inf") || text_equal(items[i]->name, "pi"));
@@ -242,20 +241,8 @@ Column *eval_list(const Scope *scope, const Node *node) {
             values[i] = value_text(items[i]->name);
         else if (!eval_value(scope, items[i], &values[i]))
             return NULL;
-        if (!value_missing(values[i])) {
-            one_type &= !typed || typed->type == values[i].type;
-            typed = &values[i];
-        }
     }
-    Column *list = column_keep(scope->arena, column_new(scope->ctx,
-                                                        !typed     ? TYPE_NUMBER
-                                                        : one_type ? typed->type
-                                                                   : TYPE_FACTOR,
-                                                        count));
-    for (size_t i = 0; list && i < count; i++)
-        if (!column_set(scope->ctx, list, i, values[i]))
-            return NULL;
-    return list;
+    return column_keep(scope->arena, column_of_values(scope->ctx, values, count, TYPE_NUMBER));
 }
 
 Column *eval_number_list(const Scope *scope, const Node *node, const char *user) {
@@ -278,6 +265,20 @@ static bool freezes_to_value(const Scope *scope, const Node *node) {
     return node->kind == NODE_CELL || (node->kind == NODE_MEMBER && !reference_is_column(scope, node));
 }
 
+/* In another table, `sp*` or `a:e` could stand for other columns. */
+static const Node *with_columns_named(const Scope *scope, const Node *call) {
+    const Function *function = function_find(call->name);
+    ChosenNodes chosen = {0};
+    if (function && function->chooses &&
+        !choice_spell_out(scope, call->children, call->count, function->chooses, call->name, &chosen))
+        return NULL;
+    if (chosen.count == 0)
+        return call;
+    Node *named = node_new(scope->arena, NODE_CALL, call->span, chosen.at, chosen.count);
+    named->name = call->name;
+    return named;
+}
+
 const Node *eval_freeze(const Scope *scope, Arena *arena, const Node *node) {
     if (freezes_to_value(scope, node)) {
         Value value;
@@ -285,6 +286,8 @@ const Node *eval_freeze(const Scope *scope, Arena *arena, const Node *node) {
     }
     if (node->kind == NODE_MEMBER)
         return node_copy(arena, node);
+    if (node->kind == NODE_CALL && !(node = with_columns_named(scope, node)))
+        return NULL;
     Node *frozen = node_rebuild(arena, node, NULL);
     frozen->quoted = true;
     for (size_t i = 0; i < node->count; i++) {

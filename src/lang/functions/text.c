@@ -167,22 +167,6 @@ static const Levels *read_changes(const FunctionCall *call, Value *news) {
     return olds;
 }
 
-/* The result is text unless all its values are numbers, or all dates. */
-static Column *column_of_values(Context *ctx, const Value *values, size_t count, ColumnType if_empty) {
-    const Value *typed = NULL;
-    ColumnType type = if_empty;
-    for (size_t i = 0; i < count; i++)
-        if (!value_missing(values[i])) {
-            type = !typed || values[i].type == type ? values[i].type : TYPE_FACTOR;
-            typed = &values[i];
-        }
-    g_autoptr(Column) column = column_new(ctx, type, count);
-    for (size_t i = 0; column && i < count; i++)
-        if (!column_set(ctx, column, i, values[i]))
-            return NULL;
-    return g_steal_pointer(&column);
-}
-
 /* Numbers match by value; `x` holds the distinct ones, rising. */
 static bool change_numbers(const FunctionCall *call, const Column *x, const Levels *olds, const Value *news,
                            Value *values) {
