@@ -20,9 +20,3 @@ typedef struct {
 /* With `sum_to_zero`, every factor is coded so, whatever its own coding. Distance terms get no columns here.
  * It borrows from the frame. */
 Design *design_new(Context *ctx, Arena *arena, const ModelFrame *frame, bool sum_to_zero);
-
-/* Marks the columns of one term in an array over all the columns. */
-static inline void design_mark_term(const Design *design, size_t term, bool *marks, bool value) {
-    for (size_t j = design->term_starts[term]; j < design->term_starts[term + 1]; j++)
-        marks[j] = value;
-}

@@ -32,8 +32,9 @@ static bool add_bound_columns(const Scope *scope, Arena *arena, const Node *call
             return false;
         }
         for (size_t k = 0; k < choice.count; k++)
-            if (!add_labelled_part(scope, arena, node_column(scope->arena, node->span, table_name(scope->table, choice.at[k])),
-                          variable))
+            if (!add_labelled_part(
+                    scope, arena,
+                    node_column(scope->arena, node->span, table_name(scope->table, choice.at[k])), variable))
                 return false;
     }
     return variable->part_count > 0 ||

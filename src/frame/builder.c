@@ -41,13 +41,9 @@ static bool grow(Builder *builder) {
     builder->room *= 4;
     for (size_t i = 0; i < table->count; i++) {
         Column *old = table->columns[i];
-        Column *larger = column_new_like(builder->ctx, old, builder->room);
+        Column *larger = column_lengthened(builder->ctx, old, builder->room);
         if (!larger)
             return false;
-        if (old->type == TYPE_FACTOR)
-            memcpy(larger->codes, old->codes, table->rows * sizeof *old->codes);
-        else
-            memcpy(larger->numbers, old->numbers, table->rows * sizeof *old->numbers);
         column_unref(old);
         table->columns[i] = larger;
     }

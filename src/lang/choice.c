@@ -142,8 +142,8 @@ static bool add_chosen(const Scope *scope, const Node *const *nodes, size_t coun
     if (!choice_resolve(scope, nodes, count, suits, user, &choice))
         return false;
     for (size_t i = 0; i < choice.count; i++)
-        *arena_push(scope->arena, chosen->at, chosen->count) =
-            node_column(scope->arena, count ? nodes[0]->span : NO_SPAN, table_name(scope->table, choice.at[i]));
+        *arena_push(scope->arena, chosen->at, chosen->count) = node_column(
+            scope->arena, count ? nodes[0]->span : NO_SPAN, table_name(scope->table, choice.at[i]));
     return true;
 }
 

@@ -25,7 +25,6 @@ bool choice_resolve(const Scope *scope, const Node *const *nodes, size_t count, 
 Table *choice_table(const Scope *scope, const Node *const *nodes, size_t count, unsigned suits,
                     const char *user);
 
-
 typedef struct {
     const Node **at;
     size_t count;

@@ -1,8 +1,8 @@
 #include "lang/eval.h"
 
+#include "lang/choice.h"
 #include "lang/function.h"
 #include "lang/reference.h"
-#include "lang/choice.h"
 
 static const Column *column_named(const Scope *scope, const char *name) {
     return scope->table ? table_column(scope->table, name) : NULL;

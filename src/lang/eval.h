@@ -35,7 +35,8 @@ static inline const Node *const *list_items(const Node *const *node, size_t *cou
 }
 
 /* A copy in `arena` that means the same later, and on other rows: scalars, parts of results and summaries
- * such as mean(x) become their present values, a choice of columns becomes their names, and every other name a column. */
+ * such as mean(x) become their present values, a choice of columns becomes their names, and every other name
+ * a column. */
 const Node *eval_freeze(const Scope *scope, Arena *arena, const Node *node);
 
 /* For functions and operators. */

@@ -22,8 +22,8 @@ struct Function {
     size_t required;
     bool variadic; /* takes any number of arguments, `required` or more, before its named parameters */
     bool one_for_all_rows; /* a summary: a formula keeps its value from the fit */
-    const void *detail;
     unsigned chooses; /* if its arguments choose columns, the types that suit: see choice.h */
+    const void *detail;
 };
 
 /* All the functions in turn; NULL past the last. */

@@ -42,16 +42,8 @@ double normal_quantile(double p) {
     return p >= 0 && p <= 1 ? qnorm(p, 0, 1, true, false) : NAN;
 }
 
-double chisq_quantile(double p, double df) {
-    return p >= 0 && p <= 1 && df > 0 ? qchisq(p, df, true, false) : NAN;
-}
-
 double t_quantile(double p, double df) {
     return distribution_quantile((Distribution){DISTRIBUTION_T, df}, p, false);
-}
-
-double f_quantile(double p, double df1, double df2) {
-    return distribution_quantile((Distribution){DISTRIBUTION_F, df1, df2}, p, false);
 }
 
 double tukey_upper(double range, double means, double df) {

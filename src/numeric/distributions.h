@@ -17,9 +17,7 @@ double t_critical(double level, double df);
 
 double normal_density(double z);
 double normal_quantile(double p);
-double chisq_quantile(double p, double df);
 double t_quantile(double p, double df);
-double f_quantile(double p, double df1, double df2);
 
 /* The studentized range of that many means, and its quantile at `level`. They need df of 2 or more. */
 double tukey_upper(double range, double means, double df);

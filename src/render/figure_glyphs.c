@@ -91,7 +91,7 @@ static void draw_glyph(const Canvas *box, const Sheet *sheet, size_t row) {
                        (Ink){STYLE_FAINT, LAYER_GUIDE});
     }
     NumberText buffer;
-    const char *label = value_label(column_value(sheet->labels, row), &buffer);
+    const char *label = sheet_label(sheet, row, &buffer);
     int indent = sheet->groups ? 2 : 0,
         start = MAX(box->width + 1 - indent - canvas_measure(box, label), 0) / 2;
     if (sheet->groups)

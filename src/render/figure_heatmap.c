@@ -16,7 +16,7 @@ typedef struct {
 } Layout;
 
 static const char *label_of(const Canvas *window, const Sheet *sheet, size_t row) {
-    return arena_text(window->arena, value_label(column_value(sheet->labels, row), &(NumberText){0}));
+    return arena_text(window->arena, sheet_label(sheet, row, &(NumberText){0}));
 }
 
 static size_t rows_in(const Sheet *sheet) {

@@ -25,6 +25,10 @@ static inline Part sheet_whole(const Sheet *sheet) {
     return (Part){{0, sheet->kind == SHEET_PAIRS ? sheet->count : sheet->rows}, {0, sheet->count}};
 }
 
+static inline const char *sheet_label(const Sheet *sheet, size_t row, NumberText *buffer) {
+    return value_label(column_value(sheet->labels, row), buffer);
+}
+
 static inline int32_t sheet_group(const Sheet *sheet, size_t row) {
     return sheet->groups ? sheet->groups[row] : NO_GROUP;
 }

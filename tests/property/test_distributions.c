@@ -96,8 +96,10 @@ static void quantiles_match_r(void **state) {
     assert_close(tukey_critical(0.95, 4, 20), 3.9582935609641, 1e-10);
     assert_close(t_quantile(0.975, 9), 2.2621571627982, 1e-12);
     assert_close(t_quantile(0.2, 0.5), -2.5127179536659, 1e-11);
-    assert_close(f_quantile(0.95, 4, 17), 2.9647081100411, 1e-12);
-    assert_close(f_quantile(0.9, 0.1, 7), 1.7798401936639, 1e-11);
+    assert_close(distribution_quantile((Distribution){DISTRIBUTION_F, 4, 17}, 0.95, false), 2.9647081100411,
+                 1e-12);
+    assert_close(distribution_quantile((Distribution){DISTRIBUTION_F, 0.1, 7}, 0.9, false), 1.7798401936639,
+                 1e-11);
 }
 
 int main(void) {

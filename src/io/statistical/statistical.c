@@ -95,12 +95,8 @@ static bool double_room(Import *import) {
     import->room = 2 * import->room + 1;
     for (Variable *variable = import->variables; variable < import->variables + import->count; variable++) {
         g_autoptr(Column) old = variable->column;
-        if (!(variable->column = column_new_like(ctx, old, import->room)))
+        if (!(variable->column = column_lengthened(ctx, old, import->room)))
             return false;
-        if (old->type == TYPE_FACTOR)
-            memcpy(variable->column->codes, old->codes, old->length * sizeof *old->codes);
-        else
-            memcpy(variable->column->numbers, old->numbers, old->length * sizeof *old->numbers);
     }
     return true;
 }

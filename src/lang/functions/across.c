@@ -114,8 +114,8 @@ static bool require_abundances(const FunctionCall *call, const Table *table) {
 
 static Operand *bind_across(const FunctionCall *call) {
     const Across *across = call->function->detail;
-    const Table *table = choice_table(call->scope, call->node->children, call->node->count, call->function->chooses,
-                                      call->function->name);
+    const Table *table = choice_table(call->scope, call->node->children, call->node->count,
+                                      call->function->chooses, call->function->name);
     if (table && table->count == 0)
         return refuse_null(call->scope->ctx, "`%s` has no column to work on; choose some, as in %s(a:e)",
                            call->function->name, call->function->name);
@@ -126,11 +126,17 @@ static Operand *bind_across(const FunctionCall *call) {
 }
 
 const Function across_functions[] = {
-    {"rowsum", bind_across, .variadic = true, .detail = &(const Across){row_sums, 0.6}, .chooses = NUMBERS_ONLY},
-    {"rowmean", bind_across, .variadic = true, .detail = &(const Across){row_means, 0.6}, .chooses = NUMBERS_ONLY},
-    {"richness", bind_across, .variadic = true, .detail = &(const Across){richness, 0.6, true}, .chooses = NUMBERS_ONLY},
-    {"shannon", bind_across, .variadic = true, .detail = &(const Across){shannon, 6, true}, .chooses = NUMBERS_ONLY},
-    {"simpson", bind_across, .variadic = true, .detail = &(const Across){simpson, 1.5, true}, .chooses = NUMBERS_ONLY},
-    {"complete", bind_across, .variadic = true, .detail = &(const Across){complete, 0.8}, .chooses = ANY_TYPE},
+    {"rowsum", bind_across, .variadic = true, .detail = &(const Across){row_sums, 0.6},
+     .chooses = NUMBERS_ONLY},
+    {"rowmean", bind_across, .variadic = true, .detail = &(const Across){row_means, 0.6},
+     .chooses = NUMBERS_ONLY},
+    {"richness", bind_across, .variadic = true, .detail = &(const Across){richness, 0.6, true},
+     .chooses = NUMBERS_ONLY},
+    {"shannon", bind_across, .variadic = true, .detail = &(const Across){shannon, 6, true},
+     .chooses = NUMBERS_ONLY},
+    {"simpson", bind_across, .variadic = true, .detail = &(const Across){simpson, 1.5, true},
+     .chooses = NUMBERS_ONLY},
+    {"complete", bind_across, .variadic = true, .detail = &(const Across){complete, 0.8},
+     .chooses = ANY_TYPE},
     {0},
 };

@@ -52,10 +52,6 @@ static void print_pairs(cairo_t *cairo, const Sheet *sheet, Frame frame) {
                       down, across);
 }
 
-static const char *label_of(const Sheet *sheet, size_t row, NumberText *buffer) {
-    return value_label(column_value(sheet->labels, row), buffer);
-}
-
 /* From nearly white to the group's colour. Opaque tiles can overlap, and so leave no seams. */
 static void fill_tile(cairo_t *cairo, Frame tile, int32_t group, double share) {
     Colour full = group_colour(group, group_colour(0, INK));
@@ -75,8 +71,8 @@ static void print_heatmap(cairo_t *cairo, const Sheet *sheet, Frame frame) {
     double left = 0, top = 0;
     for (size_t band = 0; band < down; band++)
         left = fmax(left, pen_text_width(cairo,
-                                         label_of(sheet, sheet_band_start(sheet->part.down, down, band),
-                                                  &(NumberText){0}),
+                                         sheet_label(sheet, sheet_band_start(sheet->part.down, down, band),
+                                                     &(NumberText){0}),
                                          lettering));
     for (size_t band = 0; band < across; band++)
         top =
@@ -96,7 +92,7 @@ static void print_heatmap(cairo_t *cairo, const Sheet *sheet, Frame frame) {
     pen_text(cairo, "In each column, from least (pale) to most (dark); grey is missing.", frame.left,
              frame.top + frame.height - LINE / 2.0, (Lettering){LABEL_SIZE, 0, frame.width});
     for (size_t band = 0; band < down; band += (size_t)ceil(LABEL_SIZE / tile.height))
-        pen_text(cairo, label_of(sheet, sheet_band_start(sheet->part.down, down, band), &(NumberText){0}),
+        pen_text(cairo, sheet_label(sheet, sheet_band_start(sheet->part.down, down, band), &(NumberText){0}),
                  frame.left, tile.top + ((double)band + 0.5) * tile.height, lettering);
     lettering.upright = true;
     for (size_t band = 0; band < across; band += (size_t)ceil(LABEL_SIZE / tile.width))
@@ -141,7 +137,7 @@ static void print_glyphs(cairo_t *cairo, const Sheet *sheet, Frame frame) {
         draw_bare(cairo, (Frame){middle - size / 2, top, size, size}, (Extent){-1, 1}, (Extent){-1, 1},
                   (Marks[]){glyph.spokes, glyph.outline}, 2);
         pen_colour(cairo, INK, 1);
-        pen_text(cairo, label_of(sheet, row, &(NumberText){0}), middle, top + size + LABEL_SIZE / 2.0,
+        pen_text(cairo, sheet_label(sheet, row, &(NumberText){0}), middle, top + size + LABEL_SIZE / 2.0,
                  (Lettering){LABEL_SIZE - 1, 0.5, width - INSET});
     }
     flow_phrases(cairo, sheet, (Frame){frame.left, frame.top + room + INSET, frame.width, 0}, true);
