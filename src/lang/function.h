@@ -22,7 +22,7 @@ struct Function {
     size_t required;
     bool variadic; /* takes any number of arguments, `required` or more, before its named parameters */
     bool one_for_all_rows; /* a summary: a formula keeps its value from the fit */
-    unsigned chooses; /* if its arguments choose columns, the types that suit: see choice.h */
+    unsigned chooses;      /* if its arguments choose columns, the types that suit: see choice.h */
     const void *detail;
 };
 
