@@ -211,8 +211,10 @@ static bool adjust_pairs(Marginals *means, Estimate *pairs, size_t count, double
     }
     if (!widen_pairs(means, pairs, count, family.tests))
         return false;
+    enum { FEW_PAIRS = 15 }; /* which would not repay starting a thread */
     if (adjustment == PAIRS_TUKEY)
-        return parallel_for(means->ctx, count, 1e5 * (double)count, adjust_by_range, &family);
+        return parallel_for(means->ctx, count, count > FEW_PAIRS ? 1e5 * (double)count : 0, adjust_by_range,
+                            &family);
     return adjustment == PAIRS_UNADJUSTED ||
            adjust_p_values(means->ctx, adjustment == PAIRS_HOLM ? ADJUST_HOLM : ADJUST_BONFERRONI, p, count,
                            p);
