@@ -310,12 +310,22 @@ class Threads(unittest.TestCase):
         for other in others:
             self.assertEqual([a[:200] for a, b in zip(one, other, strict=True) if a != b], [])
 
-    def test_passes_over_many_rows(self):
-        """A pass is cut in pieces from 16,384 rows. A summary stands in for the longest tables."""
-        brief = {"diagnose m": "r = diagnose m, quiet; summary, data=r$cases", "list y x": "summary y x",
-                 "list gappy": "summary gappy", "anova m, type=3": "", "subsets m": ""}
-        self.expect_same_bytes(230, [[brief.get(statement, statement) for statement in group] for group in GROUPS
-                                     if not re.match(r"(d = )?dist|normality|.*exact", group[0])])
+    def test_fits_and_analyses(self):
+        """The cheapest passes start threads only on so many rows. A summary stands in for each row's own results."""
+        def brief(statement):
+            if scored := re.search(r"\b(pca|rda|cca|lda|ca|outliers) .*", statement):
+                table = {"ca": "rows", "outliers": "cases"}.get(scored[1], "scores")
+                return [f"p = {scored[0]}, quiet", f"summary, data=p${table}"]
+            return [statement] + ["summary y x gappy"] * bool(re.match("standardize|impute", statement))
+        threaded_on_fewer_rows = r"dist|biadd|multinom|ordinal|gee|gam .*(family|lo\()|firth"
+        self.expect_same_bytes(2000, [brief(group[0]) for group in GROUPS
+                                      if not re.search(f"{threaded_on_fewer_rows}|normality|exact", group[0])])
+
+    def test_commands_on_fits(self):
+        """A pass is cut in pieces from 16,384 rows."""
+        brief = {"diagnose m": "r = diagnose m, quiet; summary, data=r$cases", "anova m, type=3": "", "subsets m": ""}
+        self.expect_same_bytes(230, [[brief.get(statement, statement) for statement in group]
+                                     for group in GROUPS[:len(FITS)]])
 
     def test_distances(self):
         groups = [group for group in GROUPS if re.match("(d = )?dist", group[0])]
