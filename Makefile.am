@@ -81,4 +81,9 @@ QD_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/reference/check ./quadrat
 OUT_LOG_COMPILER = $(SHELL) $(srcdir)/tests/terminal/snapshot
 PY_LOG_COMPILER = $(PYTHON)
 
-EXTRA_DIST = bootstrap debian help scripts tests src/command/command_table.sh src/command/embed.sh
+EXTRA_DIST = bootstrap debian help scripts src/command/command_table.sh src/command/embed.sh
+# Named in EXTRA_DIST, tests/ would bring with it the build's folder of that name, with its objects and logs.
+dist-hook:
+	cp -Rfp $(srcdir)/tests $(distdir)/
+	chmod -R u+w $(distdir)/tests
+	find $(distdir)/tests -name __pycache__ -prune -exec rm -r {} +

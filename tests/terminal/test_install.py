@@ -28,6 +28,12 @@ class Installing(ShellTest):
         self.make("uninstall")
         self.assertEqual([path for path in self.folder.rglob("*") if path.is_file()], [])
 
+    def test_the_tarball_has_the_tests_and_nothing_that_they_built(self):
+        self.make('distdir distdir="$PWD/packed"')
+        packed, source = ({path.relative_to(top) for path in (top / "tests").rglob("*") if "__pycache__" not in path.parts}
+                          for top in (self.folder / "packed", SOURCE))
+        self.assertEqual(packed, source)
+
     def test_the_version_is_one_everywhere(self):
         version = self.run_quadrat("--version").stdout.split()[1]
         self.assertTrue((SOURCE / "debian/changelog").read_text().startswith(f"quadrat ({version})"))
