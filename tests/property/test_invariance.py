@@ -318,7 +318,7 @@ class Threads(unittest.TestCase):
                 return [f"p = {scored[0]}, quiet", f"summary, data=p${table}"]
             return [statement] + ["summary y x gappy"] * bool(re.match("standardize|impute", statement))
         threaded_on_fewer_rows = r"dist|biadd|multinom|ordinal|gee|gam .*(family|lo\()|firth"
-        self.expect_same_bytes(2000, [brief(group[0]) for group in GROUPS
+        self.expect_same_bytes(3000, [brief(group[0]) for group in GROUPS
                                       if not re.search(f"{threaded_on_fewer_rows}|normality|exact", group[0])])
 
     def test_commands_on_fits(self):
