@@ -104,9 +104,9 @@ class Panes(TerminalTest):
         self.leave()
 
     def test_wide_and_control_characters_keep_the_columns_aligned(self):
-        (self.home / "odd.csv").write_text("name,n\n東京,1\ncafe\u0301,2\n\033[31mred,3\n", encoding="utf-8")
+        (self.home / "odd.csv").write_text("name,n\n東京,1\nbarx\u0304,2\n\033[31mred,3\n", encoding="utf-8")
         self.start("odd.csv")
-        self.see("^1  東京        1$", "^2  cafe\u0301        2$", r"^3  \?\[31mred    3$")
+        self.see("^1  東京        1$", "^2  barx\u0304        2$", r"^3  \?\[31mred    3$")
         self.leave()
         self.start("odd.csv", variables="LANG=C")
         self.see(r"^1  \?\?\?\?        1$", r"^-\[Data\]-")
