@@ -221,7 +221,7 @@ static bool leads_its_product(const CodedTerm *term, size_t column) {
 /* Higher terms come first, so that a and b are read off the cells of a:b and need no slots of their own. */
 static SlotSource *assign_slots(Arena *arena, const CodedTerm *terms, size_t term_count, size_t *slot_count) {
     SlotSource *slots = NULL;
-    *slot_count = 0;
+    size_t count = 0;
     for (size_t t = term_count; t-- > 0;) {
         const CodedTerm *term = &terms[t];
         for (size_t column = 0; term->factors > 0 && column < term->width; column++) {
@@ -229,17 +229,17 @@ static SlotSource *assign_slots(Arena *arena, const CodedTerm *terms, size_t ter
                 continue;
             DenseColumn scale = multipliers_of(arena, term, column, false);
             size_t s = 0;
-            while (s < *slot_count && !can_serve(&slots[s], term, scale))
+            while (s < count && !can_serve(&slots[s], term, scale))
                 s++;
-            if (s == *slot_count &&
-                (term->cells <= MOST_DENSE_CELLS || term->cells > 8.0 * MOST_COEFFICIENTS))
+            if (s == count && (term->cells <= MOST_DENSE_CELLS || term->cells > 8.0 * MOST_COEFFICIENTS))
                 continue;
-            if (s == *slot_count)
-                *arena_push(arena, slots, *slot_count) = (SlotSource){.widest = term, .scale = scale};
+            if (s == count)
+                *arena_push(arena, slots, count) = (SlotSource){.widest = term, .scale = scale};
             *arena_push(arena, slots[s].members, slots[s].member_count) =
                 (Member){term, term->first + column};
         }
     }
+    *slot_count = count;
     return slots;
 }
 

@@ -192,13 +192,15 @@ static bool pool_covariance(Context *ctx, Result *const *fits, Pool *pool, Model
     }
     if (p > 0 && !decompose_singular(ctx, wide, p, width, values, root, right))
         return false;
-    for (size_t at = 0; at < p * p; at++)
-        root[at] *= units[at % p] * values[at / p];
-    for (size_t at = 0; at < p * m; at++)
-        between[at] = right[at % p * width + m * p + at / p];
+    for (size_t j = 0; j < p; j++) {
+        for (size_t k = 0; k < p; k++)
+            root[k * p + j] *= units[j] * values[k];
+        for (size_t k = 0; k < m; k++)
+            between[k * p + j] = right[j * width + m * p + k];
+    }
     double *to_first = between + p * m;
-    for (size_t at = 0; at < p * p; at++)
-        to_first[at] = right[at / p * width + at % p];
+    for (size_t j = 0; j < p; j++)
+        memcpy(to_first + j * p, right + j * width, p * sizeof *to_first);
     pool->to_first = to_first;
     pooled->coefficients = mean;
     pooled->root = pooled->unscaled_root = root;

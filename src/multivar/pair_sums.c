@@ -10,7 +10,7 @@
 typedef double Sums[TILE_ROWS][PANEL_ROWS];
 
 /* Runs a statement for each column and pair, on `x`, `y`, and the pair's place [a][b]. */
-#define EACH_TERM(tile, statement)                                                                           \
+#define SUM_OVER(tile, statement)                                                                            \
     for (size_t column = 0; column < (tile)->columns; column++) {                                            \
         _Pragma("GCC unroll 4") for (size_t a = 0; a < TILE_ROWS; a++) {                                     \
             double x = (tile)->left[column * PANEL_ROWS + a];                                                \
@@ -27,13 +27,13 @@ typedef double Sums[TILE_ROWS][PANEL_ROWS];
 
 VECTORISED void sum_gaps(PairTile *tile) {
     Sums sums = {0};
-    EACH_TERM(tile, sums[a][b] += fabs(x - y))
+    SUM_OVER(tile, sums[a][b] += fabs(x - y))
     memcpy(tile->values, sums, sizeof sums);
 }
 
 VECTORISED void sum_lessers(PairTile *tile) {
     Sums sums = {0};
-    EACH_TERM(tile, sums[a][b] += x < y ? x : y)
+    SUM_OVER(tile, sums[a][b] += x < y ? x : y)
     memcpy(tile->values, sums, sizeof sums);
 }
 
@@ -41,7 +41,7 @@ VECTORISED void sum_lessers(PairTile *tile) {
 VECTORISED static void find_units(const PairTile *tile, Sums units) {
     Sums widest;
     EACH_PAIR widest[a][b] = DBL_MIN;
-    EACH_TERM(tile, widest[a][b] = fabs(x - y) > widest[a][b] ? fabs(x - y) : widest[a][b])
+    SUM_OVER(tile, widest[a][b] = fabs(x - y) > widest[a][b] ? fabs(x - y) : widest[a][b])
     memcpy(units, widest, sizeof widest);
 }
 
@@ -55,7 +55,7 @@ VECTORISED void root_of_powers(PairTile *tile) {
     Sums sums = {0}, units;
     double power = tile->power;
     find_units(tile, units);
-    EACH_TERM(tile, sums[a][b] += power_of(fabs(x - y) / units[a][b], power))
+    SUM_OVER(tile, sums[a][b] += power_of(fabs(x - y) / units[a][b], power))
     EACH_PAIR tile->values[a][b] = units[a][b] * power_of(sums[a][b], 1 / power);
 }
 
@@ -65,7 +65,7 @@ static inline bool is_safe_square(double square) {
 
 VECTORISED void root_of_squares(PairTile *tile) {
     Sums sums = {0};
-    EACH_TERM(tile, sums[a][b] += (x - y) * (x - y))
+    SUM_OVER(tile, sums[a][b] += (x - y) * (x - y))
     long unsafe = 0;
     EACH_PAIR {
         tile->values[a][b] = sqrt(sums[a][b]);
@@ -75,7 +75,7 @@ VECTORISED void root_of_squares(PairTile *tile) {
         return;
     Sums scaled = {0}, units;
     find_units(tile, units);
-    EACH_TERM(tile, scaled[a][b] += (x - y) / units[a][b] * ((x - y) / units[a][b]))
+    SUM_OVER(tile, scaled[a][b] += (x - y) / units[a][b] * ((x - y) / units[a][b]))
     EACH_PAIR if (!is_safe_square(sums[a][b])) tile->values[a][b] = units[a][b] * sqrt(scaled[a][b]);
 }
 
@@ -86,12 +86,12 @@ static inline void count_term(double term, double *sum, double *count) {
 
 VECTORISED void mean_relative_gap(PairTile *tile) {
     Sums sums = {0}, counts = {0};
-    EACH_TERM(tile, count_term(fabs(x - y) / (x + y), &sums[a][b], &counts[a][b]))
+    SUM_OVER(tile, count_term(fabs(x - y) / (x + y), &sums[a][b], &counts[a][b]))
     EACH_PAIR tile->values[a][b] = sums[a][b] / counts[a][b];
 }
 
 VECTORISED void mean_capped_gap(PairTile *tile) {
     Sums sums = {0}, counts = {0};
-    EACH_TERM(tile, count_term(fabs(x - y) > 1 ? 1 : fabs(x - y), &sums[a][b], &counts[a][b]))
+    SUM_OVER(tile, count_term(fabs(x - y) > 1 ? 1 : fabs(x - y), &sums[a][b], &counts[a][b]))
     EACH_PAIR tile->values[a][b] = sums[a][b] / counts[a][b];
 }

@@ -60,9 +60,9 @@ static const MosaicFactor *keep_factors(Plot *plot, const Cuts *cuts, size_t spl
     MosaicFactor *factors = arena_make(plot->arena, MosaicFactor, cuts->count);
     for (size_t f = 0; f < cuts->count; f++) {
         const char *wished = f + 1 == cuts->count ? plot->x.label : f + 1 == split ? plot->y.label : NULL;
-        factors[f] =
-            (MosaicFactor){arena_text(plot->arena, wished ? wished : cuts->factors[f].name),
-                           arena_own(plot->arena, levels_ref(cuts->factors[f].levels), levels_unref)};
+        const Levels *levels = cuts->factors[f].levels;
+        factors[f] = (MosaicFactor){arena_text(plot->arena, wished ? wished : cuts->factors[f].name), levels};
+        arena_own(plot->arena, levels_ref(levels), levels_unref);
     }
     return factors;
 }

@@ -41,20 +41,21 @@ const TallMatrix *jacobian_new(Arena *arena, const Likelihood *likelihood, const
     *matrix = *design;
     matrix->load = load;
     matrix->source = jacobian;
-    matrix->slot_count = 0;
     Slot *slots = NULL;
+    size_t slot_count = 0;
     for (size_t s = 0; s < design->slot_count; s++)
-        *arena_push(arena, slots, matrix->slot_count) = design->slots[s];
+        *arena_push(arena, slots, slot_count) = design->slots[s];
     Coordinate *coordinates = NULL;
     size_t count = 0;
     for (const Points *points = estimate->terms; points < estimate->terms + likelihood->term_count; points++)
         for (size_t dim = 0; dim < points->dims; dim++)
             for (size_t set = 0; set < points->sets; matrix->columns += points_in_set(points, set++)) {
                 *arena_push(arena, coordinates, count) = (Coordinate){points, set, dim};
-                *arena_push(arena, slots, matrix->slot_count) =
+                *arena_push(arena, slots, slot_count) =
                     slot_from(arena, matrix->columns, points_in_set(points, set));
             }
     matrix->slots = slots;
+    matrix->slot_count = slot_count;
     jacobian->coordinates = coordinates;
     return matrix;
 }

@@ -75,9 +75,11 @@ Likelihood *likelihood_new(Context *ctx, Arena *arena, const ModelFrame *frame, 
         !(likelihood->design = design_new(ctx, arena, frame, settings.sum_to_zero)))
         return NULL;
     Points *terms = NULL;
+    size_t count = 0;
     for (size_t t = formula_ordinary_count(&frame->formula); t < frame->formula.term_count; t++)
-        *arena_push(arena, terms, likelihood->term_count) = points_of_term(frame, frame->formula.terms[t]);
+        *arena_push(arena, terms, count) = points_of_term(frame, frame->formula.terms[t]);
     likelihood->terms = terms;
+    likelihood->term_count = count;
     return likelihood;
 }
 
