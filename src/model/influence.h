@@ -11,5 +11,3 @@ Table *influence_cases(Context *ctx, const Model *model, Table **dfbetas);
 
 /* For a model that lacks leverage: row fitted residual pearson, and `scaled`, the last over the scale. */
 Table *residual_cases(Context *ctx, const Model *model);
-
-bool diagnose_report(Context *ctx, const Model *model, Result *result);

@@ -1,5 +1,5 @@
+#include "model/diagnose.h"
 #include "command/model/models.h"
-#include "model/influence.h"
 
 static bool run(Call *call) {
     const Model *model = call_model(call, 0);
