@@ -37,7 +37,7 @@ class TerminalTest(unittest.TestCase):
         self.home = Path(folder.name)
         self.runs = 0
         self.working = False
-        passed_on = ("PATH", "ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE")
+        passed_on = ("PATH", "ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE", "LLVM_PROFILE_FILE")
         self.environment = {name: os.environ[name] for name in passed_on if name in os.environ}
         self.environment.update(
             HOME=folder.name, XDG_STATE_HOME=f"{folder.name}/state", INPUTRC=f"{folder.name}/inputrc", LANG="C.UTF-8", PS1="$ "
