@@ -53,15 +53,22 @@ static void read_row(Arena *arena, Signposts *all, Signpost signpost, const char
     }
 }
 
-Signposts signposts_all(Arena *arena) {
-    Signposts all = {0};
+/* From the rows that mention a word, in any case. */
+static Signposts signposts_near(Arena *arena, const char *word) {
+    Signposts near = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(guides); i++) {
-        g_auto(GStrv) lines = g_strsplit(manual_page(guides[i].guide)->text, "\n", -1);
-        for (char **line = lines; line[0] && line[1]; line++)
-            if (g_str_has_prefix(line[0], "| ") && !g_str_has_prefix(line[1], "|-"))
-                read_row(arena, &all, guides[i], *line);
+        g_autofree char *page = g_strdup(manual_page(guides[i].guide)->text);
+        for (char *line = page, *end; (end = strchr(line, '\n')); line = end + 1) {
+            *end = '\0';
+            if (g_str_has_prefix(line, "| ") && strncmp(end + 1, "|-", 2) != 0 && strcasestr(line, word))
+                read_row(arena, &near, guides[i], line);
+        }
     }
-    return all;
+    return near;
+}
+
+Signposts signposts_all(Arena *arena) {
+    return signposts_near(arena, "");
 }
 
 /* "Fisher's exact test" is "fisherexact". */
@@ -109,7 +116,7 @@ static const Signpost *foreign_name(Arena *arena, const char *text) {
     bool called = is_called(text);
     if (command_find(all_commands, word) || text_equal(word, "if") || (called && function_find(word)))
         return NULL;
-    Signposts all = signposts_all(arena);
+    Signposts all = signposts_near(arena, word);
     const Signpost *best = NULL;
     size_t best_score = 0;
     for (size_t i = 0; i < all.count; i++) {

@@ -1,6 +1,6 @@
 #include "mutate.h"
 
-#include <stdbool.h>
+#include "command/session.h"
 
 static const char *const awkward_values[] = {"0",      "1",          "2",  "-1",  "0.5",   "1e300",
                                              "1e-300", "1e9",        "NA", "1/0", "row()", "(row()>3)",
@@ -25,6 +25,8 @@ static const char *const awkward_lines[] = {"filter row() < 1",
                                             "factor @",
                                             "explain",
                                             "plot",
+                                            "plot, file=\"a.svg\"",
+                                            "report \"a.md\"",
                                             "undo",
                                             "use @"};
 
@@ -84,6 +86,41 @@ static char *with_a_line_changed(GRand *random, const char *script, const char *
     return g_strjoinv("\n", lines);
 }
 
+static const Command *command_in(const char *line) {
+    g_auto(GStrv) words = g_strsplit_set(line, " ,", 4);
+    bool named = g_strv_length(words) > 2 && strcmp(words[1], "=") == 0;
+    return words[0] ? command_find(all_commands, words[named ? 2 : 0]) : NULL;
+}
+
+static char *value_for(GRand *random, const Option *option, const char *script) {
+    if (option->words) {
+        g_auto(GStrv) words = g_strsplit(option->words, "|", -1);
+        return g_strdup(*any_line(random, words));
+    }
+    if (option->type == OPTION_FLAG)
+        return g_strdup(option->fallback == 1 ? "false" : "true");
+    bool awkward = option->type == OPTION_NUMBER || option->type == OPTION_WHOLE || g_rand_boolean(random);
+    return filled_in(random, awkward ? ANY(random, awkward_values) : "@", script);
+}
+
+/* From the command's declaration, so no option is missed for want of an example. */
+static char *with_an_option_added(GRand *random, const char *script, const char *donor) {
+    g_auto(GStrv) lines = g_strsplit(*script ? script : "\n", "\n", -1);
+    char **line = any_line(random, lines);
+    const Command *command = command_in(*line);
+    int count = 0;
+    while (command && command_option_at(command, (size_t)count))
+        count++;
+    if (count == 0)
+        return with_a_word_changed(random, script, donor);
+    const Option *option = command_option_at(command, (size_t)g_rand_int_range(random, 0, count));
+    g_autofree char *value = value_for(random, option, script);
+    replace(line, g_strconcat(*line, strstr(*line, ", ") ? " " : ", ", option->name, "=", value, NULL));
+    return g_strjoinv("\n", lines);
+}
+
 char *mutate_script(GRand *random, const char *script, const char *donor) {
-    return (g_rand_boolean(random) ? with_a_word_changed : with_a_line_changed)(random, script, donor);
+    static char *(*const changes[])(GRand *, const char *, const char *) = {
+        with_a_word_changed, with_a_line_changed, with_an_option_added};
+    return ANY(random, changes)(random, script, donor);
 }

@@ -1,6 +1,8 @@
 #include "trials.h"
 
+#include "command/record.h"
 #include "command/session.h"
+#include "io/write_file.h"
 #include "render/json.h"
 #include "render/text.h"
 
@@ -57,10 +59,21 @@ static void cancel(int number, siginfo_t *signal, void *unused) {
     ((Monitor *)signal->si_value.sival_ptr)->cancelled = true;
 }
 
-/* Long work is cancelled, so whatever still hangs is a loop that a user could not stop. */
+static void write_reports(Session *session) {
+    Context ctx = session_context(session);
+    if (record_write_report(&ctx, session_record(session), (ReportFile){"a.html", OUTPUT_NOWHERE}))
+        record_write_report(&ctx, session_record(session), (ReportFile){"a.md", OUTPUT_NOWHERE});
+    error_clear(&ctx.error);
+}
+
+/* Long work is cancelled, so whatever still hangs is a loop that a user could not stop. Figures and reports
+ * are made, but no file is written. */
 static void run_briefly(const char *script, const char *folder) {
-    g_autoptr(Session) session = session_new(
-        (SessionOptions){.threads = 1, .memory_limit = MEMORY_LIMIT, .keep_going = true, .read_only = true});
+    g_autoptr(Session) session = session_new((SessionOptions){.threads = 1,
+                                                              .memory_limit = MEMORY_LIMIT,
+                                                              .keep_going = true,
+                                                              .read_only = true,
+                                                              .keeps_record = record_may_be_needed(script)});
     sigaction(SIGRTMIN, &(struct sigaction){.sa_sigaction = cancel, .sa_flags = SA_SIGINFO | SA_RESTART},
               NULL);
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN};
@@ -69,11 +82,14 @@ static void run_briefly(const char *script, const char *folder) {
     timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer);
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = PATIENCE_NS}, NULL);
     session_run(session, &(Source){.text = script, .folder = folder}, &(Sink){.finished = check_outcome});
+    if (session_record(session))
+        write_reports(session);
     timer_delete(timer);
 }
 
 static void try_statements(const char *bytes, size_t length) {
-    g_autofree char *script = g_utf8_make_valid(bytes, (gssize)length);
+    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)length);
+    g_autofree char *script = g_strconcat("set write=false\n", text, NULL);
     run_briefly(script, NULL);
 }
 
