@@ -45,6 +45,7 @@ Node *node_rebuild(Arena *arena, const Node *node, const Node *const *children) 
     copy->value.text = arena_text(arena, node->value.text);
     copy->quoted = node->quoted;
     copy->doubled = node->doubled;
+    copy->truth = node->truth;
     return copy;
 }
 
@@ -116,7 +117,10 @@ static void write_binary(Writer *out, const Node *node) {
 static void write_node(Writer *out, const Node *node) {
     switch (node->kind) {
     case NODE_VALUE:
-        write_value(out, node->value);
+        if (node->truth)
+            put(out, node->value.number ? "true" : "false");
+        else
+            write_value(out, node->value);
         break;
     case NODE_NAME:
     case NODE_DOT:

@@ -27,6 +27,7 @@ typedef struct Node {
     Value value;
     bool quoted;    /* in backticks: a column, and never a scalar or a constant */
     bool doubled;   /* written `||` or `&&`, which matters only in a random term */
+    bool truth;     /* a 1 or a 0 that was written `true` or `false` */
     bool templated; /* there is a {name} in it, or below it */
     size_t height;
     size_t count;

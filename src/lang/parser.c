@@ -108,6 +108,7 @@ const Node *parse_name(Parser *parser, const char *wanted) {
 static const Node *take_value(Parser *parser, Value value) {
     Node *node = node_value(parser->arena, parser->token.span, value);
     node->templated = value.text && has_placeholder(value.text);
+    node->truth = parser_at_word(parser, "true") || parser_at_word(parser, "false");
     parser_advance(parser);
     return node;
 }

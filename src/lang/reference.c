@@ -151,9 +151,10 @@ static bool index_of(const Scope *scope, const Node *cell, int which, double num
     return true;
 }
 
-/* A name from a loop over columns stands for its own text here. */
+/* A name that is no scalar stands for its own text here, as does one from a loop over columns. */
 static bool eval_key(const Scope *scope, const Node *node, Value *key) {
-    if (node->kind != NODE_NAME || !node->quoted)
+    const Binding *binding = node->kind == NODE_NAME ? names_find(scope->names, node->name) : NULL;
+    if (node->kind != NODE_NAME || (!node->quoted && binding && !binding->result))
         return eval_value(scope, node, key);
     *key = value_text(node->name);
     return true;

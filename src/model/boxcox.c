@@ -161,15 +161,17 @@ static bool start_profile(Context *ctx, Arena *arena, const Model *model, Profil
     return true;
 }
 
-static const char *response_under(Arena *arena, const char *name, size_t rung) {
+static const char *response_under(Arena *arena, const Node *response, size_t rung) {
     static const char *const forms[][2] = {{"I(1/", "^2)"}, {"I(1/", ")"}, {"I(1/sqrt(", "))"}, {"log(", ")"},
                                            {"sqrt(", ")"},  {"", ""},      {"I(", "^2)"}};
     const char *const *form = forms[rung - FIRST_USUAL];
-    return arena_printf(arena, "%s%s%s", form[0], name, form[1]);
+    bool loose = response->kind == NODE_BINARY || response->kind == NODE_UNARY;
+    bool bracketed = loose && (g_str_has_suffix(form[0], "/") || *form[1] == '^');
+    return arena_printf(arena, bracketed ? "%s(%s)%s" : "%s%s%s", form[0], node_text(arena, response), form[1]);
 }
 
 /* Of the usual powers within the interval, no change is the simplest, then the logarithm. */
-static void advise(const Profile *profile, const char *name, Result *result) {
+static void advise(const Profile *profile, const Node *response, Result *result) {
     double bound = profile->least + profile->reach * profile->reach;
     size_t choice = FIRST_USUAL;
     for (size_t rung = FIRST_USUAL; rung <= LAST_USUAL; rung++)
@@ -182,14 +184,14 @@ static void advise(const Profile *profile, const char *name, Result *result) {
                    profile->on_ladder[choice] <= bound
                        ? "The interval holds %s, which suggests the response %s."
                        : "The interval holds none of the usual powers. The best of them is %s, for %s.",
-                   NUMBER(ladder[choice]), response_under(result->arena, name, choice));
+                   NUMBER(ladder[choice]), response_under(result->arena, response, choice));
 }
 
-static Table *usual_powers(Context *ctx, Arena *arena, const Profile *profile, const char *name) {
+static Table *usual_powers(Context *ctx, Arena *arena, const Profile *profile, const Node *response) {
     g_autoptr(Builder) rows = builder_new(ctx, "response:text lambda statistic p");
     for (size_t rung = FIRST_USUAL; rung <= LAST_USUAL; rung++) {
         double rise = fmax(profile->on_ladder[rung] - profile->least, 0);
-        builder_text(rows, response_under(arena, name, rung));
+        builder_text(rows, response_under(arena, response, rung));
         builder_numbers(rows, ladder[rung], rise, chisq_upper(rise, 1));
     }
     return builder_finish(rows);
@@ -221,17 +223,15 @@ bool boxcox_report(Context *ctx, const Model *model, double level, Result *resul
     result_number(result, "lambda", best);
     result_number(result, "lower", interval_end(&profile, best, -1));
     result_number(result, "upper", interval_end(&profile, best, 1));
-    const char *name = node_text(arena, frame->response.parts[0]);
-    if (frame->response.parts[0]->kind == NODE_BINARY)
-        name = arena_printf(arena, "(%s)", name);
+    const Node *response = frame->response.parts[0];
     result_heading(result, "Box-Cox power: %s", frame->text);
     if (ctx->error.message ||
-        !result_show_table(result, "powers", usual_powers(ctx, arena, &profile, name),
+        !result_show_table(result, "powers", usual_powers(ctx, arena, &profile, response),
                            (TableStyle){"Each usual power, tested against the best", "statistic=G²"}))
         return false;
     result_show_values(result,
                        arena_printf(result->arena, "Lambda = {lambda}, %s%% interval {lower} to {upper}",
                                     NUMBER(100 * level)));
-    advise(&profile, name, result);
+    advise(&profile, response, result);
     return true;
 }
