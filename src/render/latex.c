@@ -65,6 +65,22 @@ static bool spell(GString *out, gunichar character, const char *at) {
     return true;
 }
 
+/* The mathematical signs are not of the fixed width. */
+static bool spell_fixed(GString *out, gunichar character, const char *at) {
+    if (character == ' ')
+        g_string_append_c(out, '~');
+    else if (character < 128 && g_ascii_ispunct(*at))
+        g_string_append_printf(out, "{\\char%u}", character);
+    else
+        return spell(out, character, at);
+    return true;
+}
+
+/* A line may break at its spaces. */
+static bool spell_code(GString *out, gunichar character, const char *at) {
+    return character != ' ' && spell_fixed(out, character, at);
+}
+
 static void put_text(GString *out, const char *before, const char *text, const char *after) {
     g_string_append(out, before);
     markup_escape(out, text, spell);
@@ -79,7 +95,12 @@ static void open_piece(GString *out, const char *title) {
 static void paragraph(GString *out, Role role, const char *text) {
     static const char *const openings[] = {"\\subsubsection*{", "\\noindent{", "\\noindent{\\small ",
                                            "\\noindent{\\textbf{Warning:} "};
-    put_text(out, openings[role], text, "}\n");
+    g_string_append(out, openings[role]);
+    if (role_may_quote_code(role))
+        markup_escape_with_code(out, text, spell, (CodeSpans){"\\texttt{", "}", spell_code});
+    else
+        markup_escape(out, text, spell);
+    g_string_append(out, "}\n");
 }
 
 /* With a true minus sign, and a power of ten for an exponent. */
@@ -142,17 +163,6 @@ static void table(GString *out, const Cells *cells, const char *caption) {
     }
     g_string_append_printf(out, "\\bottomrule\n\\end{%s}\n\\end{center}\n",
                            is_long ? "longtable" : "tabular");
-}
-
-/* The mathematical signs are not of the fixed width. */
-static bool spell_fixed(GString *out, gunichar character, const char *at) {
-    if (character == ' ')
-        g_string_append_c(out, '~');
-    else if (character < 128 && g_ascii_ispunct(*at))
-        g_string_append_printf(out, "{\\char%u}", character);
-    else
-        return spell(out, character, at);
-    return true;
 }
 
 /* Not `verbatim`, which the text itself could end. */

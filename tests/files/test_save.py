@@ -112,6 +112,15 @@ class Save(unittest.TestCase):
             wanted = Path(__file__).with_name(name).read_text()
             self.assertEqual(self.saved(script, name, ", data=t").read_text(), wanted)
 
+    def test_typeset_warnings_and_figures(self):
+        fit = "use cars\nlet s_2 = 2 * speed\nm = lm dist ~ speed + s_2"
+        self.assertIn(r"\textbf{Warning:} \texttt{s{\char95}2} cannot", self.saved(fit, "m.tex", ", data=m").read_text())
+        figure = r'use cars; p = plot dist ~ speed, title="\end{flushleft} %"'
+        latex = self.saved(figure, "p.tex", ", data=p").read_text()
+        self.assertIn(r"\mbox{{\char92}end{\char123}flushleft{\char125}~{\char37}}\par", latex)
+        self.assertTrue(latex.isascii() and latex.count(r"\end{flushleft}") == 1)
+        self.assertIn(r"$-\infty$", self.saved("new 1\nlet x = -1 / 0", "i.tex").read_text())
+
     def test_table_of_a_result(self):
         fit = "use cars\nm = lm dist ~ speed"
         text = self.saved(fit, "m.md", ", data=m$coefficients, digits=3").read_text()
