@@ -104,10 +104,11 @@ static void tell_t_test(Telling t) {
                 : d < 0.8 ? "medium"
                           : "large");
     explain_topic(out, "What to doubt");
-    double fewest = INFINITY;
+    double fewest = INFINITY; /* among the samples whose shape is not remarked on */
     for (size_t k = 0; k < tested->count; k++) {
-        fewest = fmin(fewest, explain_cell(t.groups, "n", first + k));
-        if (shape_is_marked(tested->shapes[k]))
+        if (!shape_is_marked(tested->shapes[k]))
+            fewest = fmin(fewest, explain_cell(t.groups, "n", first + k));
+        else
             explain_say(out,
                         "The values of %s are %s, so with only %s of them the p and the interval are rough. "
                         "Try `ranktest`.",
