@@ -155,8 +155,10 @@ static bool refuse_no_rows(const Scope *scope, ModelFrame *frame) {
         for (size_t i = 0; i < variable->width; i++)
             if (column_count_missing(variable->columns[i]) == scope_rows(scope))
                 return refuse_at(scope->ctx, variable->span,
-                                 "`%s` is missing in every row, so none is left to fit; leave it out",
-                                 variable->part_count > 1 ? variable->labels[i] : variable->name);
+                                 "`%s` is missing in every row%s, so none is left to fit; leave it out",
+                                 variable->part_count > 1 ? variable->labels[i] : variable->name,
+                                 node_is_call(variable->parts[0], "scale") ? ", as it is for a constant"
+                                                                           : "");
     }
     if (frame->unweighted)
         return refuse_at(scope->ctx, frame->weights.span,

@@ -167,7 +167,8 @@ static const char *response_under(Arena *arena, const Node *response, size_t run
     const char *const *form = forms[rung - FIRST_USUAL];
     bool loose = response->kind == NODE_BINARY || response->kind == NODE_UNARY;
     bool bracketed = loose && (g_str_has_suffix(form[0], "/") || *form[1] == '^');
-    return arena_printf(arena, bracketed ? "%s(%s)%s" : "%s%s%s", form[0], node_text(arena, response), form[1]);
+    return arena_printf(arena, bracketed ? "%s(%s)%s" : "%s%s%s", form[0], node_text(arena, response),
+                        form[1]);
 }
 
 /* Of the usual powers within the interval, no change is the simplest, then the logarithm. */

@@ -1,4 +1,5 @@
 """Figures written as SVG, PNG, PDF and text."""
+import math
 import os
 import re
 import struct
@@ -10,6 +11,14 @@ import zlib
 from pathlib import Path
 
 SVG = "{http://www.w3.org/2000/svg}"
+
+
+def width(shape):
+    return max(x for x, _ in shape) - min(x for x, _ in shape)
+
+
+def height(shape):
+    return max(y for _, y in shape) - min(y for _, y in shape)
 
 
 class FigureFiles(unittest.TestCase):
@@ -34,6 +43,59 @@ class FigureFiles(unittest.TestCase):
         self.assertAlmostEqual((x2 - x0) / (x1 - x0), 4, places=2)
         self.assertAlmostEqual((y2 - y0) / (y1 - y0), 4, places=2)
         self.assertTrue(x1 > x0 and y1 < y0)
+
+    def shapes(self, script, style):
+        """The corners of each shape whose style matches, in the order drawn."""
+        svg = xml.fromstring(self.written(script, "a.svg"))
+        paths = [path for path in svg.iter(SVG + "path") if re.search(style, str(path.attrib))]
+        numbers = [[float(number) for number in re.findall(r"-?[\d.]+", path.get("d"))] for path in paths]
+        return [list(zip(each[::2], each[1::2])) for each in numbers]
+
+    def assert_in_proportion(self, drawn, values):
+        self.assertEqual(len(drawn), len(values))
+        for size, value in zip(drawn, values):
+            self.assertAlmostEqual(size / sum(drawn), value / sum(values), places=3)
+
+    def test_tiles_have_their_counts_as_areas(self):
+        tiles = self.shapes("t = table [[10, 30, 20], [25, 5, 60]]; plot t", r"fill-opacity.{0,4}0\.(12|35|85)")
+        key = 5
+        self.assert_in_proportion([width(tile) * height(tile) for tile in tiles[key:]], [10, 30, 20, 25, 5, 60])
+
+    def test_bars_have_their_counts_as_lengths(self):
+        bars = self.shapes("use mtcars; plot bar cyl", r"fill-opacity.{0,4}0\.\d")
+        self.assert_in_proportion([width(bar) for bar in bars], [11, 7, 14])
+
+    def test_a_fitted_line_and_its_band(self):
+        script = "input\nx,y\n0,0\n1,2\n3,2\n4,4\nend\nlm y ~ x\nplot fit"
+        points = self.shapes(script, r"fill-opacity.{0,4}0\.8")
+        unit = (points[0][0][1] - points[3][0][1]) / 4
+        (band,) = self.shapes(script, r"fill-opacity.{0,4}0\.[12]")
+        (line,) = self.shapes(script, r"stroke-width.{0,4}1\.")
+        self.assertAlmostEqual(height(line) / unit, 3.2, places=2)
+        self.assertAlmostEqual(height(band) / unit, 3.2 + 2 * 3.102687, places=2)  # R's predict
+
+    def test_arrows_point_along_their_loadings(self):
+        script = "use iris; pca Sepal.Length:Petal.Width; plot biplot"
+        shafts = [arrow[:2] for arrow in self.shapes(script, r"fill.{0,4}none") if len(arrow) == 6]
+        loadings = [(0.521066, 0.377418), (-0.269347, 0.923296), (0.580413, 0.024492), (0.564857, 0.066942)]  # prcomp
+        self.assertEqual(len(shafts), 4)
+        drawn = sorted(math.atan2(y0 - y1, x1 - x0) for (x1, y1), (x0, y0) in shafts)
+        for angle, wanted in zip(drawn, sorted(math.atan2(y, x) for x, y in loadings)):
+            self.assertAlmostEqual(angle, wanted, places=3)
+
+    def test_a_heatmap_is_shaded_by_each_value_in_its_column(self):
+        svg = self.written("input\na,b\n0,30\n1,10\n4,15\nend\nplot heatmap", "a.svg").decode()
+        fills = [[float(part) for part in fill] for fill in re.findall(r"<path[^>]*fill[:=]\"?rgb\((.*?)%, ?(.*?)%, ?(.*?)%", svg)]
+        reds = [red for red, _, blue in fills if red != blue]
+        self.assert_in_proportion([max(reds) - red for red in reds], [0, 1, 0.25, 0, 1, 0.25])
+
+    def test_a_star_has_a_ray_for_each_column(self):
+        script = "input\na,b,c,d\n0,0,0,0\n1,1,1,1\n1,0,1,0\nend\nplot stars"
+        least, most, tall = self.shapes(script, r"stroke[:=].{0,4}rgb\(0%")
+        self.assertAlmostEqual(width(most), height(most), places=1)
+        self.assertGreater(width(most), 3 * width(least))
+        self.assertAlmostEqual(height(tall), height(most), places=1)
+        self.assertAlmostEqual(width(tall), width(least), places=1)
 
     def test_a_few_points_in_small_panels_can_be_seen(self):
         svg = xml.fromstring(self.written("use cement; plot pairs x1 x2 x3 x4 y", "a.svg"))

@@ -25,7 +25,8 @@ const char *steps_label(Explanation *out, Setting setting, size_t index) {
     const char *name = setting.predictor->name;
     bool wrapped = g_str_has_prefix(name, "I(");
     if (setting.predictor->is_condition)
-        return phrase(out, wrapped ? "%s = %s" : "(%s) = %s", name + wrapped, value.number ? "true" : "false");
+        return phrase(out, wrapped ? "%s = %s" : "(%s) = %s", name + wrapped,
+                      value.number ? "true" : "false");
     return phrase(out, "%s = %s", steps_name(out, setting.predictor), value_label(value, &(NumberText){0}));
 }
 
