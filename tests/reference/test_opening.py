@@ -2,6 +2,7 @@
 import gzip
 import json
 import os
+import struct
 import subprocess
 import tempfile
 import time
@@ -61,7 +62,8 @@ class Opening(unittest.TestCase):
             book.writestr("xl/_rels/book.xml.rels", links(("worksheet", "/xl/s.xml"), ("styles", "y.xml")))
             book.writestr("xl/y.xml", f'<s><numFmts>{codes}</numFmts><cellXfs>{styles}<xf quotePrefix="1"/></cellXfs></s>')
             book.writestr("xl/s.xml", "<worksheet>" + "".join(f"<row>{row}</row>" for row in rows) + "</worksheet>")
-        return self.run_script('use "made.xlsx", header=false; list')[1]["tables"]["data"]["rows"]
+        opened, listed = self.run_script('use "made.xlsx", header=false; list')
+        return opened["error"]["message"] if "error" in opened else listed["tables"]["data"]["rows"]
 
     def test_standard_input(self):
         for piped in b"x\n1\n2", gzip.compress(b"x\n1\n2\n"):
@@ -113,6 +115,44 @@ class Opening(unittest.TestCase):
         row = "".join(f'<c s="{style}"><v>59</v></c>' for style in range(len(formats)))
         self.assertEqual(self.workbook([row], formats=formats), [["1900-02-28"] * 2 + [59] * 4])
         self.assertEqual(self.workbook(['<c s="0"><v>0.75</v></c>'], 'date1904="1"', ["d/m/yy"]), [["1904-01-01"]])
+
+    def test_rarer_workbook_dates(self):
+        written_out = [f'<c t="d"><v>{day}</v></c>' for day in ("2024-03-09T13:05:00.000Z", "2024-03-11")]
+        self.assertEqual(self.workbook(written_out), [["2024-03-09"], ["2024-03-11"]])
+        serials = [f'<c s="0"><v>{serial}</v></c>' for serial in (60, 61)]
+        self.assertEqual(self.workbook(serials, formats=["yyyy-mm-dd"]), [["1900-02-29"], ["1900-03-01"]])
+        row = "".join(f'<c s="{style}"><v>59</v></c>' for style in range(3))
+        self.assertEqual(self.workbook([row], formats=[r"0\d", "0_d", "*d0"]), [[59] * 3])
+
+    def test_damaged_workbooks(self):
+        for rows, cause in ([], "empty"), (["<c><v>1</c>"], "not sound XML"), (["<a>" * 300 + "</a>" * 300], "too deeply"):
+            self.assertIn(cause, self.workbook(rows))
+
+    def test_an_spss_file_with_text_codes_and_no_count_of_rows(self):
+        def variable(name, width, *missing):
+            form = 0x010800 if width else 0x050802
+            texts = b"".join(each.ljust(8) for each in (name, *missing))
+            return struct.pack("<6i", 2, width, 0, len(missing), form, form) + texts
+
+        def labels(position, **texts):
+            pairs = b"".join(code.encode().ljust(8) + bytes([len(text)]) + text.encode().ljust(7) for code, text in texts.items())
+            return struct.pack("<2i", 3, len(texts)) + pairs + struct.pack("<3i", 4, 1, position)
+
+        header = b"$FL2".ljust(64) + struct.pack("<5id", 2, 3, 0, 0, -1, 100) + b"01 Jan 2400:00:00".ljust(84)
+        variables = variable(b"SEX", 8, b"x") + variable(b"SITE", 8) + variable(b"SCORE", 0)
+        meanings = labels(1, m="Male", f="Woman", x="Refused") + labels(2, n="North") + struct.pack("<2i", 999, 0)
+        rows = (b"m", b"n", 1.5), (b"f", b"s", -99), (b"x", b"n", 3)
+        cases = b"".join(sex.ljust(8) + site.ljust(8) + struct.pack("<d", score) for sex, site, score in rows)
+        _, listed, counted = self.opened("a.sav", header + variables + meanings + cases * 2, ", na=-99; list; table SEX")
+        self.assertEqual(listed["tables"]["data"]["rows"], [["Male", "n", 1.5], ["Woman", "s", None], [None, "n", 3]] * 2)
+        self.assertEqual([row[:2] for row in counted["tables"]["cells"]["rows"]], [["Woman", 2], ["Male", 2]])
+
+    def test_a_compressed_spss_file_with_no_count_of_rows(self):
+        self.run_script('use iris; save "counted.sav"')
+        content = bytearray((self.folder / "counted.sav").read_bytes())
+        self.assertEqual(struct.unpack_from("<3i", content, 72), (1, 0, 150))  # compression, weight, rows
+        struct.pack_into("<i", content, 80, -1)
+        self.assertEqual(self.opened("a.sav", content)[0]["values"]["rows"], 150)
 
     def test_workbook_texts(self):
         texts = ["<t> NA </t>", "<r><t>a_x000D_</t></r><r><t>_x005F_x0041_</t></r><rPh><t>no</t></rPh>"]

@@ -179,6 +179,9 @@ static bool parse(Import *import, const char *path, int descriptor) {
     readstat_set_variable_handler(parser, on_variable);
     readstat_set_value_label_handler(parser, on_label);
     readstat_set_value_handler(parser, on_value);
+    /* An SPSS file need not count its rows, and with no limit ReadStat would then read none. */
+    if (import->format == FORMAT_SPSS)
+        readstat_set_row_limit(parser, INT_MAX);
     if (import->reading->options.encoding)
         readstat_set_file_character_encoding(parser, import->reading->options.encoding);
     readstat_error_t fault = import->format == FORMAT_SPSS    ? readstat_parse_sav(parser, path, import)
