@@ -85,8 +85,8 @@ class FigureFiles(unittest.TestCase):
 
     def test_a_heatmap_is_shaded_by_each_value_in_its_column(self):
         svg = self.written("input\na,b\n0,30\n1,10\n4,15\nend\nplot heatmap", "a.svg").decode()
-        fills = [[float(part) for part in fill] for fill in re.findall(r"<path[^>]*fill[:=]\"?rgb\((.*?)%, ?(.*?)%, ?(.*?)%", svg)]
-        reds = [red for red, _, blue in fills if red != blue]
+        fills = re.findall(r'<path[^>]*fill[:=]"?rgb\((.*?)%, ?.*?%, ?(.*?)%', svg)
+        reds = [float(red) for red, blue in fills if red != blue]
         self.assert_in_proportion([max(reds) - red for red in reds], [0, 1, 0.25, 0, 1, 0.25])
 
     def test_a_star_has_a_ray_for_each_column(self):
