@@ -53,14 +53,23 @@ static void read_row(Arena *arena, Signposts *all, Signpost signpost, const char
     }
 }
 
-/* From the rows that mention a word, in any case. */
+/* As a whole word, in any case. Every row mentions the empty word, and any sign that it holds. */
+static bool mentions(const char *row, const char *word) {
+    size_t length = word_length(word);
+    for (const char *at = row; (at = strcasestr(at + 1, word));)
+        if (length == 0 || (!g_ascii_isalnum(at[-1]) && !g_ascii_isalnum(at[length])))
+            return true;
+    return false;
+}
+
+/* From the rows that mention a word. */
 static Signposts signposts_near(Arena *arena, const char *word) {
     Signposts near = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(guides); i++) {
         g_autofree char *page = g_strdup(manual_page(guides[i].guide)->text);
         for (char *line = page, *end; (end = strchr(line, '\n')); line = end + 1) {
             *end = '\0';
-            if (g_str_has_prefix(line, "| ") && strncmp(end + 1, "|-", 2) != 0 && strcasestr(line, word))
+            if (g_str_has_prefix(line, "| ") && strncmp(end + 1, "|-", 2) != 0 && mentions(line, word))
                 read_row(arena, &near, guides[i], line);
         }
     }
@@ -116,7 +125,7 @@ static const Signpost *foreign_name(Arena *arena, const char *text) {
     bool called = is_called(text);
     if (command_find(all_commands, word) || text_equal(word, "if") || (called && function_find(word)))
         return NULL;
-    Signposts all = signposts_near(arena, word);
+    Signposts all = signposts_near(arena, *word ? word : (char[]){*text, 0});
     const Signpost *best = NULL;
     size_t best_score = 0;
     for (size_t i = 0; i < all.count; i++) {

@@ -13,7 +13,9 @@
 #include <signal.h>
 #include <time.h>
 
-enum { MEMORY_LIMIT = 32 << 20, PATIENCE_NS = 50 * 1000 * 1000, LONGEST_CHECKED = 1 << 16 };
+enum { MEMORY_LIMIT = 32 << 20, LONGEST_CHECKED = 1 << 16 };
+/* In milliseconds. The few scripts that need more are simulations, whose later passes try nothing new. */
+enum { SCRIPT_PATIENCE = 12, FILE_PATIENCE = 50 };
 
 static void append(void *text, const char *bytes, size_t length) {
     g_string_append_len(text, bytes, (gssize)length);
@@ -68,7 +70,7 @@ static void write_reports(Session *session) {
 
 /* Long work is cancelled, so whatever still hangs is a loop that a user could not stop. Figures and reports
  * are made, but no file is written. */
-static void run_briefly(const char *script, const char *folder) {
+static void run_briefly(const char *script, const char *folder, long patience) {
     g_autoptr(Session) session = session_new((SessionOptions){.threads = 1,
                                                               .memory_limit = MEMORY_LIMIT,
                                                               .keep_going = true,
@@ -80,7 +82,7 @@ static void run_briefly(const char *script, const char *folder) {
     event.sigev_value.sival_ptr = session_monitor(session);
     timer_t timer;
     timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer);
-    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = PATIENCE_NS}, NULL);
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = patience * 1000 * 1000}, NULL);
     session_run(session, &(Source){.text = script, .folder = folder}, &(Sink){.finished = check_outcome});
     if (session_record(session))
         write_reports(session);
@@ -90,7 +92,7 @@ static void run_briefly(const char *script, const char *folder) {
 static void try_statements(const char *bytes, size_t length) {
     g_autofree char *text = g_utf8_make_valid(bytes, (gssize)length);
     g_autofree char *script = g_strconcat("set write=false\n", text, NULL);
-    run_briefly(script, NULL);
+    run_briefly(script, NULL, SCRIPT_PATIENCE);
 }
 
 static void write_plain(const char *path, const char *bytes, size_t length) {
@@ -133,7 +135,7 @@ static void try_file(const char *name, void (*write)(const char *, const char *,
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *script = g_strdup_printf("use '%s'; list", name);
     write(path, bytes, length);
-    run_briefly(script, folder);
+    run_briefly(script, folder, FILE_PATIENCE);
     g_remove(path);
     g_rmdir(folder);
 }
