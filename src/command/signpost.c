@@ -125,7 +125,7 @@ static const Signpost *foreign_name(Arena *arena, const char *text) {
     bool called = is_called(text);
     if (command_find(all_commands, word) || text_equal(word, "if") || (called && function_find(word)))
         return NULL;
-    Signposts all = signposts_near(arena, *word ? word : (char[]){*text, 0});
+    Signposts all = signposts_near(arena, *word ? word : arena_printf(arena, "%.1s", text));
     const Signpost *best = NULL;
     size_t best_score = 0;
     for (size_t i = 0; i < all.count; i++) {
