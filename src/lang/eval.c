@@ -228,6 +228,12 @@ static Column *eval_sequence(const Scope *scope, const Node *node) {
     return column_keep(scope->arena, list);
 }
 
+/* In a list, `Inf` and `pi` are the constants. */
+static bool is_listed_word(const Scope *scope, const Node *node) {
+    return is_bare_word(scope, node) && (!(text_equal(node->name, "Inf") || text_equal(node->name, "pi")) ||
+                                         column_named(scope, node->name));
+}
+
 Column *eval_list(const Scope *scope, const Node *node) {
     if (node_is_call(node, "seq"))
         return eval_sequence(scope, node);
@@ -235,9 +241,7 @@ Column *eval_list(const Scope *scope, const Node *node) {
     const Node *const *items = list_items(&node, &count);
     Value *values = arena_make(scope->arena, Value, count);
     for (size_t i = 0; i < count; i++) {
-        bool constant = items[i]->kind == NODE_NAME &&
-                        (text_equal(items[i]->name, "Inf") || text_equal(items[i]->name, "pi"));
-        if (is_bare_word(scope, items[i]) && (!constant || column_named(scope, items[i]->name)))
+        if (is_listed_word(scope, items[i]))
             values[i] = value_text(items[i]->name);
         else if (!eval_value(scope, items[i], &values[i]))
             return NULL;
@@ -279,6 +283,44 @@ static const Node *with_columns_named(const Scope *scope, const Node *call) {
     return named;
 }
 
+/* The argument for which a bare word stands for itself, or NULL. */
+static const Node *worded_argument(const Scope *scope, const Node *call) {
+    const Function *function = function_find(call->name);
+    const Node *arguments[MOST_PARAMETERS];
+    if (!function || !function->worded || !function_match(scope, call, function, arguments))
+        return NULL;
+    size_t at = 0;
+    while (!text_equal(function->parameters[at], function->worded))
+        at++;
+    return arguments[at];
+}
+
+/* The key of a pair is a parameter's name or, in `recode`, a value that a bare word may give. */
+static const Node *freeze_key(const Scope *scope, Arena *arena, const Node *call, const Node *key) {
+    const Function *function = function_find(call->name);
+    bool is_value = function && function->variadic && !function->parameters[0];
+    return !is_value                  ? node_copy(arena, key)
+           : is_bare_word(scope, key) ? node_value(arena, key->span, value_text(key->name))
+                                      : eval_freeze(scope, arena, key);
+}
+
+/* A word becomes a text, which no later scalar or column can stand for. */
+static const Node *freeze_part(const Scope *scope, Arena *arena, const Node *node, bool worded) {
+    return worded && is_listed_word(scope, node) ? node_value(arena, node->span, value_text(node->name))
+                                                 : eval_freeze(scope, arena, node);
+}
+
+static const Node *freeze_argument(const Scope *scope, Arena *arena, const Node *call, const Node *argument,
+                                   const Node *worded) {
+    if (argument->kind != NODE_PAIR)
+        return freeze_part(scope, arena, argument, worded && argument == worded);
+    Node *pair = node_rebuild(arena, argument, NULL);
+    pair->children[0] = freeze_key(scope, arena, call, argument->children[0]);
+    pair->children[1] =
+        freeze_part(scope, arena, argument->children[1], worded && argument->children[1] == worded);
+    return pair->children[0] && pair->children[1] ? pair : NULL;
+}
+
 const Node *eval_freeze(const Scope *scope, Arena *arena, const Node *node) {
     if (freezes_to_value(scope, node)) {
         Value value;
@@ -286,15 +328,19 @@ const Node *eval_freeze(const Scope *scope, Arena *arena, const Node *node) {
     }
     if (node->kind == NODE_MEMBER)
         return node_copy(arena, node);
-    if (node->kind == NODE_CALL && !(node = with_columns_named(scope, node)))
+    bool call = node->kind == NODE_CALL;
+    const Node *worded = call ? worded_argument(scope, node) : NULL;
+    if (scope->ctx->error.message || (call && !(node = with_columns_named(scope, node))))
         return NULL;
     Node *frozen = node_rebuild(arena, node, NULL);
     frozen->quoted = true;
     for (size_t i = 0; i < node->count; i++) {
         const Node *child = node->children[i];
-        bool word =
-            (node->kind == NODE_PAIR && i == 0) || (node->kind == NODE_LIST && is_bare_word(scope, child));
-        if (!(frozen->children[i] = word ? node_copy(arena, child) : eval_freeze(scope, arena, child)))
+        bool listed = node->kind == NODE_LIST || (node_is(node, OP_IN) && i == 1);
+        frozen->children[i] = call ? freeze_argument(scope, arena, node, child, worded)
+                              : node->kind == NODE_PAIR && i == 0 ? node_copy(arena, child)
+                                                                  : freeze_part(scope, arena, child, listed);
+        if (!frozen->children[i])
             return NULL;
     }
     return frozen;

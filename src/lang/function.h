@@ -24,6 +24,7 @@ struct Function {
     bool one_for_all_rows; /* a summary: a formula keeps its value from the fit */
     unsigned chooses;      /* if its arguments choose columns, the types that suit: see choice.h */
     const void *detail;
+    const char *worded; /* the parameter, if any, for which a bare word stands for itself */
 };
 
 /* All the functions in turn; NULL past the last. */

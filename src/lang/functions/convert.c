@@ -103,7 +103,7 @@ const Function convert_functions[] = {
     {"factor", bind_factor, {"x"}, .required = 1},
     {"text", bind_factor, {"x"}, .required = 1},
     {"number", bind_number, {"x"}, .required = 1},
-    {"date", bind_date, {"x", "order"}, .required = 1},
+    {"date", bind_date, {"x", "order"}, .required = 1, .worded = "order"},
     {"year", bind_date_part, {"x"}, 1, .detail = &(const DatePart){YEAR}},
     {"month", bind_date_part, {"x"}, 1, .detail = &(const DatePart){MONTH}},
     {"day", bind_date_part, {"x"}, 1, .detail = &(const DatePart){DAY}},

@@ -138,6 +138,10 @@ static Operand *bind_cut(const FunctionCall *call) {
 }
 
 const Function cut_functions[] = {
-    {"cut", bind_cut, {"x", "breaks", "labels", "right", "include.lowest"}, .required = 2},
+    {"cut",
+     bind_cut,
+     {"x", "breaks", "labels", "right", "include.lowest"},
+     .required = 2,
+     .worded = "labels"},
     {0},
 };

@@ -208,7 +208,7 @@ const Function text_functions[] = {
     {"lower", bind_edit, {"x"}, 1, .detail = &(const Edit){g_utf8_strdown}},
     {"upper", bind_edit, {"x"}, 1, .detail = &(const Edit){g_utf8_strup}},
     {"trim", bind_edit, {"x"}, 1, .detail = &(const Edit){trimmed}},
-    {"paste", bind_paste, {"sep"}, 1, .variadic = true},
+    {"paste", bind_paste, {"sep"}, 1, .variadic = true, .worded = "sep"},
     {"contains", bind_contains, {"x", "text"}, .required = 2},
     {"recode", bind_recode, .required = 2, .variadic = true},
     {0},
