@@ -1,5 +1,6 @@
 #include "script.h"
 
+#include "lang/quote.h"
 #include "printer.h"
 
 #include <errno.h>
@@ -37,10 +38,10 @@ static bool add_file(Context *ctx, Scripts *scripts, const char *path) {
                           name, journal_version(text));
         return text;
     }
-    char quote = strchr(path, '"') ? '\'' : '"';
-    if (strchr(path, quote) || strchr(path, '\n') || !g_utf8_validate(path, -1, NULL))
+    g_autofree char *quoted = quote_text(path);
+    if (!quoted)
         return refuse(ctx, "the name `%s` cannot be written in a statement; rename the file", name);
-    add_source(scripts, (Source){NULL, NULL, arena_printf(scripts->arena, "use %c%s%c", quote, path, quote)});
+    add_source(scripts, (Source){NULL, NULL, arena_printf(scripts->arena, "use %s", quoted)});
     return true;
 }
 

@@ -2,21 +2,39 @@
 
 #include "lang/lexer.h"
 
-static char *between(char quote, const char *text) {
-    if (!g_utf8_validate(text, -1, NULL))
-        return NULL;
-    for (const char *at = text; *at; at++)
-        if (*at == quote || *at == '\n' || *at == '\r' || placeholder_length(at))
-            return NULL;
-    return g_strdup_printf("%c%s%c", quote, text, quote);
+static bool fits_a_line(const char *text) {
+    return g_utf8_validate(text, -1, NULL) && !strpbrk(text, "\r\n");
+}
+
+/* How much of the text can stand between those quotes: up to one of them, or to the inside of a {name}. */
+static size_t quotable_length(const char *text, char quote) {
+    size_t length = 0;
+    while (text[length] && text[length] != quote)
+        if (placeholder_length(text + length++))
+            break;
+    return length;
 }
 
 char *quote_text(const char *text) {
-    return between(strchr(text, '"') ? '\'' : '"', text);
+    if (!fits_a_line(text))
+        return NULL;
+    GString *pieces = g_string_new(NULL);
+    size_t count = 0;
+    do {
+        char quote = quotable_length(text, '\'') > quotable_length(text, '"') ? '\'' : '"';
+        size_t length = quotable_length(text, quote);
+        g_string_append_printf(pieces, "%s%c%.*s%c", count++ ? ", " : "", quote, (int)length, text, quote);
+        text += length;
+    } while (*text);
+    if (count > 1)
+        g_string_append(g_string_prepend(pieces, "paste("), ", sep=\"\")");
+    return g_string_free(pieces, FALSE);
 }
 
 char *quote_name(const char *name, bool always) {
-    return !always && name_is_plain(name) ? g_strdup(name) : between('`', name);
+    if (!always && name_is_plain(name))
+        return g_strdup(name);
+    return fits_a_line(name) && !name[quotable_length(name, '`')] ? g_strdup_printf("`%s`", name) : NULL;
 }
 
 char *quote_value(Value value) {

@@ -4,6 +4,7 @@
 
 #include "frame/column.h"
 
+/* In quotes or, if it holds both kinds or a {name}, as pieces to paste together. */
 char *quote_text(const char *text);
 
 /* In backticks only if it needs them, or `always`. */

@@ -16,6 +16,13 @@ class Calls(ShellTest):
         self.assertNotIn("print 3", run.stdout)
         self.assertRegex(run.stderr, r"^a.qd:2:11: error: .*`oops`.*\n  print 2 \+ oops\n {12}\^~~~\n$")
 
+    def test_a_data_file_is_opened_whatever_its_name_holds(self):
+        self.write("a3.csv", "x\n3\n")
+        for name in ("a{k}.csv", "{k}{k}.csv", "it's \"new\".csv"):
+            with self.subTest(name=name):
+                self.write(name, "x\n7\n")
+                self.assertEqual(self.records("k=3", name, "-e", "print sum(x)")[-1]["values"]["value"], 7)
+
     def test_keep_going(self):
         run = self.run_quadrat("--keep-going", "-e", "print (1; print 7")
         self.assertEqual(run.returncode, 1)
