@@ -117,14 +117,34 @@ static bool starts_with_units(const Draft *drafts, size_t count) {
     return any;
 }
 
-/* A spreadsheet's dates, saved without their format: from 1954 to 2064, under a name such as `start_date`. */
-static bool holds_day_numbers(const Column *column, const char *name) {
+static bool is_named_as_date(const char *name) {
+    static const char *const signs[] = {"date", "datum", "fecha", "birth", "born", "dob"};
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (column->type != TYPE_NUMBER ||
-        !(strstr(lower, "date") || strstr(lower, "datum") || strstr(lower, "fecha")))
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(lower, signs[i]))
+            return true;
+    return false;
+}
+
+/* Whether its numbers may be a spreadsheet's days since 1900. Without a name to say so, it takes several, not
+ * all alike, and all in recent years. */
+static bool holds_day_numbers(const Column *column, const char *name) {
+    enum { DAY_1920 = 7306, DAY_2000 = 36526, DAY_2035 = 49310, DAY_2064 = 60000, MANY_DAYS = 8 };
+    if (column->type != TYPE_NUMBER)
         return false;
-    ArrayExtremes ends = array_extremes(column->numbers, column->length);
-    return ends.low >= 20000 && ends.low <= ends.high && ends.high <= 60000;
+    bool named = is_named_as_date(name), varied = false;
+    double earliest = named ? DAY_1920 : DAY_2000, latest = named ? DAY_2064 : DAY_2035, last = NAN;
+    size_t count = 0;
+    for (size_t row = 0; row < column->length; row++) {
+        double day = column->numbers[row];
+        if (isnan(day))
+            continue;
+        if (day < earliest || day > latest)
+            return false;
+        varied |= count++ > 0 && day != last;
+        last = day;
+    }
+    return named ? count > 0 : varied && count >= MANY_DAYS;
 }
 
 enum { MOST_STRAY_WARNINGS = 3 };
