@@ -32,8 +32,11 @@ static const Embedded *show_signposts(Call *call, Signposts signposts) {
 static bool search(Call *call, const char *topic) {
     enum { MOST_LISTED = 8 };
     g_autoptr(GPtrArray) found = manual_search(topic);
-    if (found->len == 1)
-        return show_page(call, found->pdata[0], "");
+    if (found->len == 1) {
+        const Embedded *page = found->pdata[0];
+        result_say(call->result, "No page is called \"%s\", but `%s` mentions it.", topic, page->name);
+        return show_page(call, page, "");
+    }
     if (found->len == 0) {
         Suggestion near = {.typed = topic};
         for (const Embedded *page = embedded_pages; page->name; page++)
