@@ -42,8 +42,8 @@ static void offer_word(const Search *search, const char *word, const char *after
         add(search, arena_printf(search->arena, "%s%s", word, after), word, note);
 }
 
-static void offer_words(const Search *search, const char *words, const char *after) {
-    g_auto(GStrv) list = g_strsplit(words ? words : "", "|", -1);
+static void offer_words(const Search *search, const char *words, NameAt names, const char *after) {
+    g_auto(GStrv) list = words_listed(words, names);
     for (char **word = list; *word; word++)
         offer_word(search, *word, after, NULL);
 }
@@ -155,7 +155,7 @@ static void offer_functions(const Search *search) {
         offer_word(search, function->name, "(", signature(search->arena, function));
     const char *usage = search->place.command->usage;
     if (search->place.kind == PLACE_ARGUMENT && usage && strchr(usage, '~'))
-        offer_words(search, "cbind|offset|poly", "("); /* which only a formula knows */
+        offer_words(search, "cbind|offset|poly", NULL, "("); /* which only a formula knows */
 }
 
 static size_t shared_length(const char *a, const char *b, size_t most) {
@@ -235,7 +235,7 @@ static void offer_arguments(const Search *search) {
     const Command *command = search->place.command;
     bool first = at_first_argument(&search->place);
     if (first)
-        offer_words(search, command->words, " ");
+        offer_words(search, command->words, command->names, " ");
     if (first && command->takes & TAKES_TOPICS)
         offer_topics(search);
     if (command->takes & TAKES_COLUMNS)
@@ -253,7 +253,7 @@ static void offer_arguments(const Search *search) {
 
 static void offer_option_values(const Search *search) {
     const Option *option = search->place.option;
-    offer_words(search, option->type == OPTION_FLAG ? "true|false" : option->words, "");
+    offer_words(search, option->type == OPTION_FLAG ? "true|false" : option->words, option->names, "");
     if (option->type == OPTION_FILE)
         offer_files(search);
     else if (option->type == OPTION_TABLE)
@@ -371,10 +371,12 @@ static char *options_hint(const char *text, size_t cursor) {
 char *complete_hint(const char *text, size_t cursor) {
     Place place = place_at(all_commands, text, cursor);
     const Command *command = command_at(&place, text);
-    if (place.kind == PLACE_OPTION_VALUE)
-        return g_strdup_printf("%s=%s  %s", place.option->name,
-                               place.option->words ? place.option->words : "",
+    if (place.kind == PLACE_OPTION_VALUE) {
+        g_auto(GStrv) list = words_listed(place.option->words, place.option->names);
+        g_autofree char *words = g_strjoinv("|", list);
+        return g_strdup_printf("%s=%s  %s", place.option->name, words,
                                place.option->summary ? place.option->summary : "");
+    }
     if (!command)
         return NULL;
     if (place.kind == PLACE_COMMAND)

@@ -1,6 +1,7 @@
 #include "command/imputed.h"
 
-#include "model/pool.h"
+#include "model/model.h"
+#include "model/pool_report.h"
 #include "multivar/chained.h"
 #include "result/stack.h"
 

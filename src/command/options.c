@@ -1,29 +1,32 @@
 /* Checking and reading a statement's options. */
 #include "command/call.h"
 
-/* The place of `word` among "a|b|c", or -1. */
-static int word_index(const char *words, const char *word) {
-    for (int index = 0;; index++) {
+/* The place of `word` among those that the option may be, or -1. */
+static int word_index(const Option *option, const char *word) {
+    for (size_t index = 0; option->names && option->names(index); index++)
+        if (text_equal(option->names(index), word))
+            return (int)index;
+    const char *words = option->words;
+    for (int index = 0; words; index++) {
         size_t length = strcspn(words, "|");
         if (strlen(word) == length && strncmp(words, word, length) == 0)
             return index;
-        if (!words[length])
-            return -1;
-        words += length + 1;
+        words = words[length] ? words + length + 1 : NULL;
     }
+    return -1;
 }
 
 static bool evaluate_word(const Call *call, const GivenOption *given, Value *value) {
     const Option *option = given->option;
     const Node *node = given->value;
-    bool literal = node->kind == NODE_NAME && word_index(option->words, node->name) >= 0;
+    bool literal = node->kind == NODE_NAME && word_index(option, node->name) >= 0;
     const char *word = literal ? node->name : eval_text(&call->scope, node);
     if (!word)
         return false;
-    *value = (Value){TYPE_FACTOR, word_index(option->words, word), word};
+    *value = (Value){TYPE_FACTOR, word_index(option, word), word};
     if (value->number >= 0)
         return true;
-    g_auto(GStrv) words = g_strsplit(option->words, "|", -1);
+    g_auto(GStrv) words = words_listed(option->words, option->names);
     Suggestion near = {.typed = word};
     for (char **known = words; *known; known++)
         suggestion_offer(&near, *known);

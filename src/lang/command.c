@@ -38,6 +38,16 @@ const Option *command_option(const Command *command, const char *name) {
     return option;
 }
 
+GStrv words_listed(const char *words, NameAt names) {
+    if (!names)
+        return g_strsplit(words ? words : "", "|", -1);
+    GPtrArray *list = g_ptr_array_new();
+    for (size_t i = 0; names(i); i++)
+        g_ptr_array_add(list, g_strdup(names(i)));
+    g_ptr_array_add(list, NULL);
+    return (GStrv)g_ptr_array_free(list, FALSE);
+}
+
 char *command_usage(const Command *command) {
     GString *usage = g_string_new(command->name);
     if (command->usage)

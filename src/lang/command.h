@@ -44,7 +44,7 @@ typedef enum {
     OPTION_FLAG,       /* `paired`, or `header=false` */
     OPTION_NUMBER,     /* strictly between `low` and `high`, unless those are equal */
     OPTION_WHOLE,      /* from `low` to `high`; a `high` of 0 is as large as fits an int */
-    OPTION_WORD,       /* one of `words`; the first is the default */
+    OPTION_WORD,       /* one of `words` or `names`; the first is the default */
     OPTION_TEXT,       /* a text or a number, or a bare word that is not a scalar */
     OPTION_FILE,       /* the same, completed as a path */
     OPTION_NAME,       /* of a column or a result, which need not exist */
@@ -53,6 +53,9 @@ typedef enum {
     OPTION_EXPRESSION, /* or a list; left for the command to evaluate */
 } OptionType;
 
+/* The names in a table, in turn; NULL past the last. */
+typedef const char *(*NameAt)(size_t index);
+
 typedef struct {
     const char *name;
     OptionType type;
@@ -60,6 +63,7 @@ typedef struct {
     const char *words; /* "left|inner|full" */
     double fallback;   /* of a number or a flag; NAN for none */
     double low, high;
+    NameAt names; /* in place of `words`, where a table has them */
 } Option;
 
 #define MANY SIZE_MAX
@@ -75,7 +79,8 @@ typedef struct {
     size_t fewest, most; /* arguments */
     unsigned traits;
     unsigned takes;
-    const char *words;     /* that its first argument may be, for completion: "hist|box" */
+    const char *words;     /* that its first argument may be, for completion: "digits=|folder=" */
+    NameAt names;          /* the same, where a table has them */
     const Option *options; /* its own, ending in {0} */
     bool (*run)(Call *call);
 } Command;
@@ -88,6 +93,9 @@ const Command *command_find(CommandTable commands, const char *name);
 /* Its own options, then those that its traits give; NULL past the last. */
 const Option *command_option_at(const Command *command, size_t index);
 const Option *command_option(const Command *command, const char *name);
+
+/* The `words` or else the `names` of an option or a command; both may be NULL. For g_strfreev. */
+GStrv words_listed(const char *words, NameAt names);
 
 /* "lm y ~ TERMS [if CONDITION] [, weights= level=]", for g_free. */
 char *command_usage(const Command *command);

@@ -2,6 +2,7 @@
 #include "base/date.h"
 #include "base/simd.h"
 #include "lang/eval.h"
+#include "numeric/sort.h"
 
 #include <stdlib.h>
 
@@ -140,10 +141,6 @@ static Operand *eval_comparison(const Scope *scope, const Node *node, Operand *l
     const Levels *levels = (left->shape >= right->shape ? left : right)->column->levels;
     return apply(scope, node, places_among(scope, left, levels, ordered),
                  places_among(scope, right, levels, ordered));
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 static void among(const KernelBlock *block) {

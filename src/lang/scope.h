@@ -32,11 +32,6 @@ static inline Scope scope_on(const Scope *scope, const Table *table, const Rows 
     return (Scope){scope->ctx, scope->arena, scope->names, scope->random, table, rows, NULL, NULL, false};
 }
 
-/* The table's column at the chosen rows, kept in the scope's arena. */
-static inline Column *scope_column(const Scope *scope, size_t position) {
-    return column_keep(scope->arena, column_take(scope->ctx, scope->table->columns[position], scope->rows));
-}
-
 /* Refuses, with the way out, if no table is open. */
 static inline bool scope_require_table(const Scope *scope, Span span) {
     return scope->table ||

@@ -1,32 +1,8 @@
-/* Families and links of generalized linear models: each is a row of a table. */
+/* The families of generalized linear models: each is a row of a table. */
 #pragma once
 
 #include "base/random.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-
-/* What a linear predictor gives. */
-typedef struct {
-    double mean;
-    double rest;  /* 1 - mean, without cancellation where the mean is near 1 */
-    double slope; /* of the mean, against the linear predictor */
-} Mean;
-
-/* The same for a block of rows. */
-typedef struct {
-    double *mean, *rest, *slope;
-    size_t count;
-} Means;
-
-typedef struct {
-    const char *name;
-    double (*of)(double mean);
-    Mean (*invert)(double linear); /* a NaN mean outside its domain */
-    void (*of_all)(const double *means, size_t count, double *linear);
-    void (*invert_all)(const double *linear, Means out);
-    bool for_proportions;
-} Link;
+#include "model/link.h"
 
 typedef enum { SUPPORT_REAL, SUPPORT_PROPORTION, SUPPORT_COUNT, SUPPORT_POSITIVE } Support;
 
@@ -53,22 +29,17 @@ typedef struct {
     double (*log_density)(const Observation *row); /* weighted */
     /* A `y` for the row. One of some weight is the mean of that many. */
     double (*draw)(Random *random, const Observation *row);
+    /* The df that a row gives to the likeliest dispersion, by its weight over that; NULL where they are 1. */
+    double (*dispersion_df)(double precision);
 } Family;
 
-/* Their names, as an option lists its words. */
-extern const char family_words[], link_words[];
-
+/* NULL past the last, or for an unknown name. */
+const char *family_name_at(size_t index);
 const Family *family_named(const char *name);
-const Link *link_named(const char *name);
 
 /* A mean near y that the family allows, to start a fit from. */
 static inline double family_start(Support support, double y, double weight) {
     if (support == SUPPORT_PROPORTION)
         return (weight * y + 0.5) / (weight + 1);
     return support == SUPPORT_COUNT ? y + (y == 0 ? 0.5 : 0.1) : y;
-}
-
-/* A mean that comes from no link. */
-static inline Mean mean_of(double mean) {
-    return (Mean){mean, 1 - mean, 1};
 }

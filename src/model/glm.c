@@ -4,6 +4,7 @@
 #include "model/negbin.h"
 #include "model/report.h"
 #include "model/sandwich.h"
+#include "model/suits.h"
 #include "numeric/distributions.h"
 #include "numeric/linalg.h"
 #include "numeric/wide.h"
@@ -246,11 +247,8 @@ static bool test_against_null(Context *ctx, const Model *model, double null_devi
 }
 
 static const char *title_of(Arena *arena, const Model *model) {
-    ModelSettings settings = model->settings;
-    const char *method = settings.firth ? ", by Firth's method" : "";
-    if (settings.family->fixed_scale && settings.link == link_named("logit"))
-        return arena_printf(arena, "Logistic model%s", method);
-    return arena_printf(arena, "%s model, %s link%s", settings.family->title, settings.link->name, method);
+    return arena_printf(arena, "%s%s", model_title(arena, model, "model"),
+                        model->settings.firth ? ", by Firth's method" : "");
 }
 
 bool glm_report_deviances(Context *ctx, const Model *model, Result *result) {

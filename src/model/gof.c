@@ -4,60 +4,18 @@
 #include "model/report.h"
 #include "model/suits.h"
 #include "numeric/distributions.h"
-#include "numeric/sort.h"
+#include "stats/roc.h"
 
-/* The rows in order of their fitted probabilities. */
-typedef struct {
-    const Model *model;
-    const uint32_t *order;
-    double trials;
-} Ranked;
-
-/* The rows that share one fitted probability. */
-typedef struct {
-    double chance, trials, successes;
-} Tie;
-
-static bool rank_rows(Context *ctx, Arena *arena, const Model *model, Ranked *ranked) {
-    size_t rows = model->frame->count;
-    uint32_t *order = arena_array(ctx, arena, uint32_t, rows);
-    *ranked = (Ranked){model, order};
-    for (size_t row = 0; row < rows; row++)
-        ranked->trials += response_weight(&model->response, row);
-    return order && sort_order(ctx, model->fitted->numbers, rows, order);
-}
-
-/* Reads the tie that starts at a position, and moves past it. */
-static Tie next_tie(Ranked ranked, size_t *position) {
-    const Model *model = ranked.model;
-    const double *fitted = model->fitted->numbers;
-    Tie tie = {fitted[ranked.order[*position]]};
-    do {
-        size_t row = ranked.order[*position];
-        double trials = response_weight(&model->response, row);
-        tie.trials += trials;
-        tie.successes += trials > 0 ? trials * model->response.y[row] : 0;
-    } while (++*position < model->frame->count && fitted[ranked.order[*position]] == tie.chance);
-    return tie;
-}
-
-static double area_under_roc(Ranked ranked) {
-    double successes = 0, failures = 0, concordant = 0;
-    for (size_t position = 0; position < ranked.model->frame->count;) {
-        Tie tie = next_tie(ranked, &position);
-        concordant += tie.successes * (failures + (tie.trials - tie.successes) / 2);
-        successes += tie.successes;
-        failures += tie.trials - tie.successes;
-    }
-    return concordant / successes / failures;
+static ScoredRows fitted_chances(const Model *model) {
+    return (ScoredRows){model->fitted, model->response.y, model->response.weights};
 }
 
 bool gof_auc(Context *ctx, const Model *model, double *auc) {
     g_autoptr(Arena) arena = arena_new();
-    Ranked ranked;
-    if (!rank_rows(ctx, arena, model, &ranked))
+    ScoredRows rows = fitted_chances(model);
+    if (!scored_rank(ctx, arena, &rows))
         return false;
-    *auc = area_under_roc(ranked);
+    *auc = roc_area(&rows);
     return true;
 }
 
@@ -67,16 +25,19 @@ typedef struct {
 
 /* A tie goes to the first group whose upper end is not below it. By quantiles, group k of g ends at the
  * sorted trial number 1 + floor((n - 1) k / g). */
-static void fill_groups(Ranked ranked, size_t count, GroupCut cut, RiskGroup *groups) {
-    double before = 0, g = (double)count;
-    for (size_t position = 0, k = 1; position < ranked.model->frame->count;) {
-        Tie tie = next_tie(ranked, &position);
-        while (k < count && (cut == CUT_FIXED ? tie.chance > (double)k / g
-                                              : before >= 1 + floor((ranked.trials - 1) * (double)k / g)))
+static void fill_groups(const ScoredRows *ranked, size_t count, GroupCut cut, RiskGroup *groups) {
+    size_t rows = ranked->scores->length;
+    double before = 0, trials = 0, g = (double)count;
+    for (size_t row = 0; row < rows; row++)
+        trials += ranked->weights ? ranked->weights[row] : 1;
+    for (size_t position = 0, k = 1; position < rows;) {
+        ScoreTie tie = scored_next_tie(ranked, &position);
+        while (k < count && (cut == CUT_FIXED ? tie.score > (double)k / g
+                                              : before >= 1 + floor((trials - 1) * (double)k / g)))
             k++;
         groups[k - 1].trials += tie.trials;
         groups[k - 1].observed += tie.successes;
-        groups[k - 1].expected += tie.trials * tie.chance;
+        groups[k - 1].expected += tie.trials * tie.score;
         before += tie.trials;
     }
 }
@@ -95,14 +56,14 @@ static Table *hosmer_lemeshow(Context *ctx, const Model *model, size_t count, Gr
                               Result *result) {
     g_autoptr(Arena) arena = arena_new();
     RiskGroup *groups = arena_make(arena, RiskGroup, count);
-    Ranked ranked;
-    if (!rank_rows(ctx, arena, model, &ranked))
+    ScoredRows ranked = fitted_chances(model);
+    if (!scored_rank(ctx, arena, &ranked))
         return NULL;
-    double auc = area_under_roc(ranked);
+    double auc = roc_area(&ranked);
     result_number(result, "auc", auc);
     if (isnan(auc))
         result_note(result, "Every row has the same outcome, so there is no ROC curve.");
-    fill_groups(ranked, count, cut, groups);
+    fill_groups(&ranked, count, cut, groups);
     g_autoptr(Builder) rows = builder_new(ctx, "group n observed expected");
     double statistic = 0, filled = 0;
     for (size_t k = 0; k < count; k++) {

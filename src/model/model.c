@@ -37,15 +37,16 @@ double model_fit_work(const Model *model) {
 }
 
 bool model_require(Context *ctx, const Model *model, ModelNeed need, const char *user) {
-    static const char *const needed[NEEDS] = {[NEED_LIKELIHOOD] = "a likelihood",
-                                              [NEED_DEVIANCE_TESTS] = "a deviance to test by",
-                                              [NEED_INDEPENDENT_ROWS] = "independent rows",
-                                              [NEED_LEVERAGE] = "each row's leverage",
-                                              [NEED_NO_PENALTY] = "a fit with no penalty",
-                                              [NEED_RESAMPLING] = "to refit the model on resampled rows",
-                                              [NEED_FEWER_TERMS] = "to refit the model with fewer terms",
-                                              [NEED_FIXED_COEFFICIENTS] =
-                                                  "coefficients that mean the same in every imputation"};
+    static const char *const needed[NEEDS] = {
+        [NEED_LIKELIHOOD] = "a likelihood",
+        [NEED_DEVIANCE_TESTS] = "a deviance to test by",
+        [NEED_INDEPENDENT_ROWS] = "independent rows",
+        [NEED_LEVERAGE] = "each row's leverage",
+        [NEED_NO_PENALTY] = "a fit with no penalty",
+        [NEED_RESAMPLING] = "to refit the model on resampled rows",
+        [NEED_FEWER_TERMS] = "to refit the model with fewer terms",
+        [NEED_FIXED_COEFFICIENTS] = "coefficients that mean the same in every imputation",
+        [NEED_LINEAR_PREDICTOR] = "a linear predictor for an interval or a link"};
     const char *reason = model_lacks(model, need);
     return !reason || refuse(ctx, "`%s` needs %s, and %s", user, needed[need], reason);
 }
@@ -90,14 +91,6 @@ double model_se(const Model *model, size_t coefficient) {
         return NAN;
     double se = linalg_norm(model->root + coefficient, model->count, model->count);
     return se == 0 && model->separated ? INFINITY : se;
-}
-
-double *model_covariance(Context *ctx, const Model *model) {
-    size_t count = model->count;
-    double *covariance = mem_new(ctx, double, count *count);
-    if (covariance)
-        linalg_multiply(model->root, PLAIN, model->root, TRANSPOSED, count, count, count, covariance);
-    return covariance;
 }
 
 CaseResiduals model_case(const Model *model, size_t row) {

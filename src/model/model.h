@@ -51,6 +51,8 @@ typedef enum {
     NEED_FEWER_TERMS,
     /* Coefficients that mean the same in every imputation. Pooling refuses. */
     NEED_FIXED_COEFFICIENTS,
+    /* A linear predictor and its error, on new rows. `predict` refuses `interval=` and `scale=link`. */
+    NEED_LINEAR_PREDICTOR,
     NEEDS
 } ModelNeed;
 
@@ -122,6 +124,14 @@ typedef struct {
                            bool typical, GroupParts *out);
     /* What `explain` says of its own parts, after the effects of its terms. May be NULL. */
     void (*explain)(Explanation *out, const Model *model);
+    /* The table of each group's predicted effects: group level term estimate se. May be NULL. */
+    Table *(*blups)(Context *ctx, const Model *model);
+    /* What `odds` adds for the pairs of factors, where terms are associations. May be NULL. */
+    bool (*associations)(Context *ctx, const Model *model, double level, Result *result);
+    /* Adds its further parameters to a pooled result, from the result of each fit. May be NULL. */
+    bool (*pool_own)(Context *ctx, Result *const *fits, size_t count, Result *result);
+    /* Each logit cuts the ordered levels of the response in two, and all have the same coefficients. */
+    bool cumulative;
 } ModelKind;
 
 struct Model {
@@ -268,9 +278,6 @@ const double *model_response_less_offset(Context *ctx, Arena *arena, const Model
 /* NaN where the coefficient is aliased. */
 double model_estimate(const Model *model, size_t coefficient);
 double model_se(const Model *model, size_t coefficient);
-
-/* Whole, count by count, with zeros where aliased. For mem_free. */
-double *model_covariance(Context *ctx, const Model *model);
 
 /* What one row adds to the fit. The residuals are weighted, but not scaled. */
 typedef struct {

@@ -18,8 +18,11 @@ struct Pool {
     bool moving_terms; /* a term such as scale(x) has other constants in each fit */
 };
 
-/* Each fit is the result of one command, and has a Model. The pooled result keeps the first. */
-bool pool_report(Context *ctx, Result *const *fits, size_t count, Result *result);
+/* Each fit is a result that has a Model. The pooled model borrows from the first. */
+Model *pool_models(Context *ctx, Arena *arena, Result *const *fits, size_t count);
+
+/* The share of a coefficient's variance that is due to the missing values. */
+double pool_share_missing(const Model *model, size_t coefficient);
 
 /* Barnard and Rubin's (1999) df for an estimate with that share of its variance due to the missing values. */
 double pool_df(const Pool *pool, double share);

@@ -3,8 +3,6 @@
 #include "frame/builder.h"
 #include "model/anova.h"
 #include "model/combination.h"
-#include "model/loglin/associations.h"
-#include "model/loglin/loglin.h"
 #include "model/report.h"
 #include "model/suits.h"
 
@@ -98,11 +96,11 @@ bool ratios_report(Context *ctx, const Model *model, const RatioStep *steps, siz
                         exp(times * (times > 0 ? each.upper : each.lower)), each.p);
     }
     /* Where the odds ratios of pairs tell all, the effects against a geometric mean would only distract. */
-    if (model->kind == &loglin_kind && formula->terms[formula->term_count - 1].count == 2) {
+    if (model->kind->associations && formula->terms[formula->term_count - 1].count == 2) {
         result_heading(result, "Associations: %s", model->frame->text);
         report_doubts(model, result);
         return result_table(result, "ratios", builder_finish(rows)) &&
-               associations_report(ctx, model, level, result);
+               model->kind->associations(ctx, model, level, result);
     }
     const char *name = model_ratio_name(model);
     result_heading(result, "%c%ss: %s", g_ascii_toupper(*name), name + 1, model->frame->text);
@@ -112,5 +110,5 @@ bool ratios_report(Context *ctx, const Model *model, const RatioStep *steps, siz
                              (TableStyle){.headings = interval_headings(result->arena, level),
                                           .own_units = true,
                                           .show_missing = true}) &&
-           (model->kind != &loglin_kind || associations_report(ctx, model, level, result));
+           (!model->kind->associations || model->kind->associations(ctx, model, level, result));
 }

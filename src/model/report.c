@@ -13,11 +13,6 @@ Criteria information_criteria(double loglik, double parameters, double n) {
     return (Criteria){aic, aicc, parameters * log(n) - 2 * loglik};
 }
 
-const char *interval_headings(Arena *arena, double level) {
-    const char *percent = NUMBER(100 * level);
-    return arena_printf(arena, "lower=lower %s%%,upper=upper %s%%", percent, percent);
-}
-
 const char *coefficient_list(Arena *arena, const Model *model, const bool *marked, size_t *count) {
     const char **names = NULL;
     *count = 0;

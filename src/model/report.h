@@ -18,9 +18,6 @@ typedef struct {
 
 Criteria information_criteria(double loglik, double parameters, double n);
 
-/* Table headings that give the level: "lower=lower 95%,upper=upper 95%". */
-const char *interval_headings(Arena *arena, double level);
-
 /* The names of the marked coefficients, as a list for a sentence. */
 const char *coefficient_list(Arena *arena, const Model *model, const bool *marked, size_t *count);
 

@@ -4,6 +4,16 @@ bool model_is_normal(const Model *model) {
     return model->settings.family->support == SUPPORT_REAL && model->settings.link == link_named("identity");
 }
 
+bool model_is_logistic(const Model *model) {
+    return model->settings.family->fixed_scale && model->settings.link == link_named("logit");
+}
+
+const char *model_title(Arena *arena, const Model *model, const char *noun) {
+    return model_is_logistic(model) ? arena_printf(arena, "Logistic %s", noun)
+                                    : arena_printf(arena, "%s %s, %s link", model->settings.family->title,
+                                                   noun, model->settings.link->name);
+}
+
 bool model_require_normal(Context *ctx, const Model *model, const char *user, const char *way_out) {
     return model_require_linear(ctx, model, user) && model_require(ctx, model, NEED_INDEPENDENT_ROWS, user) &&
            model_require(ctx, model, NEED_NO_PENALTY, user) &&

@@ -34,9 +34,6 @@ struct Measure {
     uint8_t most_empty; /* rows of zeros that such a measure can take before it is 0/0 */
 };
 
-const char measure_words[] =
-    "euclidean|manhattan|minkowski|canberra|bray|kulczynski|chisq|jaccard|sorensen|gower";
-
 static const Measure measures[] = {
     {"euclidean", "Euclidean distances", root_of_squares, NULL, AS_THEY_ARE},
     {"manhattan", "Manhattan distances", sum_gaps, NULL, AS_THEY_ARE},
@@ -49,6 +46,10 @@ static const Measure measures[] = {
     {"sorensen", "Sorensen dissimilarities", sum_gaps, over_both_totals, AS_PRESENCE, true, 1},
     {"gower", "Gower dissimilarities", mean_capped_gap, NULL, AS_SHARE_OF_RANGE},
 };
+
+const char *measure_name_at(size_t index) {
+    return index < G_N_ELEMENTS(measures) ? measures[index].name : NULL;
+}
 
 const Measure *measure_named(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)

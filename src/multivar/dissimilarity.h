@@ -6,8 +6,8 @@
 
 typedef struct Measure Measure;
 
-/* Their names, as an option lists its words. */
-extern const char measure_words[];
+/* NULL past the last, or for an unknown name. */
+const char *measure_name_at(size_t index);
 const Measure *measure_named(const char *name);
 
 /* "Bray-Curtis dissimilarities" */

@@ -21,14 +21,11 @@ static bool predict_levels(Context *ctx, const Model *model, const ModelFrame *f
     return discriminant_logits(ctx, fit, frame, logits);
 }
 
-static const ModelKind classifier_kind = {.predict_levels = predict_levels};
+static const ModelKind classifier_kind = {
+    .predict_levels = predict_levels,
+    .lacks = {[NEED_LINEAR_PREDICTOR] =
+                  "`lda` gives only each level's chance; remove the option, or fit `multinom`"}};
 static const Family classifier_family = {.name = "discriminant", .support = SUPPORT_PROPORTION};
-
-const Model *lda_classifier(const Result *result) {
-    return result->kind == &ordination_kind && text_equal(result->command, "lda")
-               ? ((const Ordination *)result->object)->detail
-               : NULL;
-}
 
 static const Column *read_groups(Context *ctx, Arena *arena, const Variable *response) {
     if (response->width != 1)
@@ -196,7 +193,7 @@ bool lda_report(Context *ctx, const ModelFrame *frame, const Column *priors, Spa
                           .df_tests = INFINITY,
                           .converged = true,
                           .state = fit};
-    ordination->detail = classifier;
+    ordination->classifier = classifier;
     frame_report_rows(frame, result);
     result_heading(result, "%s", title);
     result_say(result, "%zu groups, with %s as priors", fit->groups,

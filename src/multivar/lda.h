@@ -6,7 +6,3 @@
 /* The frame lives in the result's arena. `priors` has one for each level, or is NULL for their shares. */
 bool lda_report(Context *ctx, const ModelFrame *frame, const Column *priors, Span priors_span,
                 Result *result);
-
-/* As much of a model as predicts the chance of each level, with no standard errors and no link; NULL for any
- * other result. */
-const Model *lda_classifier(const Result *result);

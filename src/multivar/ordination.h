@@ -34,11 +34,18 @@ typedef struct {
     const double *weights;     /* of the rows, summing to 1; NULL if they are equal */
     const double *eigenvalues; /* largest first; NULL if the axes have none */
     size_t component_count;
-    double total;       /* of which an eigenvalue is a percent */
-    const void *detail; /* the method's own */
+    double total; /* of which an eigenvalue is a percent */
+    /* As much of a model as predicts the chance of each level, if the axes tell groups apart. */
+    const struct Model *classifier;
+    const struct Scaling *scaling; /* if the points follow dissimilarities */
 } Ordination;
 
 extern const ResultKind ordination_kind;
+
+/* NULL for any other result. */
+static inline const Ordination *ordination_of(const Result *result) {
+    return result->kind == &ordination_kind ? result->object : NULL;
+}
 
 /* With the scores named after those rows of the source, which may be NULL. */
 Ordination *ordination_new(Context *ctx, Result *result, const char *title, const Table *source,

@@ -5,6 +5,7 @@
 #include "numeric/grouped.h"
 #include "numeric/krylov.h"
 #include "numeric/lbfgs.h"
+#include "numeric/linalg.h"
 #include "numeric/ziggurat.h"
 
 /* Takes each column's mean off it, and multiplies what is left. */
@@ -14,12 +15,6 @@ static void centre_columns(const double *x, size_t rows, size_t columns, double 
         for (size_t k = first; k < first + rows; k++)
             out[k] = (x[k] - mean) * factor;
     }
-}
-
-static void transpose(const double *x, size_t rows, size_t columns, double *out) {
-    for (size_t j = 0; j < columns; j++)
-        for (size_t i = 0; i < rows; i++)
-            out[i * columns + j] = x[j * rows + i];
 }
 
 /* By the doubly centred matrix of -d² / 2, which is never formed. */
@@ -100,7 +95,7 @@ static bool turn_to_principal_axes(Context *ctx, const double *points, Scaling *
     if (!columns)
         return false;
     double *values = columns + size * dims, squares = 0;
-    transpose(points, dims, size, columns);
+    linalg_transpose(points, dims, size, columns);
     centre_columns(columns, size, dims, 1, columns);
     if (!decompose_singular(ctx, columns, size, dims, values, scaling->scores, values + dims))
         return false;
@@ -148,7 +143,7 @@ static bool nonmetric_pairs(Context *ctx, const Scaling *scaling, double *dissim
     double *points = stress ? arena_array(ctx, arena, double, 2 * count) : NULL;
     if (!points)
         return false;
-    transpose(scaling->scores, triangle.size, scaling->dims, points);
+    linalg_transpose(scaling->scores, triangle.size, scaling->dims, points);
     if (!stress_evaluate(ctx, stress, points, &(double){0}, points + count))
         return false;
     for (size_t k = 0, pool = 0; k < ranking.count; k++) {

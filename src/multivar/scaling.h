@@ -3,7 +3,7 @@
 
 #include "multivar/distances.h"
 
-typedef struct {
+typedef struct Scaling {
     const Distances *distances;
     size_t dims;    /* fewer than the rows */
     double *scores; /* rows by dims, on principal axes */

@@ -41,7 +41,7 @@ bool scaling_report(Context *ctx, const Scaling *scaling, Result *result) {
     ordination->eigenvalues = scaling->eigenvalues;
     ordination->component_count = scaling->eigenvalues ? scaling->dims : 0;
     ordination->total = scaling->trace;
-    ordination->detail = scaling;
+    ordination->scaling = scaling;
     ordination_orient(ordination, false);
     result_heading(result, "%s in %zu dimension%s", title, scaling->dims, text_plural(scaling->dims));
     result_say(result, "%s among %zu rows", distances->title, size);
@@ -56,7 +56,5 @@ bool scaling_report(Context *ctx, const Scaling *scaling, Result *result) {
 }
 
 const Scaling *scaling_of(const Result *result) {
-    return result->kind == &ordination_kind && text_equal(result->command, "mds")
-               ? ((const Ordination *)result->object)->detail
-               : NULL;
+    return ordination_of(result) ? ordination_of(result)->scaling : NULL;
 }

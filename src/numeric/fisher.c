@@ -337,10 +337,6 @@ static bool walk_network(Context *ctx, Network *network, Totals rows, double *p)
     return true;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 bool fisher_exact(Context *ctx, const double *cells, size_t rows, size_t columns, double *p) {
     if (rows == 2 && columns == 2) {
         Urn urn = {cells[0] + cells[2], cells[1] + cells[3], cells[0] + cells[1]};
@@ -364,7 +360,7 @@ bool fisher_exact(Context *ctx, const double *cells, size_t rows, size_t columns
         return refuse_size(ctx);
     double *longer = rows > columns ? margins : margins + rows;
     const double *shorter = rows > columns ? margins + rows : margins;
-    qsort(longer, network.column_count, sizeof *longer, compare_numbers);
+    qsort(longer, network.column_count, sizeof *longer, compare_doubles);
     network.columns = longer;
     Totals totals = {0};
     for (size_t i = 0; i < MIN(rows, columns); i++)

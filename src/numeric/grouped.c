@@ -163,7 +163,8 @@ static double variance_of(const Tally *tally) {
     return tally->count > 1 ? (squares < 0 ? 0 : squares) / (tally->count - 1) : NAN;
 }
 
-bool grouped_variances(Context *ctx, Grouping by, const double *x, const double *means, double *variances) {
+static bool grouped_variances(Context *ctx, Grouping by, const double *x, const double *means,
+                              double *variances) {
     mem_auto Tally *tallies = tally_groups(ctx, by, x, means, 1);
     for (size_t group = 0; tallies && group < by.count; group++)
         variances[group] = variance_of(&tallies[group]);

@@ -10,7 +10,6 @@ bool grouped_means(Context *ctx, Grouping by, const double *x, double *means, do
 
 /* About the given means, with divisor n - 1; neither overflows nor underflows before the result does. */
 bool grouped_sds(Context *ctx, Grouping by, const double *x, const double *means, double *sds);
-bool grouped_variances(Context *ctx, Grouping by, const double *x, const double *means, double *variances);
 /* Standard deviations or, if `squared`, variances, for a caller that has no use for the means. */
 bool grouped_spreads(Context *ctx, Grouping by, const double *x, bool squared, double *spreads);
 

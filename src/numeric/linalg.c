@@ -79,21 +79,22 @@ bool linalg_invert_positive(double *matrix, size_t size, double *log_determinant
     return true;
 }
 
-bool linalg_solve_positive(double *matrix, double *vector, size_t size) {
-    if (isnan(linalg_inverse_form(matrix, vector, size)))
-        return false;
-    blasint n = (blasint)size;
-    if (n > 0)
-        cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, n, matrix, n, vector, 1);
-    return true;
-}
-
-double linalg_inverse_form(double *matrix, double *vector, size_t size) {
+/* vᵀ M⁻¹ v, overwriting both; NaN if M is not positive definite. */
+static double inverse_form(double *matrix, double *vector, size_t size) {
     if (size == 0 || !linalg_cholesky(matrix, size))
         return size == 0 ? 0 : NAN;
     blasint n = (blasint)size;
     cblas_dtrsv(CblasColMajor, CblasUpper, CblasTrans, CblasNonUnit, n, matrix, n, vector, 1);
     return cblas_ddot(n, vector, 1, vector, 1);
+}
+
+bool linalg_solve_positive(double *matrix, double *vector, size_t size) {
+    if (isnan(inverse_form(matrix, vector, size)))
+        return false;
+    blasint n = (blasint)size;
+    if (n > 0)
+        cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, n, matrix, n, vector, 1);
+    return true;
 }
 
 /* By QR of the chosen rows, which does not square their condition as forming the covariance would. */
@@ -142,6 +143,12 @@ void linalg_multiply(const double *a, Orientation a_is, const double *b, Orienta
         cblas_dgemm(CblasColMajor, a_is == PLAIN ? CblasNoTrans : CblasTrans,
                     b_is == PLAIN ? CblasNoTrans : CblasTrans, m, n, k, 1, a, MAX(a_is == PLAIN ? m : k, 1),
                     b, MAX(b_is == PLAIN ? k : n, 1), 0, out, m);
+}
+
+void linalg_transpose(const double *a, size_t rows, size_t columns, double *out) {
+    for (size_t j = 0; j < columns; j++)
+        for (size_t i = 0; i < rows; i++)
+            out[i * columns + j] = a[j * rows + i];
 }
 
 void linalg_mirror(double *matrix, size_t size) {

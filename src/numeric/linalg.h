@@ -23,10 +23,8 @@ bool linalg_invert_positive(double *matrix, size_t size, double *log_determinant
  * not positive definite. */
 bool linalg_solve_positive(double *matrix, double *vector, size_t size);
 
-/* vᵀ M⁻¹ v, overwriting both; NaN if M is not positive definite. */
-double linalg_inverse_form(double *matrix, double *vector, size_t size);
-
-/* The same for some elements of a vector whose covariance is T Tᵀ, given T (size by size). */
+/* vᵀ M⁻¹ v, for some elements v of a vector whose covariance is T Tᵀ, given T (size by size). NaN if their
+ * covariance M is not positive definite. */
 bool linalg_root_form(Context *ctx, const double *root, size_t size, const double *vector,
                       const size_t *chosen, size_t count, double *form);
 
@@ -38,6 +36,9 @@ bool linalg_semidefinite_root(Context *ctx, double *matrix, size_t size, double 
 typedef enum { PLAIN, TRANSPOSED } Orientation;
 void linalg_multiply(const double *a, Orientation a_is, const double *b, Orientation b_is, size_t rows,
                      size_t inner, size_t columns, double *out);
+
+/* `out` is another array, of `columns` by `rows`. */
+void linalg_transpose(const double *a, size_t rows, size_t columns, double *out);
 
 /* Copies the upper triangle to the lower. */
 void linalg_mirror(double *matrix, size_t size);

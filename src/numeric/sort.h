@@ -23,3 +23,8 @@ double *sort_distinct(Context *ctx, const double *values, size_t count, int32_t 
 /* Rearranges values (none missing) so that the one of rank `k`, from 0, is at `k`, with none larger before
  * it and none smaller after. */
 void sort_select(double *values, size_t count, size_t k);
+
+/* For qsort and bsearch, on values of which none is missing. */
+static inline int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}

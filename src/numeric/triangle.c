@@ -23,7 +23,7 @@ size_t triangle_band_count(size_t size) {
     return CLAMP(triangle_cells(size) / FEWEST_CELLS, 1, MOST_BANDS);
 }
 
-Range triangle_band(size_t size, size_t band) {
+static Range triangle_band(size_t size, size_t band) {
     double count = (double)triangle_band_count(size);
     return (Range){(size_t)((double)size * sqrt((double)band / count)),
                    (size_t)((double)size * sqrt(((double)band + 1) / count))};

@@ -30,7 +30,6 @@ bool triangle_take(Context *ctx, Arena *arena, Triangle from, const uint32_t *ro
 
 /* The rows are cut, by the size alone, into bands with about as many cells each. */
 size_t triangle_band_count(size_t size);
-Range triangle_band(size_t size, size_t band);
 
 /* Runs `task` on every band, in parallel. `cell_work` is in nanoseconds. */
 typedef bool (*BandTask)(Context *ctx, void *data, size_t band, Range rows);

@@ -75,10 +75,13 @@ static bool draw_effect(Plot *plot, Panel *panel, const Table *blups, Range effe
     return true;
 }
 
-bool plot_blups(Plot *plot, const Model *model, const Table *blups) {
+bool plot_blups(Plot *plot, const Model *model) {
     if (plot->x.log || plot->y.log)
         return refuse(plot->ctx,
                       "random effects lie on both sides of 0, so they have no log scale; leave out `log=`");
+    const Table *blups = table_keep(plot->arena, model->kind->blups(plot->ctx, model));
+    if (!blups)
+        return false;
     size_t count = 0;
     for (size_t start = 0; start < blups->rows; start = effect_from(blups, start).end)
         count++;

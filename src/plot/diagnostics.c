@@ -156,9 +156,11 @@ bool plot_roc(Plot *plot, const Model *model, Cases cases) {
                       "an ROC curve needs a yes-or-no response, but this model's family is %s; fit one with "
                       "`glm ..., family=binomial`",
                       model->settings.family->name);
+    ScoredRows rows = {model->fitted, model->response.y, model->response.weights};
     Roc roc;
-    if (!roc_curve(plot->ctx, plot->arena, model->fitted, model->response.y, model->response.weights, &roc))
+    if (!scored_rank(plot->ctx, plot->scratch, &rows) || !roc_curve(plot->ctx, plot->arena, &rows, &roc))
         return false;
+    double area = roc_area(&rows);
     cases =
         (Cases){roc.true_positive->length, .x = {"false positive rate (1 − specificity)", roc.false_positive},
                 .y = {"true positive rate (sensitivity)", roc.true_positive}};
@@ -169,9 +171,8 @@ bool plot_roc(Plot *plot, const Model *model, Cases cases) {
     extent_divide((Extent){0, 1}, CURVE_POINTS, chance);
     panel_add(plot->arena, panel, (Marks){MARK_LINE, CURVE_POINTS, chance, chance, .guide = true});
     title_for_model(plot, "ROC curve", model);
-    plot_caption(plot, "Area under the curve: %s. Dotted: chance.",
-                 number_fixed(&(NumberText){0}, roc.area, 3));
-    result_number(plot->result, "auc", roc.area);
+    plot_caption(plot, "Area under the curve: %s. Dotted: chance.", number_fixed(&(NumberText){0}, area, 3));
+    result_number(plot->result, "auc", area);
     return plot_add_curve(plot, panel, cases.x.column->numbers, cases.y.column->numbers, cases.count,
                           NO_GROUP) &&
            plot_report(plot, &cases);

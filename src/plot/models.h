@@ -9,8 +9,8 @@ bool plot_residual_quantiles(Plot *plot, const Model *model, Cases cases);
 bool plot_influence(Plot *plot, const Model *model, Cases cases);
 bool plot_roc(Plot *plot, const Model *model, Cases cases);
 
-/* From the table of that name in the model's result. */
-bool plot_blups(Plot *plot, const Model *model, const Table *blups);
+/* For a kind that has them. */
+bool plot_blups(Plot *plot, const Model *model);
 
 typedef enum { INTERVAL_CONFIDENCE, INTERVAL_PREDICTION, INTERVAL_NONE } FitInterval;
 

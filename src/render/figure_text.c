@@ -79,10 +79,6 @@ static void put_remark(const Canvas *window, const Area *area) {
         canvas_text(window, start, row, text->str, STYLE_FAINT, INT_MAX);
 }
 
-static size_t panel_rows(const Figure *figure) {
-    return (figure->panel_count + figure->panel_columns - 1) / figure->panel_columns;
-}
-
 /* Rows that are empty are not printed. */
 static int lines_above(const Canvas *canvas, int row) {
     int lines = 0;
@@ -105,7 +101,7 @@ static PanelPlace place_of(Area area) {
 static void draw_panels(const Canvas *canvas, const Figure *figure, PanelPlace *places) {
     int columns = (int)figure->panel_columns;
     int width = (canvas->width + KEY_GAP) / columns - KEY_GAP;
-    int height = (canvas->height - (figure->shared_axes ? FOOT_ROWS : 0)) / (int)panel_rows(figure);
+    int height = (canvas->height - (figure->shared_axes ? FOOT_ROWS : 0)) / (int)figure_panel_rows(figure);
     if (width < 1 || height < 1) {
         canvas_text(canvas, 0, 0, "no room for the panels", STYLE_FAINT, INT_MAX);
         return;
@@ -161,7 +157,7 @@ static size_t map_height(const Panel *panel, size_t width, size_t usual) {
 
 void figure_text_in_flow(Page *page, const Figure *figure) {
     enum { WIDEST_USUAL = 160 };
-    size_t rows = panel_rows(figure);
+    size_t rows = figure_panel_rows(figure);
     bool maps = figure->panels->equal_scales || figure->panels->y.hidden;
     size_t height = rows > 1 ? rows * (maps ? SMALL_MAP_HEIGHT : SMALL_PANEL_HEIGHT) + FOOT_ROWS
                              : (size_t)panel_height(figure->panels, USUAL_HEIGHT - 1);

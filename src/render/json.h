@@ -8,6 +8,9 @@ typedef struct {
     void *data;
 } Output;
 
+/* One that adds to the text. */
+Output output_to_text(GString *text);
+
 typedef struct {
     size_t line;
     const char *name;     /* may be NULL */

@@ -35,13 +35,6 @@ const char *explain_heading(const Result *subject) {
     return subject->command;
 }
 
-bool explain_warns(const Result *subject, const char *code) {
-    for (size_t i = 0; i < subject->warning_count; i++)
-        if (text_equal(subject->warnings[i].code, code))
-            return true;
-    return false;
-}
-
 double explain_value(const Result *subject, const char *name) {
     const Value *value = result_find_value(subject, name);
     return value ? value->number : NAN;

@@ -25,7 +25,6 @@ void explain_say(Explanation *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Its first heading, which says what was done. */
 const char *explain_heading(const Result *subject);
-bool explain_warns(const Result *subject, const char *code);
 /* NaN if the result has no such value, or the table no such column. */
 double explain_value(const Result *subject, const char *name);
 double explain_cell(const Table *table, const char *column, size_t row);

@@ -94,6 +94,10 @@ struct Figure {
 /* With empty panels, and linear axes. */
 Panel *figure_set_panels(Arena *arena, Figure *figure, size_t count, size_t columns);
 
+static inline size_t figure_panel_rows(const Figure *figure) {
+    return (figure->panel_count + figure->panel_columns - 1) / figure->panel_columns;
+}
+
 /* Widens the axes to hold the marks, so set their scales first. The arrays are not copied. */
 void panel_add(Arena *arena, Panel *panel, Marks marks);
 

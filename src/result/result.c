@@ -2,6 +2,11 @@
 
 #include "base/text.h"
 
+const char *interval_headings(Arena *arena, double level) {
+    const char *percent = NUMBER(100 * level);
+    return arena_printf(arena, "lower=lower %s%%,upper=upper %s%%", percent, percent);
+}
+
 Result *result_new(const char *command) {
     Arena *arena = arena_new();
     Result *result = arena_make(arena, Result, 1);
@@ -90,6 +95,13 @@ void result_note(Result *result, const char *format, ...) {
 void result_warn(Result *result, const char *code, const char *format, ...) {
     FORMATTED(text);
     *arena_push(result->arena, result->warnings, result->warning_count) = (Warning){code, text};
+}
+
+bool result_warns(const Result *result, const char *code) {
+    for (size_t i = 0; i < result->warning_count; i++)
+        if (text_equal(result->warnings[i].code, code))
+            return true;
+    return false;
 }
 
 void result_dropped(Result *result, size_t dropped, const char *const *names, size_t name_count) {

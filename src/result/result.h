@@ -45,6 +45,9 @@ typedef struct {
     bool each_group;   /* it is only printed, and `by=` prints it for each group in turn */
 } TableStyle;
 
+/* Headings that give the level: "lower=lower 95%,upper=upper 95%". */
+const char *interval_headings(Arena *arena, double level);
+
 typedef enum {
     BLOCK_HEADING, /* says what was done, without numbers: `by=` prints it once for all groups */
     BLOCK_TEXT,    /* a paragraph */
@@ -130,6 +133,7 @@ void result_show_values(Result *result, const char *pattern);
 /* Notes and warnings are whole sentences. */
 void result_note(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void result_warn(Result *result, const char *code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool result_warns(const Result *result, const char *code);
 
 /* Sets the value `dropped` and, unless it is 0, notes which columns those rows were missing. */
 void result_dropped(Result *result, size_t dropped, const char *const *names, size_t name_count);

@@ -87,15 +87,11 @@ WRAP(int, rename, (const char *from, const char *to)) {
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 
-static void append(void *text, const char *bytes, size_t length) {
-    g_string_append_len(text, bytes, (gssize)length);
-}
-
 static void record_outcome(void *text, const Outcome *outcome) {
     if (outcome->depth > 0)
         return;
     armed = NO_FAULT;
-    json_record((Output){append, text},
+    json_record(output_to_text(text),
                 (JsonRecord){0, outcome->name, outcome->result, outcome->error, .seconds = NAN});
 }
 
@@ -135,8 +131,7 @@ typedef struct {
 /* `undisturbed` is the record of the statement without faults. One that fails anyway may keep its message. */
 static bool withstands(Fault fault, Session *session, const Source *statement, const char *undisturbed,
                        Tally *tally) {
-    static const char failed[] = "{\"line\":0,\"error\"";
-    const char *words = g_str_has_prefix(undisturbed, failed) ? failed : fault_words[fault];
+    bool fails_anyway = g_str_has_prefix(undisturbed, "{\"line\":0,\"error\"");
     g_autofree char *before = state_of(session);
     for (long chance = 1;; chance += 1 + chance / sparseness) {
         armed = fault;
@@ -148,7 +143,9 @@ static bool withstands(Fault fault, Session *session, const Source *statement, c
         }
         tally->struck[fault]++;
         g_autofree char *after = state_of(session);
-        if (!strstr(record, words) || !text_equal(before, after)) {
+        bool says_why =
+            strstr(record, fault_words[fault]) || (fails_anyway && text_equal(record, undisturbed));
+        if (!says_why || !text_equal(before, after)) {
             print_error("%s\nwith `%s` at chance %ld gave %.200s\nbefore: %s\nafter:  %s\n", statement->text,
                         fault_words[fault], chance, record, before, after);
             tally->wrong++;
@@ -210,6 +207,26 @@ static void a_fault_at_any_chance_changes_nothing(void **state) {
     assert_true(tally.struck[CANCEL] && tally.struck[NO_MEMORY] && (*paths || tally.struck[NO_WRITE]));
 }
 
+static void a_fault_while_a_bad_file_is_diagnosed_is_the_one_reported(void **state) {
+    (void)state;
+    GString *text = g_string_new("a,b\n");
+    for (int row = 0; row < 3000; row++)
+        g_string_append(text, "1,x\n");
+    g_autofree char *file = g_string_free(g_string_append(text, "2,\"open\n3,y\n4,\"shut\"\n"), FALSE);
+    Tally tally = {0};
+    for (Fault fault = CANCEL; fault < FAULT_KINDS; fault++) {
+        g_autoptr(Session) session = session_new((SessionOptions){.threads = 1});
+        Source statement = {.text = "use \"bad.csv\""};
+        assert_true(g_file_set_contents("bad.csv", file, -1, NULL));
+        armed = NO_FAULT;
+        g_autofree char *undisturbed = run_statement(session, &statement);
+        assert_non_null(strstr(undisturbed, "the quote that opens on line 3002"));
+        assert_true(withstands(fault, session, &statement, undisturbed, &tally));
+    }
+    remove_files();
+    assert_true(tally.struck[CANCEL] && tally.struck[NO_MEMORY]);
+}
+
 int main(int count, char **arguments) {
     g_auto(GStrv) paths = g_new0(char *, (size_t)count);
     for (int i = 1; i < count; i++)
@@ -220,7 +237,8 @@ int main(int count, char **arguments) {
     if (!folder || chdir(folder) != 0)
         return 1;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(a_fault_at_any_chance_changes_nothing, paths)};
+        cmocka_unit_test_prestate(a_fault_at_any_chance_changes_nothing, paths),
+        cmocka_unit_test(a_fault_while_a_bad_file_is_diagnosed_is_the_one_reported)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     g_rmdir(folder);
     return failures;

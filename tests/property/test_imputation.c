@@ -3,6 +3,7 @@
 #include "model/model.h"
 #include "multivar/chained.h"
 #include "numeric/em.h"
+#include "numeric/linalg.h"
 #include "numeric/nearest.h"
 #include "numeric/ziggurat.h"
 
@@ -116,10 +117,11 @@ static void pooling_follows_rubins_rules(void **state) {
     g_autoptr(Result) test = run_script(session, "test m x == 0");
     g_autoptr(Result) origin = run_script(session, "predict m, at=[x=0, z=0]");
     double estimates[M][P], mean[P] = {0}, within[P][P] = {{0}}, between[P][P] = {{0}};
-    Context ctx = test_context();
     for (size_t k = 0; k < M; k++) {
         g_autoptr(Result) fit = fit_one(session, imp->object, k, "lm y ~ x + z + g");
-        mem_auto double *covariance = model_covariance(&ctx, fit->object);
+        const double *root = ((const Model *)fit->object)->root;
+        double covariance[P * P];
+        linalg_multiply(root, PLAIN, root, TRANSPOSED, P, P, P, covariance);
         for (size_t i = 0; i < P; i++) {
             mean[i] += (estimates[k][i] = model_estimate(fit->object, i)) / M;
             for (size_t j = 0; j < P; j++)

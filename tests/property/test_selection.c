@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include "model/report.h"
+#include "numeric/sort.h"
 
 #include <stdlib.h>
 
@@ -57,10 +58,6 @@ static size_t fit_every_submodel(const Model *model, Criteria *criteria) {
     return count;
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void check_search(Session *session, const char *fit) {
     static const char *const names[] = {"aic", "aicc", "bic"};
     g_autofree char *statement = g_strdup_printf("m = %s", fit);
@@ -71,7 +68,7 @@ static void check_search(Session *session, const char *fit) {
         double wanted[MOST_SUBMODELS];
         for (size_t i = 0; i < count; i++)
             wanted[i] = (double[]){criteria[i].aic, criteria[i].aicc, criteria[i].bic}[k];
-        qsort(wanted, count, sizeof *wanted, by_size);
+        qsort(wanted, count, sizeof *wanted, compare_doubles);
         g_autofree char *search = g_strdup_printf("subsets m, criterion=%s, best=%d", names[k], BEST);
         g_autoptr(Result) found = run_script(session, search);
         const Column *got = table_column(result_find_table(found, "subsets"), names[k]);

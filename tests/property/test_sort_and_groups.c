@@ -112,10 +112,6 @@ static void distinct_values_code_every_row(void **state) {
         }
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static const double PROBABILITIES[] = {0, 0.0625, 0.25, 0.5, 0.5, 0.75, 0.96875, 1};
 enum { QUANTILES = G_N_ELEMENTS(PROBABILITIES), SUM = QUANTILES, MEAN, SD, LOW, HIGH, OUTPUTS };
 

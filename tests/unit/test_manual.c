@@ -20,10 +20,9 @@ static bool links_to_word(const Embedded *page, const char *word) {
     return false;
 }
 
-/* Of "left|inner|full", which may be NULL. They may be left to a page that it links to, as the families are.
- */
-static size_t count_missing(const Embedded *page, const char *command, const char *words) {
-    g_auto(GStrv) list = g_strsplit(words ? words : "", "|", -1);
+/* Several words may be left to a page that it links to, as the families are. */
+static size_t count_missing(const Embedded *page, const char *command, const char *words, NameAt names) {
+    g_auto(GStrv) list = words_listed(words, names);
     size_t missing = 0;
     for (char **word = list; *word; word++)
         if (!has_word(page->text, *word) && !(g_strv_length(list) > 1 && links_to_word(page, *word))) {
@@ -55,7 +54,9 @@ static void every_command_has_a_page_with_its_options_and_an_example(void **stat
             faults++;
         }
         for (const Option *option = (*command)->options; option && option->name; option++)
-            faults += count_missing(page, name, option->name) + count_missing(page, name, option->words);
+            faults += count_missing(page, name, option->name, NULL) +
+                      count_missing(page, name, option->words, option->names);
+        faults += count_missing(page, name, NULL, (*command)->names);
     }
     assert_int_equal(faults, 0);
 }
@@ -167,14 +168,6 @@ static void every_signpost_has_a_page_and_a_statement_that_parses(void **state) 
     }
 }
 
-static void every_lesson_is_completed_and_documented(void **state) {
-    (void)state;
-    for (const Embedded *lesson = embedded_lessons; lesson->name; lesson++) {
-        assert_true(has_word(command_find(all_commands, "tutorial")->words, lesson->name));
-        assert_true(has_word(manual_page("tutorial")->text, lesson->name));
-    }
-}
-
 static void a_search_finds_the_likeliest_page_first(void **state) {
     (void)state;
     static const char *const searches[][2] = {
@@ -195,7 +188,6 @@ int main(void) {
         cmocka_unit_test(help_knows_other_names),
         cmocka_unit_test(other_programs_statements_are_pointed_the_right_way),
         cmocka_unit_test(every_signpost_has_a_page_and_a_statement_that_parses),
-        cmocka_unit_test(every_lesson_is_completed_and_documented),
         cmocka_unit_test(a_search_finds_the_likeliest_page_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

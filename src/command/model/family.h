@@ -5,8 +5,8 @@
 #include "model/model.h"
 
 #define FAMILY_OPTIONS                                                                                       \
-    {"family", OPTION_WORD, "the distribution of the response", .words = family_words},                      \
-        {"link", OPTION_WORD, "the scale on which the terms add up", .words = link_words}, {                 \
+    {"family", OPTION_WORD, "the distribution of the response", .names = family_name_at},                    \
+        {"link", OPTION_WORD, "the scale on which the terms add up", .names = link_name_at}, {               \
         "success", OPTION_TEXT, .summary = "the level whose chance is modelled"                              \
     }
 

@@ -55,7 +55,7 @@ static bool run(Call *call) {
 static const Option options[] = {
     {"id", OPTION_EXPRESSION, .summary = "the cluster that each row belongs to"},
     {"time", OPTION_EXPRESSION, .summary = "each row's time, or place in its cluster"},
-    {"correlation", OPTION_WORD, "the working correlation within a cluster", .words = WORKING_FORMS},
+    {"correlation", OPTION_WORD, "the working correlation within a cluster", .names = working_form_name},
     {"matrix", OPTION_EXPRESSION, .summary = "for correlation=fixed: a row for each time"},
     FAMILY_OPTIONS,
     {0},

@@ -3,7 +3,7 @@
 #include "command/model/models.h"
 #include "model/report.h"
 #include "model/transform.h"
-#include "multivar/lda.h"
+#include "multivar/ordination.h"
 
 /* The grid of `at=`; `*given` is how many of its columns were asked for. */
 static const Table *read_grid(const Call *call, const Model *model, size_t *given) {
@@ -103,7 +103,7 @@ static bool show(Call *call, const Model *model, const Scope *scope, size_t give
 static bool show_original(Call *call, const Model *model, const Table *grid, size_t given,
                           const Predictions *predictions) {
     Transform transform;
-    if (!model->root || model->levels || model->settings.family != family_named("gaussian"))
+    if (!model->root || model->levels || model->settings.family->support != SUPPORT_REAL)
         return true;
     if (!transform_of_response(call->ctx, call->arena, model, &transform))
         return context_recover(call->ctx);
@@ -143,19 +143,23 @@ static void say_whose_effects(const Predictions *predictions, Result *result) {
                     rows - known, rows - known == 1 ? " is" : "s are");
 }
 
+static const Model *predicting_model(const Result *result) {
+    const Ordination *ordination = ordination_of(result);
+    return result->kind == &model_result_kind ? result->object : ordination ? ordination->classifier : NULL;
+}
+
 static bool can_predict(const Result *result) {
-    return result->kind == &model_result_kind || lda_classifier(result);
+    return predicting_model(result);
 }
 
 static bool run(Call *call) {
     const Result *fit = call_result_that(call, 0, can_predict, &model_result_kind, NULL);
     if (!fit)
         return false;
-    const Model *model = fit->kind == &model_result_kind ? fit->object : lda_classifier(fit);
-    if (fit->kind != &model_result_kind &&
-        (option_given(call, "interval") || option_choice(call, "scale") == 1))
-        return refuse(call->ctx, "`lda` gives only each level's chance, with no interval or link; remove the "
-                                 "option, or fit `multinom`");
+    const Model *model = predicting_model(fit);
+    if ((option_given(call, "interval") || option_choice(call, "scale") == 1) &&
+        !model_require(call->ctx, model, NEED_LINEAR_PREDICTOR, "predict"))
+        return false;
     Scope scope = call->scope;
     size_t given = 0;
     if (option_given(call, "at") ? !(scope.table = read_grid(call, model, &given))

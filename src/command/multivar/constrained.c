@@ -40,11 +40,11 @@ static Table *response_table(Context *ctx, const ModelFrame *frame) {
     return g_steal_pointer(&table);
 }
 
-static bool run(Call *call) {
+static bool run(Call *call, bool of_counts) {
     Context *ctx = call->ctx;
     Result *result = call->result;
     const Node *strata = option_node(call, "strata");
-    Constraining request = {read_frame(call, strata), .of_counts = text_equal(result->command, "cca")};
+    Constraining request = {read_frame(call, strata), .of_counts = of_counts};
     const ModelFrame *frame = request.frame;
     if (!frame || !(request.responses = table_keep(call->arena, response_table(ctx, frame))))
         return false;
@@ -56,6 +56,14 @@ static bool run(Call *call) {
     return ordination &&
            permutations_read(call, frame->count, strata ? frame->extras : NULL, &request.permutations) &&
            constrain(ctx, request, ordination, result) && ordination_report(ctx, ordination, result);
+}
+
+static bool run_rda(Call *call) {
+    return run(call, false);
+}
+
+static bool run_cca(Call *call) {
+    return run(call, true);
 }
 
 static const Option options[] = {PERMUTATIONS_OPTION, STRATA_OPTION, {0}};
@@ -70,7 +78,7 @@ const Command rda_command = {
     .traits = READS_ROWS,
     .takes = TAKES_COLUMNS,
     .options = options,
-    .run = run,
+    .run = run_rda,
 };
 
 const Command cca_command = {
@@ -83,5 +91,5 @@ const Command cca_command = {
     .traits = READS_ROWS,
     .takes = TAKES_COLUMNS,
     .options = options,
-    .run = run,
+    .run = run_cca,
 };

@@ -67,7 +67,7 @@ static bool run(Call *call) {
 }
 
 static const Option options[] = {
-    {"method", OPTION_WORD, "the measure of dissimilarity", .words = measure_words},
+    {"method", OPTION_WORD, "the measure of dissimilarity", .names = measure_name_at},
     {"power", OPTION_NUMBER, "of Minkowski's distance", .fallback = 2, .low = 0, .high = INFINITY},
     {"given", OPTION_FLAG, "the columns already are a square matrix of dissimilarities"},
     {0},

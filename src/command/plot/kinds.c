@@ -7,10 +7,6 @@
 #include "result/map.h"
 #include "stats/counts/counts.h"
 
-const char plot_kind_words[] =
-    "scatter|hist|box|bar|qq|interaction|binned|residuals|influence|roc|fit|partial|blups|mosaic|scaling|"
-    "biplot|shepard|dendrogram|scree|pairs|heatmap|stars|faces";
-
 static const PlotKind kinds[] = {
     {"scatter", "y ~ x", NULL, "by labels smooth", read_two_columns, plot_scatter},
     {"hist", "x", NULL, "by bins weights", read_one_column, plot_histogram},
@@ -64,6 +60,13 @@ static const PlotKind *first_named(const char *name) {
     for (const PlotKind *kind = kinds; name && kind < kinds_end; kind++)
         if (text_equal(kind->name, name))
             return kind;
+    return NULL;
+}
+
+const char *plot_kind_name_at(size_t index) {
+    for (const PlotKind *kind = kinds; kind < kinds_end; kind++)
+        if (first_named(kind->name) == kind && index-- == 0)
+            return kind->name;
     return NULL;
 }
 

@@ -118,10 +118,11 @@ bool read_blups(Request *request) {
     const Result *fit = read_any_fit(request, 0, &(Cases){0});
     if (!fit)
         return false;
-    const Table *blups = result_find_table(fit, "blups");
-    return blups ? plot_blups(&request->plot, fit->object, blups)
-                 : refuse(request->call->ctx,
-                          "`plot blups` draws random effects, and this model has none; fit one with `mixed`");
+    const Model *model = fit->object;
+    return model->kind->blups
+               ? plot_blups(&request->plot, model)
+               : refuse(request->call->ctx,
+                        "`plot blups` draws random effects, and this model has none; fit one with `mixed`");
 }
 
 /* The residuals of a yes-or-no response are two stripes that show little. */
@@ -131,7 +132,7 @@ const char *usual_view_of_model(const Result *result) {
         return "mosaic";
     if (model->levels)
         return "fit";
-    if (result_find_table(result, "blups"))
+    if (model->kind->blups)
         return "blups";
     bool binary = model->response.binary && model->settings.family->support == SUPPORT_PROPORTION;
     g_autoptr(GPtrArray) inputs = frame_inputs(model->frame);

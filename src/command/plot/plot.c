@@ -84,7 +84,7 @@ const Command plot_command = {
     .most = MANY,
     .traits = READS_ROWS | TABLE_OPTIONAL | INTERVALS,
     .takes = TAKES_COLUMNS | TAKES_RESULTS,
-    .words = plot_kind_words,
+    .names = plot_kind_name_at,
     .options = options,
     .run = run,
 };

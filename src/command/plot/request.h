@@ -43,8 +43,8 @@ bool request_check_options(const Request *request);
 /* Refuses `if` and `data=`, for a subject that has its own rows. */
 bool request_forbid_rows(const Request *request, const char *reason, const char *way_out);
 
-/* The names of the kinds, for the command's declaration. */
-extern const char plot_kind_words[];
+/* The names of the kinds, each once; NULL past the last. */
+const char *plot_kind_name_at(size_t index);
 
 /* Sets the request's kind, from its first argument or from what that names. */
 bool request_choose_kind(Request *request);

@@ -26,9 +26,8 @@ static bool run(Call *call) {
         return result_table(result, "pairs", pairs);
     if (association.rows < 3)
         result_note(result, "Two rows always lie on a line, so their correlation has no test or interval.");
-    const char *percent = arena_text(call->arena, NUMBER(100 * level));
-    TableStyle style = {.headings = arena_printf(call->arena, "a=,b=,r=%s,lower=lower %s%%,upper=upper %s%%",
-                                                 symbols[association.method], percent, percent),
+    TableStyle style = {.headings = arena_printf(call->arena, "a=,b=,r=%s,%s", symbols[association.method],
+                                                 interval_headings(call->arena, level)),
                         .keys = 2,
                         .show_missing = true};
     return result_show_table(result, "pairs", pairs, style);

@@ -20,6 +20,14 @@ static const struct {
     void (*act)(const Runner *runner, Result *reply);
 } moves[] = {{"hint", give_hint}, {"skip", tutor_skip}, {"reset", tutor_reset}, {"stop", tutor_stop}};
 
+/* The moves, `list`, and the lessons. */
+static const char *word_at(size_t index) {
+    size_t count = G_N_ELEMENTS(moves);
+    return index < count    ? moves[index].word
+           : index == count ? "list"
+                            : embedded_lessons[index - count - 1].name;
+}
+
 static bool list_lessons(Call *call) {
     g_autoptr(Builder) rows = builder_new(call->ctx, "lesson:text about:text");
     for (const Embedded *lesson = embedded_lessons; lesson->name; lesson++) {
@@ -37,10 +45,8 @@ static bool find_built_in(Call *call, const Node *node, const char *name, Source
         return true;
     }
     Suggestion near = {.typed = name};
-    for (lesson = embedded_lessons; lesson->name; lesson++)
-        suggestion_offer(&near, lesson->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++)
-        suggestion_offer(&near, moves[i].word);
+    for (size_t i = 0; word_at(i); i++)
+        suggestion_offer(&near, word_at(i));
     return refuse_at(
         call->ctx, node ? node->span : NO_SPAN, "no lesson `%s`%s", name,
         suggestion_text(&near, "; `tutorial list` shows them, and a file's name goes in quotes"));
@@ -114,7 +120,7 @@ const Command tutorial_command = {
     .syntax = SYNTAX_EXPRESSIONS,
     .most = 1,
     .takes = TAKES_FILES,
-    .words = "hint|skip|reset|stop|list|basics|data|groups|regression|simulation|tables",
+    .names = word_at,
     .options = options,
     .run = run,
 };

@@ -95,7 +95,7 @@ static void say_fit(Explanation *out, const Result *subject, const Model *model)
 bool explain_cells(Explanation *out, const Result *subject) {
     const Model *model = subject->object;
     const Value *meaning = result_find_value(subject, "meaning");
-    bool empty = explain_warns(subject, "empty_cells") || model->separated;
+    bool empty = result_warns(subject, "empty_cells") || model->separated;
     if (meaning)
         explain_say(out, "What it assumes: %s.", meaning->text);
     explain_topic(out, "How well it fits");
@@ -107,7 +107,7 @@ bool explain_cells(Explanation *out, const Result *subject) {
     if (empty)
         explain_say(out, "Some combinations have no cases, so some associations have no finite estimate, and "
                          "none is given.");
-    if (explain_warns(subject, "small_expected"))
+    if (result_warns(subject, "small_expected"))
         explain_say(out, "Many expected counts are below 5, so the p of the fit is rough.");
     explain_say(
         out,

@@ -20,7 +20,7 @@ static void say_what_it_is(Explanation *out, const Model *model) {
                        : model_is_normal(model) ? "a linear model, fitted"
                        : model->levels          ? phrase(out, "a logit model for the %d levels of %s, fitted",
                                                          model->levels->count, frame->response.name)
-                       : model->settings.link == link_named("logit") && model->settings.family->fixed_scale
+                       : model_is_logistic(model)
                            ? "a logistic model, fitted"
                            : phrase(out, "a generalized linear model (%s family, %s link), fitted",
                                     model->settings.family->name, model->settings.link->name);
@@ -252,7 +252,7 @@ static bool say_doubts(Explanation *out, const Model *model, const Predictors *p
                     "Some rows are predicted perfectly, so %s cannot be given a finite estimate. Such an "
                     "association may well be strong, but its printed size and p mean nothing.",
                     coefficient_list(out->arena, model, model->diverging, &count));
-    if (model->kind == &ordinal_kind && model->count > 0 && model->levels->count > 2)
+    if (model->kind->cumulative && model->count > 0 && model->levels->count > 2)
         explain_say(out,
                     "The model takes each odds ratio to be the same wherever the levels of %s are cut in "
                     "two. To judge that, set its AIC beside that of `multinom`.",

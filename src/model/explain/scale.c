@@ -26,10 +26,10 @@ static const char *exposure_of(Explanation *out, const ModelFrame *frame) {
 static void scale_of_levels(Explanation *out, size_t logit, ResponseScale *scale) {
     const Model *model = scale->model;
     const char *name = model->frame->response.name;
-    scale->subject = model->kind == &ordinal_kind ? phrase(out, "the odds of a higher level of %s", name)
-                                                  : phrase(out, "the odds of %s rather than %s",
-                                                           levels_text(model->levels, (int32_t)logit + 1),
-                                                           levels_text(model->levels, 0));
+    scale->subject = model->kind->cumulative ? phrase(out, "the odds of a higher level of %s", name)
+                                             : phrase(out, "the odds of %s rather than %s",
+                                                      levels_text(model->levels, (int32_t)logit + 1),
+                                                      levels_text(model->levels, 0));
 }
 
 /* A response with no inverse is spoken of as it was fitted. */

@@ -49,7 +49,7 @@ static bool explain_anova(Explanation *out, const Result *subject) {
     const AnovaFacts *facts = subject->object;
     const Table *table = result_find_table(subject, "anova");
     explain_topic(out, phrase(out, "The tests of the terms in %s", facts->text));
-    if (explain_warns(subject, "not_converged") || facts->count == 0) {
+    if (result_warns(subject, "not_converged") || facts->count == 0) {
         explain_say(out, facts->count
                              ? "A fit behind these tests did not converge, so they cannot be trusted."
                              : "The model has no terms, so there is nothing to test.");
@@ -141,7 +141,7 @@ typedef struct {
 static bool explain_comparison(Explanation *out, const Result *subject) {
     const Table *table = result_find_table(subject, "comparison");
     explain_topic(out, "The comparison of models");
-    if (explain_warns(subject, "not_converged")) {
+    if (result_warns(subject, "not_converged")) {
         explain_say(out, "One of the fits did not converge, so the comparison cannot be trusted.");
         return true;
     }
@@ -189,7 +189,7 @@ void explainable_comparison(Result *result, const char *criterion, const bool *o
 static bool explain_restrictions(Explanation *out, const Result *subject) {
     const Table *table = result_find_table(subject, "restrictions");
     explain_topic(out, "The test of equations among the coefficients");
-    if (explain_warns(subject, "not_converged") || explain_warns(subject, "separation")) {
+    if (result_warns(subject, "not_converged") || result_warns(subject, "separation")) {
         explain_say(out,
                     "The model's estimates did not settle at finite values, so this test cannot be trusted.");
         return true;

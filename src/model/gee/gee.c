@@ -8,7 +8,14 @@
 
 enum { MOST_TIMES_KEPT = 500, FEW_CLUSTERS = 30 };
 
-static const char *const form_names[] = {"independence", "exchangeable", "ar1", "unstructured", "fixed"};
+const char *working_form_name(size_t form) {
+    static const char *const names[] = {[WORKING_INDEPENDENCE] = "independence",
+                                        [WORKING_EXCHANGEABLE] = "exchangeable",
+                                        [WORKING_AR1] = "ar1",
+                                        [WORKING_UNSTRUCTURED] = "unstructured",
+                                        [WORKING_FIXED] = "fixed"};
+    return form < G_N_ELEMENTS(names) ? names[form] : NULL;
+}
 
 static Value time_at(const Clusters *clusters, size_t time) {
     return clusters->distinct_times ? column_value(clusters->distinct_times, time)
@@ -70,7 +77,7 @@ static void remark(const Model *model, Result *result) {
         result_note(result,
                     "With rows that are fitted exactly, correlation=%s cannot be used, so this is the fit "
                     "under independence.",
-                    form_names[asked]);
+                    working_form_name(asked));
     else if (asked >= WORKING_AR1 && !fit->clusters.distinct_times)
         result_note(result,
                     "With no `time=`, each cluster's rows are taken in the table's order, with no gaps.");
@@ -103,7 +110,7 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     result_number(result, "alpha", has_alpha ? fit->working.alpha : NAN);
     remark(model, result);
     const char *title = arena_printf(result->arena, "%s GEE, %s link, %s", family->title,
-                                     model->settings.link->name, form_names[fit->working.form]);
+                                     model->settings.link->name, working_form_name(fit->working.form));
     if (!report_coefficients(ctx, model, title, result))
         return false;
     result_show_values(

@@ -11,7 +11,8 @@ typedef enum {
     WORKING_FIXED
 } WorkingForm;
 
-#define WORKING_FORMS "independence|exchangeable|ar1|unstructured|fixed"
+/* NULL past the last. */
+const char *working_form_name(size_t form);
 
 /* The settings' `own`. The frame's first extra column is the cluster, and its second, if any, the time. */
 typedef struct {

@@ -5,6 +5,7 @@
 #include "base/simd.h"
 #include "frame/builder.h"
 #include "model/levels/newton.h"
+#include "model/pool_report.h"
 #include "model/report.h"
 #include "numeric/linalg.h"
 
@@ -263,5 +264,16 @@ static bool describe(Context *ctx, const Model *model, Result *result) {
     return true;
 }
 
-const ModelKind ordinal_kind = {
-    fit, describe, NULL, levels_without, levels_profile, .predict_levels = levels_predict};
+static bool pool_thresholds(Context *ctx, Result *const *fits, size_t count, Result *result) {
+    return result_show_table(result, "thresholds", pool_parameters(ctx, fits, count, "thresholds"),
+                             (TableStyle){"Thresholds"});
+}
+
+const ModelKind ordinal_kind = {fit,
+                                describe,
+                                NULL,
+                                levels_without,
+                                levels_profile,
+                                .predict_levels = levels_predict,
+                                .pool_own = pool_thresholds,
+                                .cumulative = true};

@@ -3,6 +3,7 @@
 #include "model/loglin/loglin.h"
 
 #include "model/glm.h"
+#include "model/loglin/associations.h"
 #include "model/span.h"
 #include "numeric/proportional.h"
 #include "numeric/wide.h"
@@ -177,4 +178,5 @@ static bool profile(Context *ctx, const Model *model, size_t held, double *start
     return glm_kind.profile(ctx, model->state, held, start, rise);
 }
 
-const ModelKind loglin_kind = {fit, loglin_describe, linear_model_linearise, without, profile};
+const ModelKind loglin_kind = {fit,     loglin_describe, linear_model_linearise,
+                               without, profile,         .associations = associations_report};

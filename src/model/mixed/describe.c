@@ -2,6 +2,7 @@
 #include "frame/builder.h"
 #include "model/mixed/mixed.h"
 #include "model/report.h"
+#include "model/suits.h"
 #include "numeric/distributions.h"
 
 void mixed_spread(const Model *model, const EffectTerm *term, double *sds, double *correlations) {
@@ -53,6 +54,31 @@ static bool show_variances(Context *ctx, const Model *model, Result *result) {
                        : result_table(result, "correlations", builder_finish(pairs)));
 }
 
+static Table *mean_variances(Context *ctx, Result *const *fits, size_t count) {
+    const Table *first = result_find_table(fits[0], "variances");
+    g_autoptr(Builder) rows = builder_new(ctx, "group:text term:text variance sd");
+    for (size_t row = 0; row < first->rows; row++) {
+        double mean = 0;
+        for (size_t k = 0; k < count; k++) {
+            const Table *table = result_find_table(fits[k], "variances");
+            if (table->rows != first->rows || !text_equal(column_value(table->columns[0], row).text,
+                                                          column_value(first->columns[0], row).text))
+                return refuse_null(ctx, "the random terms differ between the imputations, so the fits cannot "
+                                        "be pooled; do not impute the groups");
+            mean += table_column(table, "variance")->numbers[row] / (double)count;
+        }
+        builder_value(rows, column_value(first->columns[0], row));
+        builder_value(rows, column_value(first->columns[1], row));
+        builder_numbers(rows, mean, sqrt(mean));
+    }
+    return builder_finish(rows);
+}
+
+bool mixed_pool_variances(Context *ctx, Result *const *fits, size_t count, Result *result) {
+    return result_show_table(result, "variances", mean_variances(ctx, fits, count),
+                             (TableStyle){"Random effects, averaged", "sd=SD", .keys = 2, .own_units = true});
+}
+
 static void add_blups(Builder *rows, const Model *model, const EffectTerm *term, const double *covariances) {
     const Mixed *mixed = model->state;
     size_t width = term->width;
@@ -77,7 +103,7 @@ static void add_blups(Builder *rows, const Model *model, const EffectTerm *term,
     }
 }
 
-static Table *blup_table(Context *ctx, const Model *model) {
+Table *mixed_blups(Context *ctx, const Model *model) {
     g_autoptr(Builder) rows = builder_new(ctx, "group:text level:text term:text estimate se");
     const double *covariances = ((const Mixed *)model->state)->blup_covariances;
     EACH_TERM (term, mixed_effects(model)) {
@@ -144,12 +170,9 @@ const char *mixed_groups_text(Arena *arena, const Model *model) {
 }
 
 static const char *title_of(Arena *arena, const Model *model) {
-    ModelSettings settings = model->settings;
-    if (!settings.family->fixed_scale)
-        return mixed_is_restricted(model) ? "Linear mixed model, by REML" : "Linear mixed model, by ML";
-    if (settings.link == link_named("logit"))
-        return "Logistic mixed model";
-    return arena_printf(arena, "%s mixed model, %s link", settings.family->title, settings.link->name);
+    return model->settings.family->fixed_scale ? model_title(arena, model, "mixed model")
+           : mixed_is_restricted(model)        ? "Linear mixed model, by REML"
+                                               : "Linear mixed model, by ML";
 }
 
 bool mixed_describe(Context *ctx, const Model *model, Result *result) {
@@ -159,7 +182,7 @@ bool mixed_describe(Context *ctx, const Model *model, Result *result) {
         result_number(result, "sigma", model->scale);
     mixed_warn(model, result);
     if (!report_coefficients(ctx, model, title_of(result->arena, model), result) ||
-        !show_variances(ctx, model, result) || !result_table(result, "blups", blup_table(ctx, model)))
+        !show_variances(ctx, model, result) || !result_table(result, "blups", mixed_blups(ctx, model)))
         return false;
     result_show_values(result, fixed ? "n = {n}; log-likelihood {loglik} (Laplace); AIC {aic}"
                                : mixed_is_restricted(model)

@@ -55,6 +55,8 @@ const ModelKind mixed_kind = {
     .lies_within = lies_within,
     .predict_groups = mixed_predict_groups,
     .explain = mixed_explain,
+    .blups = mixed_blups,
+    .pool_own = mixed_pool_variances,
     .noun = "a mixed model",
     .lacks = {[NEED_DEVIANCE_TESTS] = "a mixed model has Wald tests; use `anova`, or `compare` two fits",
               [NEED_INDEPENDENT_ROWS] =

@@ -44,6 +44,8 @@ const char *mixed_groups_text(Arena *arena, const Model *model);
 
 /* The parts of the kind. */
 bool mixed_describe(Context *ctx, const Model *model, Result *result);
+Table *mixed_blups(Context *ctx, const Model *model);
+bool mixed_pool_variances(Context *ctx, Result *const *fits, size_t count, Result *result);
 void mixed_warn(const Model *model, Result *result);
 void mixed_explain(Explanation *out, const Model *model);
 bool mixed_predict_groups(const Scope *scope, const Model *model, const ModelFrame *frame, Linearised fixed,

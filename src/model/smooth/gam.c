@@ -78,12 +78,7 @@ static bool show_scored(Context *ctx, const Model *model, Result *result) {
 }
 
 static const char *title_of(Arena *arena, const Model *model) {
-    ModelSettings settings = model->settings;
-    return model_is_normal(model) ? "Additive model"
-           : settings.family->fixed_scale && settings.link == link_named("logit")
-               ? "Logistic additive model"
-               : arena_printf(arena, "%s additive model, %s link", settings.family->title,
-                              settings.link->name);
+    return model_is_normal(model) ? "Additive model" : model_title(arena, model, "additive model");
 }
 
 static bool describe(Context *ctx, const Model *model, Result *result) {

@@ -225,12 +225,6 @@ VECTORISED static void multiply_sparse(const double *a, const double *b, size_t 
         }
 }
 
-static void transpose(const double *a, size_t rows, size_t columns, double *out) {
-    for (size_t j = 0; j < columns; j++)
-        for (size_t i = 0; i < rows; i++)
-            out[i * columns + j] = a[j * rows + i];
-}
-
 /* Sets up the equations, with the straight columns eliminated. */
 static bool set_up(Scorer *scorer, bool *singular) {
     size_t wide = scorer->wide, height = wide + 1, picks = pick_count(scorer), size = scorer->size;
@@ -241,17 +235,17 @@ static bool set_up(Scorer *scorer, bool *singular) {
         for (size_t i = 0; i <= j; i++)
             all[j * height + i] = all[i * height + j] = lsq_product(scorer->lsq, i, j);
     multiply_sparse(all, scorer->picks, height, height, picks, picked);
-    transpose(picked, height, picks, all);
+    linalg_transpose(picked, height, picks, all);
     multiply_sparse(all, scorer->picks, picks, height, picks, scorer->products);
     multiply_sparse(all, scorer->lsq->root, picks, wide, wide, picked);
-    transpose(picked, picks, wide, scorer->straight);
+    linalg_transpose(picked, picks, wide, scorer->straight);
     *singular = !all_finite(scorer->products, picks * picks);
     for (size_t s = 0; !*singular && s < scorer->smooths->count; s++)
         if (scorer->loesses[s])
             restrain_loess(scorer, &scorer->smooths->each[s]);
         else if (!restrain_spline(scorer, &scorer->smooths->each[s]))
             return false;
-    transpose(scorer->straight, wide, picks, picked);
+    linalg_transpose(scorer->straight, wide, picks, picked);
     multiply_sparse(picked, scorer->straight, picks, wide, picks, all);
     for (size_t at = 0; at < picks * picks; at++)
         scorer->products[at] -= all[at];

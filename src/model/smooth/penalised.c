@@ -118,20 +118,17 @@ static bool start(Fitter *fitter) {
 }
 
 /* What the penalised deviance is divided by to give the best scale. That is the rows less the unpenalised
- * coefficients, except that a gamma's rows count for more as its shape falls. */
+ * coefficients, unless the family's rows count for more than one each. */
 static double scale_df(const Fitter *fitter) {
     const Model *model = fitter->model;
     const Family *family = model->settings.family;
     double unpenalised = (double)(fitter->irls->rank - fitter->smooths->bends);
     double df = family->fixed_scale ? 0 : (double)model->n - unpenalised, last = 0;
     size_t rows = model->response.weights ? model->n : 1;
-    for (int round = 0; family == family_named("gamma") && round < 100 && fabs(df - last) > 1e-7 * df;
-         round++) {
+    for (int round = 0; family->dispersion_df && round < 100 && fabs(df - last) > 1e-7 * df; round++) {
         double sum = 0;
-        for (size_t row = 0; row < rows; row++) {
-            double shape = response_weight(&model->response, row) * df / fitter->reml.deviance;
-            sum += shape > 1e4 ? 1 + 1 / (6 * shape) : 2 * shape * (log(shape) - digamma_of(shape));
-        }
+        for (size_t row = 0; row < rows; row++)
+            sum += family->dispersion_df(response_weight(&model->response, row) * df / fitter->reml.deviance);
         last = df;
         df = sum * (double)model->n / (double)rows - unpenalised;
     }

@@ -13,15 +13,11 @@ enum { MARGIN = 10, KEY_ROW = TEXT_SIZE + 4, PANEL_GAP = 10, SMALL_PANEL = 100, 
 
 static const double PIXELS_TO_A_POINT = 300.0 / 72;
 
-static size_t panel_rows(const Figure *figure) {
-    return (figure->panel_count + figure->panel_columns - 1) / figure->panel_columns;
-}
-
 static Frame page_of(const Figure *figure) {
     const Axis *upright = &figure->panels->y;
     double categories = upright->scale == SCALE_CATEGORY ? MIN(upright->categories->count, 60) : 0;
     double height =
-        MAX(MAX(USUAL_HEIGHT, (double)panel_rows(figure) * SMALL_PANEL), 80 + categories * KEY_ROW);
+        MAX(MAX(USUAL_HEIGHT, (double)figure_panel_rows(figure) * SMALL_PANEL), 80 + categories * KEY_ROW);
     height = figure->panels->sheet ? USUAL_WIDTH : upright->hidden ? LINE_HEIGHT : height;
     double width = figure->width ? (double)figure->width * CELL_WIDTH : USUAL_WIDTH;
     height = figure->height ? (double)figure->height * CELL_HEIGHT : height;
@@ -60,7 +56,7 @@ static double flow_legend(cairo_t *cairo, const Figure *figure, Frame frame, boo
 
 static void draw_panels(cairo_t *cairo, const Figure *figure, Frame frame) {
     enum { SHARED_FOOT = 2 * KEY_ROW };
-    size_t columns = figure->panel_columns, rows = panel_rows(figure);
+    size_t columns = figure->panel_columns, rows = figure_panel_rows(figure);
     double foot = figure->shared_axes ? SHARED_FOOT : 0;
     double width = (frame.width + PANEL_GAP) / (double)columns,
            height = (frame.height + PANEL_GAP - foot) / (double)rows;

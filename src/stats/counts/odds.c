@@ -77,11 +77,9 @@ bool counts_odds(Context *ctx, const Counts *counts, bool correct, double level,
             NUMBER(count), MOST_RATIOS);
     Odds odds = {counts, correct, t_critical(level, INFINITY)};
     bool layered = counts->factor_count == 3;
-    const char *percent = arena_text(result->arena, NUMBER(100 * level));
     TableStyle style = {
         .caption = layered ? arena_printf(result->arena, "Within each level of %s", counts->names[2]) : NULL,
-        .headings =
-            arena_printf(result->arena, "se=se of log,lower=lower %s%%,upper=upper %s%%", percent, percent),
+        .headings = arena_printf(result->arena, "se=se of log,%s", interval_headings(result->arena, level)),
         .keys = 1 + layered,
         .own_units = true};
     result_heading(result, "Odds ratios of %s by %s", counts->names[0], counts->names[1]);

@@ -18,7 +18,7 @@ static double p_of(Explanation *out, const Result *subject, const char *test) {
 
 /* Pearson's, unless the counts are too small for it and there is a better one. */
 static void say_evidence(Explanation *out, const Result *subject, const char *claim) {
-    bool small = explain_warns(subject, "small_expected");
+    bool small = result_warns(subject, "small_expected");
     double exact = p_of(out, subject, "fisher"), simulated = p_of(out, subject, "simulated");
     if (small && !isnan(exact))
         explain_evidence(out, exact, phrase(out, "%s, by Fisher's exact test", claim));
