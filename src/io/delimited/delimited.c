@@ -84,15 +84,27 @@ static Table *read_body(Job *job) {
     return header_make_table(reading, job->drafts, layout->width, job->drafts[0].column->length);
 }
 
+/* A wrong encoding or an open quote upsets all that follows, so it is the fault to report. So is whatever
+ * stops the search for one, as the first error may then be a mere symptom. */
+static void blame_root_cause(const Job *job) {
+    Error *error = &job->reading->ctx->error, first = *error;
+    const Text *text = job->text;
+    *error = (Error){0};
+    if (text_check(job->reading, text, text->end) &&
+        (!job->layout.start || pieces_check_quotes(job->reading, text, &job->layout, text->end)))
+        *error = first;
+    else
+        error_clear(&first);
+}
+
 Table *delimited_read(Reading *reading, const Text *text, bool spaces_may_separate) {
     Job job = {reading, text};
     bool laid_out = layout_find(reading, text, spaces_may_separate, &job.layout);
     bool head_sound = laid_out && text_check(reading, text, job.layout.body) &&
                       pieces_check_quotes(reading, text, &job.layout, job.layout.body);
     Table *table = head_sound ? read_body(&job) : NULL;
-    /* A wrong encoding or an open quote upsets all that follows, so it is the fault to report. */
-    if (!table && !reading->ctx->error.fatal && text_check(reading, text, text->end) && job.layout.start)
-        pieces_check_quotes(reading, text, &job.layout, text->end);
+    if (!table && !reading->ctx->error.fatal)
+        blame_root_cause(&job);
     if (table && table->count == 1 && strchr(table_name(table, 0), '|') && !reading->options.separator)
         reading_note(reading, "There is only one column; if `|` is the separator, add sep=\"|\".");
     return table;

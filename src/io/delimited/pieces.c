@@ -78,8 +78,7 @@ bool pieces_check_quotes(const Reading *reading, const Text *text, const Layout 
             return false;
         const char *runaway = find_runaway(&fields, count.rows == 0);
         if (runaway)
-            return context_recover(ctx) &&
-                   refuse(ctx,
+            return refuse(ctx,
                           "the quote that opens on line %zu of %s is never closed; close it, or take it out",
                           text_line(reading, text, runaway), reading->name);
         start = cut;

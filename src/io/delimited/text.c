@@ -214,8 +214,6 @@ bool text_check(const Reading *reading, const Text *text, const char *end) {
     const char *bad;
     if (g_utf8_validate_len(text->start, (size_t)(end - text->start), &bad))
         return true;
-    if (!context_recover(reading->ctx))
-        return false;
     if (*bad == '\0')
         return refuse(reading->ctx,
                       "line %zu of %s holds a zero byte; the file is damaged, or needs another encoding=",
