@@ -53,7 +53,7 @@ void levels_unref(Levels *levels) {
     g_free(levels);
 }
 
-/* Two words that, with its length, hold all of a short text. The loads overlap, so none needs a loop. */
+/* A short text as two little-endian words, with zeros after its end. */
 typedef struct {
     uint64_t front, back;
 } Packed;
@@ -61,18 +61,36 @@ typedef struct {
 static inline uint64_t four_bytes(const char *text) {
     uint32_t bytes;
     memcpy(&bytes, text, sizeof bytes);
-    return bytes;
+    return GUINT32_FROM_LE(bytes);
 }
 
+static inline uint64_t eight_bytes(const void *text) {
+    uint64_t bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    return GUINT64_FROM_LE(bytes);
+}
+
+/* For a text that may be read for LEVELS_REACH bytes, however short it is. */
+static inline Packed pack_reaching(const char *text, size_t length) {
+    static const uint64_t ones_then_zeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
+    const char *mask = (const char *)ones_then_zeros + LEVELS_REACH - length;
+    return (Packed){eight_bytes(text) & eight_bytes(mask), eight_bytes(text + 8) & eight_bytes(mask + 8)};
+}
+
+/* The same words from the text alone. The loads overlap, so none needs a loop. */
 static inline Packed pack(const char *text, size_t length) {
-    if (length < 4) {
-        const uint8_t *bytes = (const uint8_t *)text;
-        return (Packed){length ? (uint64_t)(bytes[0] << 16 | bytes[length / 2] << 8 | bytes[length - 1]) : 0,
-                        0};
-    }
-    size_t inner = length / 8 * 4;
-    return (Packed){four_bytes(text) << 32 | four_bytes(text + inner),
-                    four_bytes(text + length - 4) << 32 | four_bytes(text + length - 4 - inner)};
+    if (length > 8)
+        return (Packed){eight_bytes(text), eight_bytes(text + length - 8) >> 8 * (LEVELS_REACH - length)};
+    if (length >= 4)
+        return (Packed){four_bytes(text) | four_bytes(text + length - 4) << 8 * (length - 4), 0};
+    const uint8_t *bytes = (const uint8_t *)text;
+    size_t middle = length / 2, last = length - 1;
+    return (Packed){
+        length ? bytes[0] | (uint64_t)bytes[middle] << 8 * middle | (uint64_t)bytes[last] << 8 * last : 0, 0};
+}
+
+static inline bool same_words(Packed a, Packed b) {
+    return ((a.front ^ b.front) | (a.back ^ b.back)) == 0;
 }
 
 /* The two halves of a full product, folded together, as in wyhash. */
@@ -82,21 +100,23 @@ static inline uint64_t mix(uint64_t hash, Packed words) {
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
+static inline uint32_t hash_ending(uint64_t hash, Packed last) {
+    return (uint32_t)(mix(hash, last) * 0x9e3779b97f4a7c15U >> 32);
+}
+
 static inline uint32_t hash_of(const char *text, size_t length) {
-    uint64_t hash = length << 27;
-    for (; length > sizeof(Packed); text += sizeof(Packed), length -= sizeof(Packed))
-        hash = mix(hash, pack(text, sizeof(Packed)));
-    return (uint32_t)(mix(hash, pack(text, length)) * 0x9e3779b97f4a7c15U >> 32);
+    uint64_t hash = 0;
+    for (; length > LEVELS_REACH; text += LEVELS_REACH, length -= LEVELS_REACH)
+        hash = mix(hash, pack(text, LEVELS_REACH));
+    return hash_ending(hash, pack(text, length));
 }
 
 static inline bool holds(const Levels *levels, int32_t code, const char *text, size_t length) {
     if (levels_length(levels, code) != length)
         return false;
-    if (length > sizeof(Packed))
+    if (length > LEVELS_REACH)
         return memcmp(levels_text(levels, code), text, length) == 0;
-    Packed stored = pack(levels_text(levels, code), length);
-    Packed sought = pack(text, length);
-    return ((stored.front ^ sought.front) | (stored.back ^ sought.back)) == 0;
+    return same_words(pack_reaching(levels_text(levels, code), length), pack(text, length));
 }
 
 static inline int32_t find_hashed(const Levels *levels, const char *text, size_t length, uint32_t hash) {
@@ -163,7 +183,7 @@ static bool make_room(Context *ctx, Levels *levels, size_t bytes) {
         levels->starts = starts;
         levels->starts_room = 2 * count + 8;
     }
-    size_t needed = levels->starts[count] + bytes;
+    size_t needed = levels->starts[count] + bytes + LEVELS_REACH;
     if (needed > levels->bytes_room) {
         char *larger = mem_resize(ctx, levels->bytes, 2 * needed + 64, 1);
         if (!larger)
@@ -198,46 +218,72 @@ void levels_expect(const Levels *levels, const char *text, size_t length) {
         __builtin_prefetch(&levels->slots[hash_of(text, length) & (levels->slot_count - 1)]);
 }
 
-/* Looks in the two slots where each text most likely is. No branch waits on memory, so the searches overlap.
- */
-static void guess_codes(const Levels *levels, const char *base, const uint32_t *starts, const uint32_t *ends,
-                        size_t count, uint32_t *restrict hashes, int32_t *restrict codes) {
+enum { AT_ONCE = 128 };
+
+/* Some texts that are sought together. No branch waits on memory, so their searches overlap. */
+typedef struct {
+    const char *base;
+    const uint32_t *starts, *ends;
+    size_t count;
+    Packed words[AT_ONCE]; /* of those that are short */
+    uint32_t hashes[AT_ONCE];
+} Search;
+
+static void hash_all(const Levels *levels, Search *restrict search) {
     const LevelSlot *slots = levels->slots;
     size_t mask = levels->slot_count - 1;
-    for (size_t i = 0; i < count; i++)
-        hashes[i] = hash_of(base + starts[i], ends[i] - starts[i]);
-    for (size_t i = 0; i < count; i++) {
-        LevelSlot first = slots[hashes[i] & mask];
-        LevelSlot second = slots[(hashes[i] + 1) & mask];
-        codes[i] = ((first.number & -(first.hash == hashes[i])) |
-                    (second.number & -(second.hash == hashes[i] && first.hash != hashes[i]))) -
-                   1;
+    for (size_t i = 0; i < search->count; i++) {
+        const char *text = search->base + search->starts[i];
+        size_t length = search->ends[i] - search->starts[i];
+        search->hashes[i] = G_LIKELY(length <= LEVELS_REACH)
+                                ? hash_ending(0, search->words[i] = pack_reaching(text, length))
+                                : hash_of(text, length);
+        __builtin_prefetch(&slots[search->hashes[i] & mask]);
     }
-    for (size_t i = 0; levels->count >= SPARSE_BELOW && i < count; i++)
-        __builtin_prefetch(levels_text(levels, MAX(codes[i], 0)));
-    for (size_t i = 0; i < count; i++)
-        if (codes[i] != NO_LEVEL && !holds(levels, codes[i], base + starts[i], ends[i] - starts[i]))
-            codes[i] = NO_LEVEL;
+}
+
+/* Looks in the two slots where each text most likely is. A guess is a code + 1, or 0. */
+static void guess_all(const Levels *levels, const Search *search, int32_t *restrict guesses) {
+    const LevelSlot *slots = levels->slots;
+    size_t mask = levels->slot_count - 1;
+    for (size_t i = 0; i < search->count; i++) {
+        uint32_t hash = search->hashes[i];
+        LevelSlot first = slots[hash & mask], second = slots[(hash + 1) & mask];
+        guesses[i] = MAX(first.number & -(first.hash == hash), second.number & -(second.hash == hash));
+    }
+    for (size_t i = 0; levels->count >= SPARSE_BELOW && i < search->count; i++)
+        __builtin_prefetch(levels_text(levels, MAX(guesses[i], 1) - 1));
+}
+
+static bool settle_all(Context *ctx, Levels *levels, const Search *search, int32_t *restrict codes) {
+    for (size_t i = 0; i < search->count; i++) {
+        int32_t code = --codes[i];
+        size_t length = search->ends[i] - search->starts[i];
+        if (G_LIKELY(code != NO_LEVEL && length <= LEVELS_REACH && levels_length(levels, code) == length &&
+                     same_words(pack_reaching(levels_text(levels, code), length), search->words[i])))
+            continue;
+        const char *text = search->base + search->starts[i];
+        if ((codes[i] = find_hashed(levels, text, length, search->hashes[i])) == NO_LEVEL &&
+            (codes[i] = append(ctx, levels, text, length, search->hashes[i])) == NO_LEVEL)
+            return false;
+    }
+    return true;
 }
 
 bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint32_t *starts,
                      const uint32_t *ends, size_t count, int32_t *codes) {
-    enum { AT_ONCE = 128 };
-    uint32_t hashes[AT_ONCE];
     if (!levels->slots && !grow_slots(ctx, levels))
         return false;
+    Search search;
+    search.base = base;
     for (size_t from = 0; from < count; from += AT_ONCE) {
-        size_t to = MIN(from + AT_ONCE, count);
-        guess_codes(levels, base, starts + from, ends + from, to - from, hashes, codes + from);
-        for (size_t i = from; i < to; i++) {
-            if (codes[i] != NO_LEVEL)
-                continue;
-            const char *text = base + starts[i];
-            size_t length = ends[i] - starts[i];
-            if ((codes[i] = find_hashed(levels, text, length, hashes[i - from])) == NO_LEVEL &&
-                (codes[i] = append(ctx, levels, text, length, hashes[i - from])) == NO_LEVEL)
-                return false;
-        }
+        search.starts = starts + from;
+        search.ends = ends + from;
+        search.count = MIN(count - from, AT_ONCE);
+        hash_all(levels, &search);
+        guess_all(levels, &search, codes + from);
+        if (!settle_all(ctx, levels, &search, codes + from))
+            return false;
     }
     return true;
 }
@@ -275,7 +321,7 @@ Levels *levels_reordered(Context *ctx, const Levels *levels, const uint32_t *ord
         return g_steal_pointer(&made);
     mem_auto int32_t *numbers = mem_new(ctx, int32_t, count);
     made->starts = mem_new(ctx, size_t, made->starts_room = count + 1);
-    made->bytes = mem_new(ctx, char, made->bytes_room = levels->starts[count]);
+    made->bytes = mem_new(ctx, char, made->bytes_room = levels->starts[count] + LEVELS_REACH);
     made->slots = levels->slots ? mem_new(ctx, LevelSlot, made->slot_count = levels->slot_count) : NULL;
     if (!numbers || !made->starts || !made->bytes || (levels->slots && !made->slots))
         return NULL;

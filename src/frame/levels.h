@@ -6,6 +6,9 @@
 
 enum { NO_LEVEL = -1 };
 
+/* Texts are compared this many bytes at a time. */
+enum { LEVELS_REACH = 16 };
+
 typedef struct {
     RefCount refs;
     int32_t count;
@@ -39,7 +42,7 @@ int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t 
 void levels_expect(const Levels *levels, const char *text, size_t length);
 
 /* As levels_add_slice for many texts, several times as fast. Text i runs from `starts[i]` to `ends[i]` in
- * `base`. */
+ * `base`, and LEVELS_REACH bytes may be read from its start. */
 bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint32_t *starts,
                      const uint32_t *ends, size_t count, int32_t *codes);
 

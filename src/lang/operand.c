@@ -54,6 +54,13 @@ static void look_up(const KernelBlock *block) {
         block->out[i] = codes[i] < 0 ? NAN : table->numbers[codes[i]];
 }
 
+VECTORISED static void codes_as_numbers(const KernelBlock *block) {
+    const int32_t *codes = (const int32_t *)block->detail + block->start;
+    double *out = block->out;
+    for (size_t i = 0, count = block->count; i < count; i++)
+        out[i] = codes[i] < 0 ? NAN : (double)codes[i];
+}
+
 static Operand *apply_look_up(const Scope *scope, const Node *node, Shape shape, LookUp table) {
     LookUp *kept = arena_make(scope->arena, LookUp, 1);
     *kept = table;
@@ -66,9 +73,12 @@ Operand *operand_look_up(const Scope *scope, const Node *node, const Operand *fa
 
 Operand *operand_places(const Scope *scope, const Operand *factor, const Levels *levels) {
     const Levels *own = factor->column->levels;
+    if (own == levels)
+        return operand_apply(scope, factor->node,
+                             (Operation){codes_as_numbers, factor->column->codes, .shape = factor->shape}, NULL, 0);
     double *places = arena_array(scope->ctx, scope->arena, double, (size_t)own->count);
     for (int32_t code = 0; places && code < own->count; code++)
-        places[code] = own == levels ? code : levels_find(levels, levels_text(own, code));
+        places[code] = levels_find(levels, levels_text(own, code));
     return places ? operand_look_up(scope, factor->node, factor, places) : NULL;
 }
 

@@ -55,9 +55,27 @@ static Cell batch_cell(const Batch *batch, size_t i) {
     return cell_of_field(batch->base + batch->starts[i], batch->base + batch->ends[i]);
 }
 
-static void gather(Batch *batch, const Fields *fields, const FieldRow *rows, size_t column) {
+/* How far apart the rows' bounds are, if they are evenly spaced and have as many fields; else 0. */
+static size_t even_stride(const FieldRow *rows, size_t count) {
+    uint32_t stride = count > 1 ? rows[1].first - rows[0].first : 0, differences = 0;
+    for (size_t i = 1; i < count; i++)
+        differences |= (rows[i].first - rows[i - 1].first - stride) | (rows[i].count - rows[0].count);
+    return differences ? 0 : stride;
+}
+
+static void gather(Batch *restrict batch, const Fields *fields, const FieldRow *rows, size_t stride,
+                   size_t column) {
     const uint32_t *bounds = fields->bounds + column;
-    for (size_t i = 0, count = batch->count; i < count; i++) {
+    size_t count = batch->count;
+    if (stride && column < rows[0].count) {
+        bounds += rows[0].first;
+        for (size_t i = 0; i < count; i++) {
+            batch->starts[i] = bounds[i * stride];
+            batch->ends[i] = bounds[i * stride + 1] - 1;
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
         bool there = column < rows[i].count;
         batch->starts[i] = there ? bounds[rows[i].first] : 0;
         batch->ends[i] = there ? bounds[rows[i].first + 1] - 1 : 0;
@@ -119,13 +137,15 @@ static bool read_rows(Context *ctx, const Body *body, size_t from, size_t count,
     Batch batch;
     batch.base = worker->fields.base;
     batch.count = count;
+    const FieldRow *rows = worker->fields.rows + from;
+    size_t stride = even_stride(rows, count);
     for (size_t i = 0; i < body->layout->width; i++) {
         Intake *intake = &body->intakes[i];
         if (intake->way == AS_NOTHING || intake->spoilt)
             continue;
         Column *column = body->drafts[i].column;
         prefetch_cells(column, first_row + from, count);
-        gather(&batch, &worker->fields, worker->fields.rows + from, i);
+        gather(&batch, &worker->fields, rows, stride, i);
         if (intake->way == AS_NUMBERS) {
             read_numbers(body, intake, &batch, column->numbers + first_row + from);
             continue;
