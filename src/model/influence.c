@@ -44,30 +44,39 @@ VECTORISED static void measure_rows(const Model *model, double *const *arrays, s
            per_coefficient = 1 / model_df_used(model);
     double all = model->kind->least_squares ? model->df_residual : model->deviance / dispersion;
     double per_df = model->df_residual > 1 ? 1 / (model->df_residual - 1) : NAN;
-    double fixed = model->settings.family->fixed_scale;
+    
     double *a[BLOCK_ARRAYS];
     memcpy(a, arrays, sizeof a);
-#pragma GCC ivdep
+    double inflations[TALL_BLOCK], squares_left[TALL_BLOCK], per_sds_without[TALL_BLOCK];
+    /* The choices are made first, as the compiler would branch round the roots that they settle. */
+#pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        double leverage = a[WEIGHTS][i] * a[LEVERAGE][i];
-        leverage = leverage > 1 - 1e-10 ? 1 : leverage;
-        double inflation = leverage < 1 ? 1 / (1 - leverage) : NAN;
+        double leverage = a[WEIGHTS][i] * a[LEVERAGE][i], d = a[DEVIANCE][i] * per_scale;
+        double inflation = 1 / (1 - leverage), left = all - d * d * inflation;
+        bool exact = leverage > 1 - 1e-10;
+        a[LEVERAGE][i] = exact ? 1 : leverage;
+        inflations[i] = exact ? NAN : inflation;
+        squares_left[i] = left < 0 ? 0 : left;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        double leverage = a[LEVERAGE][i], inflation = inflations[i];
         double r = a[PEARSON][i] * per_scale, d = a[DEVIANCE][i] * per_scale;
-        double left = all - d * d * inflation;
-        double per_sd_without = 1 / sqrt((left < 0 ? 0 : left) * per_df);
+        double per_sd_without = 1 / sqrt(squares_left[i] * per_df);
         double delta_deviance = d * d + r * r * leverage * inflation,
                delta_beta = r * r * leverage * inflation * inflation;
         double pull = d * inflation * per_sd_without;
         a[STANDARDIZED][i] = d * sqrt(inflation);
-        a[STUDENTIZED][i] = copysign(sqrt(delta_deviance), d) * (fixed != 0 ? 1 : per_sd_without);
-        a[LEVERAGE][i] = leverage;
+        a[STUDENTIZED][i] = copysign(sqrt(delta_deviance), d) ;
         a[COOK][i] = delta_beta * per_coefficient;
         a[DFFITS][i] = pull * sqrt(leverage);
         a[DELTA_CHISQ][i] = r * r * inflation * dispersion;
         a[DELTA_DEVIANCE][i] = delta_deviance * dispersion;
         a[DELTA_BETA][i] = delta_beta * dispersion;
         a[PULLS][i] = pull * sqrt(a[WEIGHTS][i]);
-    }
+per_sds_without[i] = per_sd_without; }
+for (size_t i = 0; !model->settings.family->fixed_scale && i < count; i++)
+  a[STUDENTIZED][i] *= per_sds_without[i];
 }
 
 /* How far each row's own response moves its linear predictor. `spare` is overwritten. */

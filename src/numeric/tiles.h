@@ -9,6 +9,8 @@ typedef struct {
     const double *values;
     size_t rows, columns, stride;
     const double *lows; /* for tiles_add_wide: what rounding took from each value, or NULL for nothing */
+/* For tiles_add, or NULL: where each column's next rows are, to be fetched meanwhile. */
+    const double *const *next;
 } Packed;
 
 /* Adds the block's cross-products to the upper triangle of `sums`, which is columns by columns. */
