@@ -75,7 +75,8 @@ Operand *operand_places(const Scope *scope, const Operand *factor, const Levels 
     const Levels *own = factor->column->levels;
     if (own == levels)
         return operand_apply(scope, factor->node,
-                             (Operation){codes_as_numbers, factor->column->codes, .shape = factor->shape}, NULL, 0);
+                             (Operation){codes_as_numbers, factor->column->codes, .shape = factor->shape},
+                             NULL, 0);
     double *places = arena_array(scope->ctx, scope->arena, double, (size_t)own->count);
     for (int32_t code = 0; places && code < own->count; code++)
         places[code] = levels_find(levels, levels_text(own, code));

@@ -44,7 +44,7 @@ VECTORISED static void measure_rows(const Model *model, double *const *arrays, s
            per_coefficient = 1 / model_df_used(model);
     double all = model->kind->least_squares ? model->df_residual : model->deviance / dispersion;
     double per_df = model->df_residual > 1 ? 1 / (model->df_residual - 1) : NAN;
-    
+
     double *a[BLOCK_ARRAYS];
     memcpy(a, arrays, sizeof a);
     double inflations[TALL_BLOCK], squares_left[TALL_BLOCK], per_sds_without[TALL_BLOCK];
@@ -67,16 +67,17 @@ VECTORISED static void measure_rows(const Model *model, double *const *arrays, s
                delta_beta = r * r * leverage * inflation * inflation;
         double pull = d * inflation * per_sd_without;
         a[STANDARDIZED][i] = d * sqrt(inflation);
-        a[STUDENTIZED][i] = copysign(sqrt(delta_deviance), d) ;
+        a[STUDENTIZED][i] = copysign(sqrt(delta_deviance), d);
         a[COOK][i] = delta_beta * per_coefficient;
         a[DFFITS][i] = pull * sqrt(leverage);
         a[DELTA_CHISQ][i] = r * r * inflation * dispersion;
         a[DELTA_DEVIANCE][i] = delta_deviance * dispersion;
         a[DELTA_BETA][i] = delta_beta * dispersion;
         a[PULLS][i] = pull * sqrt(a[WEIGHTS][i]);
-per_sds_without[i] = per_sd_without; }
-for (size_t i = 0; !model->settings.family->fixed_scale && i < count; i++)
-  a[STUDENTIZED][i] *= per_sds_without[i];
+        per_sds_without[i] = per_sd_without;
+    }
+    for (size_t i = 0; !model->settings.family->fixed_scale && i < count; i++)
+        a[STUDENTIZED][i] *= per_sds_without[i];
 }
 
 /* How far each row's own response moves its linear predictor. `spare` is overwritten. */

@@ -157,7 +157,8 @@ static Packed pack_block(const Sums *sums, const TallBlock *block, Weighed weigh
 enum { MOST_FETCHED = 128 }; /* columns; the products of more take far longer than their loading */
 
 /* A stored column goes on after the block. For any other this is a wrong guess, which costs nothing. */
-static const double *const *next_rows(const TallMatrix *matrix, const TallBlock *block, Weighed weighed, const double **next) {
+static const double *const *next_rows(const TallMatrix *matrix, const TallBlock *block, Weighed weighed,
+                                      const double **next) {
     if (matrix->dense_count >= MOST_FETCHED || block->count < TALL_BLOCK)
         return NULL;
     for (size_t j = 0; j <= matrix->dense_count; j++)
@@ -171,9 +172,10 @@ static void add_block(void *data, size_t stripe, const TallBlock *block) {
     Weighed weighed = weigh(sums->responses, block);
     Packed packed = pack_block(sums, block, weighed);
     size_t dense = packed.columns, at = stripe * sums->size;
-const double *next[MOST_FETCHED];
+    const double *next[MOST_FETCHED];
     packed.next = next_rows(matrix, block, weighed, next);
-if (sums->low) tiles_add_wide(packed, sums->high + at, sums->low + at);
+    if (sums->low)
+        tiles_add_wide(packed, sums->high + at, sums->low + at);
     else
         tiles_add(packed, sums->high + at);
     wide_accumulate(&sums->objectives[stripe], weighed.objective);

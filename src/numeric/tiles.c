@@ -17,7 +17,7 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4, BAND = 48 };
 #define DEFINE_ADD(name, attributes, lanes, height, multiply_add)                                            \
     attributes static void name(Packed block, size_t first, double *sums) {                                  \
         typedef double Vector __attribute__((vector_size(8 * (lanes)), aligned(8), may_alias));              \
-        size_t count = block.columns, end = MIN(first + BAND, count), fetched = first;                                        \
+        size_t count = block.columns, end = MIN(first + BAND, count), fetched = first;                       \
         for (size_t j = first; j < count; j += TILE_WIDTH)                                                   \
             for (size_t i = first; i < MIN(j + TILE_WIDTH, end); i += (height)) {                            \
                 const double *left[height], *right[TILE_WIDTH];                                              \
@@ -26,9 +26,9 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4, BAND = 48 };
                     block.values + MIN(i + a, count - 1) * block.stride;                                     \
                 UNROLLED for (size_t b = 0; b < TILE_WIDTH; b++) right[b] =                                  \
                     block.values + MIN(j + b, count - 1) * block.stride;                                     \
-                const double *next = block.next && fetched < end ? block.next[fetched++] : left[0]; \
+                const double *next = block.next && fetched < end ? block.next[fetched++] : left[0];          \
                 for (size_t row = 0; row < block.rows; row += (lanes)) {                                     \
-                    __builtin_prefetch(next + row, 0, 2); \
+                    __builtin_prefetch(next + row, 0, 2);                                                    \
                     UNROLLED for (size_t b = 0; b < TILE_WIDTH; b++) {                                       \
                         UNROLLED for (size_t a = 0; a < (height); a++) tile[a][b] =                          \
                             multiply_add(*(const Vector *)(left[a] + row),                                   \
@@ -42,9 +42,10 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4, BAND = 48 };
             }                                                                                                \
     }
 
-/* The rows of X after these are likely to be next. Asking for a few with each tile hides their wait behind the
- * arithmetic. */
-__attribute__((always_inline)) static inline void fetch_next_block(Multiplication product, size_t first, size_t row, size_t rows) {
+/* The rows of X after these are likely to be next. Asking for a few with each tile hides their wait behind
+ * the arithmetic. */
+__attribute__((always_inline)) static inline void fetch_next_block(Multiplication product, size_t first,
+                                                                   size_t row, size_t rows) {
     for (size_t j = first; j < MIN(first + TILE_WIDTH, product.inner); j++)
         for (size_t i = 0; i < rows; i += LANES)
             __builtin_prefetch(product.x[j] + product.rows + row + i, 0, 2);
@@ -60,7 +61,7 @@ __attribute__((always_inline)) static inline void fetch_next_block(Multiplicatio
         size_t row = 0;                                                                                      \
         for (; row + (height) * (lanes) <= p.rows; row += (height) * (lanes)) {                              \
             Vector tile[TILE_WIDTH][height] = {0};                                                           \
-            fetch_next_block(p, first, row, (height) * (lanes)); \
+            fetch_next_block(p, first, row, (height) * (lanes));                                             \
             for (size_t j = 0; j < inner; j++) {                                                             \
                 const Vector *x = (const Vector *)(p.x[j] + row);                                            \
                 UNROLLED for (size_t k = 0; k < TILE_WIDTH; k++) {                                           \

@@ -9,7 +9,7 @@ typedef struct {
     const double *values;
     size_t rows, columns, stride;
     const double *lows; /* for tiles_add_wide: what rounding took from each value, or NULL for nothing */
-/* For tiles_add, or NULL: where each column's next rows are, to be fetched meanwhile. */
+    /* For tiles_add, or NULL: where each column's next rows are, to be fetched meanwhile. */
     const double *const *next;
 } Packed;
 
