@@ -5,7 +5,34 @@
 
 #include <string.h>
 
-enum { FIRST_ROOM = 8 };
+enum { FIRST_ROOM = 8, BUNDLED = 64 };
+
+/* The references to a run of columns. Copies of a table share it, and so need not touch each column. */
+typedef struct Bundle {
+    RefCount refs;
+    Column *columns[BUNDLED];
+} Bundle;
+
+static Bundle *bundle_new(Column *const *columns) {
+    Bundle *bundle = g_new(Bundle, 1);
+    atomic_init(&bundle->refs, 1);
+    for (size_t i = 0; i < BUNDLED; i++)
+        bundle->columns[i] = column_ref(columns[i]);
+    return bundle;
+}
+
+static Bundle *bundle_ref(Bundle *bundle) {
+    refs_acquire(&bundle->refs);
+    return bundle;
+}
+
+static void bundle_unref(Bundle *bundle) {
+    if (!refs_release(&bundle->refs))
+        return;
+    for (size_t i = 0; i < BUNDLED; i++)
+        column_unref(bundle->columns[i]);
+    g_free(bundle);
+}
 
 /* The list of columns follows the table in its block, until it outgrows that. */
 static Column **first_list(Table *table) {
@@ -70,6 +97,17 @@ static bool take_column(Context *ctx, void *data, size_t position) {
     return (take->to->columns[position] = column_take(ctx, take->from->columns[position], take->rows));
 }
 
+static void share_columns(const Table *from, Table *to) {
+    memcpy(to->columns, from->columns, from->count * sizeof(Column *));
+    to->bundle_count = from->count / BUNDLED;
+    to->bundles = to->bundle_count ? g_new(Bundle *, to->bundle_count) : NULL;
+    for (size_t k = 0; k < to->bundle_count; k++)
+        to->bundles[k] =
+            k < from->bundle_count ? bundle_ref(from->bundles[k]) : bundle_new(from->columns + k * BUNDLED);
+    for (size_t i = to->bundle_count * BUNDLED; i < from->count; i++)
+        column_ref(from->columns[i]);
+}
+
 Table *table_take(Context *ctx, const Table *table, const Rows *rows) {
     g_autoptr(Table) made = same_rows(ctx, table, rows, table->count + 1);
     if (!made)
@@ -77,8 +115,7 @@ Table *table_take(Context *ctx, const Table *table, const Rows *rows) {
     made->names = levels_ref(table->names);
     made->count = table->count;
     if (!rows) {
-        for (size_t i = 0; i < table->count; i++)
-            made->columns[i] = column_ref(table->columns[i]);
+        share_columns(table, made);
         return g_steal_pointer(&made);
     }
     /* Threads share out the columns if there are many, and otherwise the rows of each. */
@@ -129,8 +166,11 @@ void table_renumber(Table *table) {
 void table_unref(Table *table) {
     if (!table || !refs_release(&table->refs))
         return;
-    for (size_t i = 0; i < table->count; i++)
+    for (size_t k = 0; k < table->bundle_count; k++)
+        bundle_unref(table->bundles[k]);
+    for (size_t i = table->bundle_count * BUNDLED; i < table->count; i++)
         column_unref(table->columns[i]);
+    g_free(table->bundles);
     free_list(table);
     levels_unref(table->names);
     column_unref(table->labels);
@@ -184,13 +224,26 @@ static bool own_names(Context *ctx, Table *table) {
     return true;
 }
 
+static void replace_column(Table *table, size_t position, Column *column) {
+    if (position < table->bundle_count * BUNDLED) {
+        Bundle **bundle = &table->bundles[position / BUNDLED];
+        if (atomic_load(&(*bundle)->refs) > 1) {
+            Bundle *own = bundle_new((*bundle)->columns);
+            bundle_unref(*bundle);
+            *bundle = own;
+        }
+        (*bundle)->columns[position % BUNDLED] = column;
+    }
+    column_unref(table->columns[position]);
+    table->columns[position] = column;
+}
+
 bool table_set(Context *ctx, Table *table, const char *name, Column *column) {
     if (!column)
         return false;
     size_t position = table_find(table, name);
     if (position < table->count) {
-        column_unref(table->columns[position]);
-        table->columns[position] = column;
+        replace_column(table, position, column);
         return true;
     }
     if (!own_names(ctx, table) || levels_add(ctx, table->names, name) == NO_LEVEL) {

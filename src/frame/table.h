@@ -26,6 +26,9 @@ typedef struct {
     Origin *origin;
     Rows *ids; /* each row's position in the origin */
     size_t room;
+    /* In a copy of a wide table, these hold the references to the first columns. */
+    struct Bundle **bundles;
+    size_t bundle_count;
 } Table;
 
 /* No columns yet, and an origin of its own. */

@@ -222,11 +222,24 @@ static void rows_keep_their_identity(void **state) {
     assert_false(table_can_match(session_workspace(session)->table, first));
 }
 
+/* Copies of a wide table share their hold on its columns. */
+static void wide_copies_are_independent(void **state) {
+    (void)state;
+    g_autoptr(Session) session = session_new((SessionOptions){0});
+    run(session, "new 1; for i in seq(1, 200); let v{i} = i; end; first = let v1 = v1");
+    run(session, "let v1 v2 v64 v65 v200 = 0; second = let v3 = 0; let v4 = 0");
+    assert_close(run_for_number(session, "print rowsum(), data=first"), 20100, 0);
+    assert_close(run_for_number(session, "print rowsum(), data=second"), 20100 - 332 - 3, 0);
+    assert_close(run_for_number(session, "print rowsum()"), 20100 - 332 - 4, 0);
+    assert_close(run_for_number(session, "first = new 1; second = new 1; undo; undo; print rowsum()"), 20100,
+                 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reshaping_there_and_back), cmocka_unit_test(undo_gives_the_table_back),
         cmocka_unit_test(threads_change_nothing),   cmocka_unit_test(joins_agree_with_nested_loops),
-        cmocka_unit_test(rows_keep_their_identity),
+        cmocka_unit_test(rows_keep_their_identity), cmocka_unit_test(wide_copies_are_independent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
