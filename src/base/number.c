@@ -76,6 +76,15 @@ static inline bool shortest_by_scaling(double size, Decimal *decimal) {
     return decimal->digits > below;
 }
 
+/* What "%.*e" wrote. */
+static Decimal read_scientific(const char *text, int precision) {
+    Decimal decimal = {0, (int)strtol(strchr(text, 'e') + 1, NULL, 10) - precision};
+    for (const char *at = text; *at != 'e'; at++)
+        if (*at != '.')
+            decimal.digits = 10 * decimal.digits + (uint64_t)(*at - '0');
+    return decimal;
+}
+
 static Decimal shortest_by_trial(double size) {
     char text[32];
     int precision = isnormal(size) ? 14 : 0;
@@ -84,11 +93,7 @@ static Decimal shortest_by_trial(double size) {
         if (precision == 16 || strtod(text, NULL) == size)
             break;
     }
-    Decimal decimal = {0, (int)strtol(strchr(text, 'e') + 1, NULL, 10) - precision};
-    for (const char *at = text; *at != 'e'; at++)
-        if (*at != '.')
-            decimal.digits = 10 * decimal.digits + (uint64_t)(*at - '0');
-    return decimal;
+    return read_scientific(text, precision);
 }
 
 /* The digits of a number below 10^8, one to a byte, the first lowest. All the divisions of a step are done
@@ -183,24 +188,71 @@ const char *number_exact(NumberText *out, double value) {
     return out->text;
 }
 
+/* size × 10^decimals, rounded exactly as printf rounds. False outside the range of everyday numbers, in which
+ * this is ten times as fast. */
+static bool round_scaled(double size, int decimals, uint64_t *whole) {
+    if (decimals < 0 || decimals > MOST_FIVES || !(size > 1e-20))
+        return false;
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(size, &exponent) * 0x1p53);
+    int shift = 53 - exponent - decimals;
+    if (shift < 1)
+        return false;
+    Product scaled = (Product)mantissa * power_of_five(decimals);
+    Product rounded = (scaled + ((Product)1 << (shift - 1)) - 1 + (scaled >> shift & 1)) >> shift;
+    *whole = (uint64_t)rounded;
+    return rounded < 10000000000000000;
+}
+
+static Decimal round_significant(double size, int digits) {
+    int decimals = digits - (int)floor(log10(size)); /* one too many, unless the logarithm was rounded up */
+    uint64_t whole, most = power_of_five(MIN(digits, 16)) << MIN(digits, 16);
+    for (int tries = 0; digits < 16 && tries < 2 && round_scaled(size, decimals, &whole); tries++, decimals--)
+        if (whole <= most)
+            return (Decimal){whole, -decimals};
+    char text[40];
+    g_snprintf(text, sizeof text, "%.*e", MIN(digits, 17) - 1, size);
+    return read_scientific(text, MIN(digits, 17) - 1);
+}
+
 const char *number_label(NumberText *out, double value) {
     if (!isfinite(value))
         return put_special(out, value);
     int count;
     *put_shortest(out->text, value, &count) = '\0';
-    return count <= 15 ? out->text : put_significant(out, value, 15);
+    if (count > 15) {
+        Digits digits;
+        spell(round_significant(fabs(value), 15), &digits);
+        *put_digits(out->text + (value < 0), &digits) = '\0';
+    }
+    return out->text;
 }
 
 int number_decimals(double value, int digits) {
     if (value == 0 || !isfinite(value))
         return 0;
-    char text[40];
-    g_snprintf(text, sizeof text, "%.*e", digits - 1, value);
-    const char *exponent = strchr(text, 'e');
-    int decimals = digits - 1 - (int)strtol(exponent + 1, NULL, 10);
-    for (const char *digit = exponent - 1; *digit == '0'; digit--)
-        decimals--;
-    return MAX(decimals, 0);
+    Digits spelt;
+    spell(round_significant(fabs(value), digits), &spelt);
+    return MAX(spelt.count - spelt.point, 0);
+}
+
+/* whole / 10^decimals, where both are below 10^16. */
+static const char *put_fixed(NumberText *out, bool negative, uint64_t whole, int decimals) {
+    char digits[16], *at = out->text;
+    put_eight(digits, eight_digits(whole / 100000000));
+    put_eight(digits + 8, eight_digits(whole % 100000000));
+    int point = 16 - decimals, first = 0;
+    while (first < point - 1 && digits[first] == '0')
+        first++;
+    if (negative && whole > 0)
+        *at++ = '-';
+    for (int i = first; i < 16; i++) {
+        if (i == point)
+            *at++ = '.';
+        *at++ = digits[i];
+    }
+    *at = '\0';
+    return out->text;
 }
 
 const char *number_fixed(NumberText *out, double value, int decimals) {
@@ -208,6 +260,9 @@ const char *number_fixed(NumberText *out, double value, int decimals) {
         return put_special(out, value);
     if (fabs(value) >= 1e17)
         return put_significant(out, value, 15);
+    uint64_t whole;
+    if (decimals < 16 && round_scaled(fabs(value), decimals, &whole))
+        return put_fixed(out, value < 0, whole, decimals);
     g_snprintf(out->text, sizeof out->text, "%.*f", MIN(decimals, 24), value);
     if (out->text[0] == '-' && !strpbrk(out->text, "123456789"))
         memmove(out->text, out->text + 1, strlen(out->text));

@@ -60,6 +60,33 @@ static void so_it_is_beside_powers_of_two_and_ten(void **state) {
     check_exact(DBL_MAX);
 }
 
+static void check_rounding(double value) {
+    char other[64];
+    for (int decimals = 0; decimals <= 18; decimals++) {
+        g_snprintf(other, sizeof other, "%.*f", decimals, value);
+        bool signed_zero = *other == '-' && !strpbrk(other, "123456789");
+        assert_string_equal(number_fixed(&(NumberText){0}, value, decimals), other + signed_zero);
+    }
+    for (int digits = 1; digits <= 17; digits++) {
+        g_snprintf(other, sizeof other, "%.*e", digits - 1, value);
+        int decimals = significant_digits(other) - 1 - (int)strtol(strchr(other, 'e') + 1, NULL, 10);
+        assert_int_equal(number_decimals(value, digits), MAX(decimals, 0));
+    }
+}
+
+/* Among them are exact ties, numbers just off a tie, and numbers just below a power of ten. */
+static void rounding_is_that_of_printf(void **state) {
+    (void)state;
+    Random random = random_stream(2, 0);
+    for (int i = 0; i < 2000; i++) {
+        double power = pow(10, random_below(&random, 40) - 24.0);
+        check_rounding((random_uniform(&random) - 0.5) * power);
+        check_rounding(ldexp(1 + random_below(&random, 4000), -(int)random_below(&random, 16)));
+        check_rounding((random_below(&random, 1000) + 0.5) / 1000);
+        check_rounding(power * (1 - random_below(&random, 12) * DBL_EPSILON));
+    }
+}
+
 static void forms_are_those_of_printf(void **state) {
     (void)state;
     static const struct {
@@ -79,6 +106,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_text_is_shortest_and_reads_back),
         cmocka_unit_test(so_it_is_beside_powers_of_two_and_ten),
+        cmocka_unit_test(rounding_is_that_of_printf),
         cmocka_unit_test(forms_are_those_of_printf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
