@@ -14,7 +14,23 @@ double normal_upper(double z) {
     return pnorm(z, 0, 1, false, false);
 }
 
+/* On whole df the tail is a short sum of positive terms (Abramowitz and Stegun 26.4.4 and 26.4.5). */
+static double chisq_upper_by_terms(double statistic, int df) {
+    double half = statistic / 2, term = exp(-half), sum = 0;
+    if (df % 2) {
+        sum = erfc(sqrt(half));
+        term *= M_2_SQRTPI * sqrt(half);
+    }
+    for (int k = 2 + df % 2; k <= df; k += 2) {
+        sum += term;
+        term *= statistic / k;
+    }
+    return fmin(sum, 1);
+}
+
 double chisq_upper(double statistic, double df) {
+    if (statistic > 0 && statistic < 100 && df >= 1 && df <= 60 && df == floor(df))
+        return chisq_upper_by_terms(statistic, (int)df);
     return df > 0 ? pchisq(statistic, df, false, false) : NAN;
 }
 

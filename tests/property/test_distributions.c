@@ -102,12 +102,29 @@ static void quantiles_match_r(void **state) {
                  1e-11);
 }
 
+/* From R's pchisq; then the sum for whole df against the incomplete gamma function. */
+static void chisq_tails_match_r(void **state) {
+    (void)state;
+    assert_close(chisq_upper(3.84, 1), 0.050043521248705224, 2e-14);
+    assert_close(chisq_upper(0.5, 7), 0.99944648139042513, 2e-14);
+    assert_close(chisq_upper(30, 10), 0.00085664121077530053, 2e-14);
+    assert_close(chisq_upper(99, 3), 2.549781738071578e-21, 2e-14);
+    assert_close(chisq_upper(150, 4), 2.0357640909741394e-31, 2e-14);
+    for (int df = 1; df <= 61; df++)
+        for (int step = -40; step <= 21; step++) {
+            double x = pow(1.25, step);
+            assert_close(chisq_upper(x, df),
+                         distribution_probability((Distribution){DISTRIBUTION_CHISQ, df}, x, true), 5e-14);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(draws_follow_their_distribution),
         cmocka_unit_test(ziggurat_layers_have_one_area),
         cmocka_unit_test(awkward_arguments_print_nothing),
         cmocka_unit_test(quantiles_match_r),
+        cmocka_unit_test(chisq_tails_match_r),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
