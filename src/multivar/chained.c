@@ -62,25 +62,47 @@ static bool start_link(Context *ctx, Arena *arena, const Table *data, size_t ind
     return true;
 }
 
-static size_t first_not_below(const double *sorted, size_t count, double value) {
-    size_t start = 0;
-    for (; count > 1; count -= count / 2)
-        start += sorted[start + count / 2 - 1] < value ? count / 2 : 0;
-    return start + (sorted[start] < value);
+/* For each target, the first of the sorted values that is not below it. The searches keep in step and have no
+ * branches, so their waits for memory overlap. */
+static void find_places(const double *sorted, size_t length, const double *targets, size_t count,
+                        size_t *places) {
+    memset(places, 0, count * sizeof *places);
+    for (; length > 1; length -= length / 2)
+        for (size_t i = 0; i < count; i++)
+            places[i] += length / 2 * (sorted[places[i] + length / 2 - 1] < targets[i]);
+    for (size_t i = 0; i < count; i++)
+        places[i] += sorted[places[i]] < targets[i];
 }
 
-/* One of the nearest few; where it lies in a long run of equals, any of those. */
-static size_t pick_donor(Random *random, const double *sorted, size_t count, double target) {
-    size_t low = first_not_below(sorted, count, target), high = low, at = 0;
+/* One of the nearest few to the target, whose place is `low`; where it lies in a long run of equals, any of
+ * those. */
+static size_t pick_donor(Random *random, const double *sorted, size_t count, double target, size_t low) {
+    size_t high = low, at = 0;
     for (size_t steps = 1 + random_below(random, (uint32_t)MIN(DONORS, count)); steps > 0; steps--)
         at = high == count || (low > 0 && target - sorted[low - 1] < sorted[high] - target) ? --low : high++;
     double value = sorted[at];
     if (!(at >= DONORS && sorted[at - DONORS] == value) &&
         !(at + DONORS < count && sorted[at + DONORS] == value))
         return at;
-    low = first_not_below(sorted, count, value);
-    high = MAX(first_not_below(sorted, count, nextafter(value, INFINITY)), low + 1);
-    return low + random_below(random, (uint32_t)(high - low));
+    size_t run[2];
+    find_places(sorted, count, (double[]){value, nextafter(value, INFINITY)}, 2, run);
+    return run[0] + random_below(random, (uint32_t)(MAX(run[1], run[0] + 1) - run[0]));
+}
+
+static void pick_donors(Chain *chain, size_t sampled, const Rows *gaps, size_t waiting, Row *donors) {
+    enum { AT_ONCE = 32 };
+    for (size_t start = 0; start < waiting; start += AT_ONCE) {
+        const Row *batch = chain->waiting + start;
+        size_t count = MIN(AT_ONCE, waiting - start), places[AT_ONCE];
+        double targets[AT_ONCE];
+        for (size_t i = 0; i < count; i++)
+            targets[i] = chain->predicted[gaps->at[batch[i]]];
+        find_places(chain->sorted, sampled, targets, count, places);
+        for (size_t i = 0; i < count; i++)
+            places[i] = pick_donor(&chain->random, chain->sorted, sampled, targets[i], places[i]);
+        for (size_t i = 0; i < count; i++)
+            donors[batch[i]] = chain->sample[chain->order[places[i]]];
+    }
 }
 
 /* Regresses `response` on the sample, and gives each waiting gap a donor from it whose prediction is near its
@@ -104,11 +126,7 @@ static bool match(Context *ctx, Chain *chain, const TallMatrix *matrix, const do
         return false;
     for (size_t i = 0; i < sampled; i++)
         chain->sorted[i] = chain->keys[chain->order[i]];
-    for (size_t i = 0; i < waiting; i++) {
-        size_t gap = chain->waiting[i];
-        size_t at = pick_donor(&chain->random, chain->sorted, sampled, chain->predicted[gaps->at[gap]]);
-        donors[gap] = chain->sample[chain->order[at]];
-    }
+    pick_donors(chain, sampled, gaps, waiting, donors);
     return true;
 }
 

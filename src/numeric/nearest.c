@@ -6,22 +6,27 @@
 #include <float.h>
 #include <math.h>
 
-enum { LEAF_ROWS = 256, SAMPLED_ROWS = 128, QUERIES_IN_A_TASK = 1024, FLOAT_LANES = 16 };
+enum { FAN = 16, MOST_TIERS = 9, SAMPLED_ROWS = 64, QUERIES_IN_A_TASK = 1024 };
 
-/* Left to itself, the compiler jams the loops over columns and rows together, and then vectorises neither. */
-typedef float Floats __attribute__((vector_size(FLOAT_LANES * sizeof(float)), aligned(sizeof(float))));
+/* One value for each of a box's parts. */
+typedef float Floats __attribute__((vector_size(FAN * sizeof(float)), aligned(sizeof(float))));
+typedef int32_t Flags __attribute__((vector_size(FAN * sizeof(int32_t))));
 
-/* Node k has the children 2k and 2k + 1, and the last `leaves` nodes hold the rows. */
+/* The lowest tier is the rows. Box k of any other holds the FAN parts from k × FAN in the tier below. */
+typedef struct {
+    size_t count;
+    Floats *lows, *highs; /* sketches: for each FAN boxes, a vector for each column */
+    double *boxes;        /* for each box, the columns' lows and then their highs */
+    uint32_t *firsts;     /* the lowest row in each; in the lowest tier, the rows themselves */
+} Tier;
+
 typedef struct {
     Variables x;
     const double *scales;
     uint32_t origin; /* a complete row */
-    size_t leaves;
-    uint32_t *order, *firsts; /* the rows, leaf by leaf and rising in each; and the lowest in each node */
-    Range *ranges;
-    double *boxes;   /* for each node, the columns' lows and then their highs */
-    float *sketches; /* for each leaf, LEAF_ROWS of each column, padded with its last row */
-    size_t level;    /* the first node of the level being built */
+    Tier tiers[MOST_TIERS];
+    size_t top;  /* the tier that has one box */
+    size_t span; /* the rows in each of the runs being split */
 } Tree;
 
 typedef struct {
@@ -32,41 +37,44 @@ typedef struct {
     double blur; /* the most by which sketches can lengthen a short distance from it */
     double least;
     uint32_t row;
+    float reach; /* nothing whose sketch is further than this can be the nearest */
+    float doubt; /* a box from here on may only tie with the nearest so far, which sketches cannot tell */
 } Query;
 
-/* Single precision halves the time that it takes to rule a row out. */
-static float sketch_of(const Tree *tree, size_t column, size_t row) {
-    const double *x = tree->x.columns[column];
-    return (float)((x[row] - x[tree->origin]) * tree->scales[column]);
+/* In single precision, one instruction serves all of a box's parts. */
+static float sketch_of(const Tree *tree, size_t column, double value) {
+    return (float)((value - tree->x.columns[column][tree->origin]) * tree->scales[column]);
 }
 
-static double *lows_of(const Tree *tree, size_t node) {
-    return tree->boxes + 2 * node * tree->x.count;
-}
-
-/* Over every `step`th of the node's rows. Returns the column in which the box is widest. */
-static size_t measure_box(const Tree *tree, size_t node, size_t step) {
-    size_t size = tree->x.count, widest = 0;
-    double *lows = lows_of(tree, node), *highs = lows + size;
-    Range range = tree->ranges[node];
-    for (size_t j = 0; j < size; j++) {
-        lows[j] = highs[j] = tree->x.columns[j][tree->order[range.start]];
-        for (size_t i = range.start; i < range.end; i += step) {
-            lows[j] = MIN(lows[j], tree->x.columns[j][tree->order[i]]);
-            highs[j] = MAX(highs[j], tree->x.columns[j][tree->order[i]]);
+/* Judged on a sample of the rows. */
+static const double *widest_column(const Tree *tree, const uint32_t *rows, size_t count) {
+    size_t widest = 0;
+    double most = 0;
+    for (size_t j = 0; j < tree->x.count; j++) {
+        const double *x = tree->x.columns[j];
+        double sum = 0, squares = 0, sampled = 0;
+        for (size_t i = 0; i < count; i += 1 + count / SAMPLED_ROWS, sampled++) {
+            double gap = (x[rows[i]] - x[rows[0]]) * tree->scales[j];
+            sum += gap;
+            squares += gap * gap;
         }
-        if ((highs[j] - lows[j]) * tree->scales[j] > (highs[widest] - lows[widest]) * tree->scales[widest])
+        if (squares - sum * sum / sampled > most) {
+            most = squares - sum * sum / sampled;
             widest = j;
+        }
     }
-    return widest;
+    return tree->x.columns[widest];
 }
 
-/* At the median. Of the rows that equal it, the first go to the first child. */
-static bool split(Context *ctx, const Tree *tree, size_t node) {
-    Range range = tree->ranges[node];
-    size_t count = range.end - range.start, half = count / 2;
-    const double *column = tree->x.columns[measure_box(tree, node, 1 + count / SAMPLED_ROWS)];
-    uint32_t *rows = tree->order + range.start;
+/* Puts the rows that are lowest in the widest column in the first half of a run. They keep their order, and of
+ * those that tie at the cut, the first go first. */
+static bool split(Context *ctx, void *data, size_t run) {
+    const Tree *tree = data;
+    size_t count = MIN(tree->span, tree->tiers->count - run * tree->span), half = tree->span / 2;
+    if (count <= half)
+        return true;
+    uint32_t *rows = tree->tiers->firsts + run * tree->span;
+    const double *column = widest_column(tree, rows, count);
     mem_auto double *keys = mem_new(ctx, double, 2 * count);
     mem_auto uint32_t *later = keys ? mem_new(ctx, uint32_t, count) : NULL;
     if (!later)
@@ -85,58 +93,76 @@ static bool split(Context *ctx, const Tree *tree, size_t node) {
         ties -= tied;
     }
     memcpy(rows + half, later, (count - half) * sizeof *rows);
-    tree->ranges[2 * node] = (Range){range.start, range.start + half};
-    tree->ranges[2 * node + 1] = (Range){range.start + half, range.end};
     return true;
 }
 
-static bool build_node(Context *ctx, void *data, size_t index) {
-    const Tree *tree = data;
-    size_t node = tree->level + index;
-    Range range = tree->ranges[node];
-    tree->firsts[node] = tree->order[range.start];
-    if (node < tree->leaves)
-        return split(ctx, tree, node);
-    measure_box(tree, node, 1);
-    float *sketches = tree->sketches + index * tree->x.count * LEAF_ROWS;
-    for (size_t j = 0; j < tree->x.count; j++)
-        for (size_t i = 0; i < LEAF_ROWS; i++)
-            *sketches++ = sketch_of(tree, j, tree->order[MIN(range.start + i, range.end - 1)]);
-    return true;
+static size_t runs_in(size_t count, size_t length) {
+    return (count + length - 1) / length;
 }
 
-static bool build(Context *ctx, Arena *arena, Pattern complete, Tree *tree) {
+/* The low (side 0) or the high (side 1) of a box. */
+static double edge_of(const Tree *tree, const Tier *tier, size_t box, size_t side, size_t column) {
+    return tier->boxes ? tier->boxes[(2 * box + side) * tree->x.count + column]
+                       : tree->x.columns[column][tier->firsts[box]];
+}
+
+/* Sketches a box's parts, repeating the last where they are too few, and measures the box itself. */
+static void enclose(const Tree *tree, const Tier *tier, size_t box) {
+    const Tier *below = tier - 1;
     size_t size = tree->x.count;
-    while (tree->leaves * LEAF_ROWS < complete.count)
-        tree->leaves *= 2;
-    size_t nodes = 2 * tree->leaves;
-    if (!(tree->order = arena_array(ctx, arena, uint32_t, complete.count + nodes)) ||
-        !(tree->ranges = arena_array(ctx, arena, Range, nodes)) ||
-        !(tree->boxes = arena_array(ctx, arena, double, 2 * nodes * size)) ||
-        !(tree->sketches = arena_array(ctx, arena, float, tree->leaves *LEAF_ROWS *size)))
+    double *lows = tier->boxes + 2 * box * size, *highs = lows + size;
+    for (size_t i = 0; i < FAN; i++) {
+        size_t part = MIN(box * FAN + i, below->count - 1);
+        tier->firsts[box] = MIN(i ? tier->firsts[box] : UINT32_MAX, below->firsts[part]);
+        for (size_t j = 0; j < size; j++) {
+            double low = edge_of(tree, below, part, 0, j), high = edge_of(tree, below, part, 1, j);
+            lows[j] = i ? MIN(lows[j], low) : low;
+            highs[j] = i ? MAX(highs[j], high) : high;
+            below->lows[box * size + j][i] = sketch_of(tree, j, low);
+            below->highs[box * size + j][i] = sketch_of(tree, j, high);
+        }
+    }
+}
+
+static bool add_tier(Context *ctx, Arena *arena, Tree *tree) {
+    Tier *below = &tree->tiers[tree->top++], *tier = below + 1;
+    tier->count = runs_in(below->count, FAN);
+    size_t cells = tier->count * tree->x.count;
+    if (!(below->lows = arena_array(ctx, arena, Floats, cells)) ||
+        !(below->highs = below->boxes ? arena_array(ctx, arena, Floats, cells) : below->lows) ||
+        !(tier->boxes = arena_array(ctx, arena, double, 2 * cells)) ||
+        !(tier->firsts = arena_array(ctx, arena, uint32_t, tier->count)))
         return false;
-    tree->firsts = tree->order + complete.count;
-    memcpy(tree->order, complete.rows, complete.count * sizeof *tree->order);
-    tree->ranges[1] = (Range){0, complete.count};
-    for (tree->level = 1; tree->level < nodes; tree->level *= 2)
-        if (!parallel_for(ctx, tree->level, 20.0 * (double)complete.count, build_node, tree))
+    for (size_t box = 0; box < tier->count; box++) {
+        if (!context_continue(ctx))
             return false;
-    for (size_t node = tree->leaves; --node > 0;) {
-        const double *first = lows_of(tree, 2 * node), *second = lows_of(tree, 2 * node + 1);
-        for (size_t j = 0; j < 2 * size; j++)
-            lows_of(tree, node)[j] = j < size ? MIN(first[j], second[j]) : MAX(first[j], second[j]);
+        enclose(tree, tier, box);
     }
     return true;
 }
 
+static bool build(Context *ctx, Arena *arena, Pattern complete, Tree *tree) {
+    size_t count = complete.count;
+    tree->tiers[0] = (Tier){count, .firsts = arena_array(ctx, arena, uint32_t, count)};
+    if (!tree->tiers->firsts)
+        return false;
+    memcpy(tree->tiers->firsts, complete.rows, count * sizeof *complete.rows);
+    for (tree->span = (size_t)1 << g_bit_storage(count); tree->span > FAN; tree->span /= 2)
+        if (!parallel_for(ctx, runs_in(count, tree->span), 20.0 * (double)count, split, tree))
+            return false;
+    while (tree->top == 0 || tree->tiers[tree->top].count > 1)
+        if (!add_tier(ctx, arena, tree))
+            return false;
+    return true;
+}
+
 /* Summed in the order that a row's is, so that rounding cannot take it above the distance of a row. */
-static double box_distance(const Tree *tree, const Query *query, size_t node) {
-    const double *lows = lows_of(tree, node), *highs = lows + tree->x.count;
+static double box_distance(const Tree *tree, const Query *query, const Tier *tier, size_t box) {
     double sum = 0;
     for (size_t k = 0; k < query->count; k++) {
         size_t j = query->columns[k];
-        double value = query->values[k], inside = MIN(value, highs[j]);
-        double gap = (MAX(inside, lows[j]) - value) * tree->scales[j];
+        double value = query->values[k], inside = MIN(value, edge_of(tree, tier, box, 1, j));
+        double gap = (MAX(inside, edge_of(tree, tier, box, 0, j)) - value) * tree->scales[j];
         sum += gap * gap;
     }
     return sum;
@@ -146,62 +172,68 @@ static bool improves(const Query *query, double distance, uint32_t row) {
     return distance < query->least || (distance == query->least && row < query->row);
 }
 
-static void try_row(const Tree *tree, Query *query, uint32_t row) {
-    double sum = 0;
-    for (size_t k = 0; k < query->count && improves(query, sum, row); k++) {
-        size_t j = query->columns[k];
-        double gap = (tree->x.columns[j][row] - query->values[k]) * tree->scales[j];
-        sum += gap * gap;
-    }
-    if (improves(query, sum, row)) {
-        query->least = sum;
-        query->row = row;
-    }
-}
-
-/* A row whose sketch is further than this cannot be the nearest. */
-static float reach_of(const Query *query) {
-    double reach = sqrt(query->least) + query->blur;
-    return (float)(reach * reach * (1 + FLT_EPSILON * (double)(query->count + 8)));
-}
-
-VECTORISED static void search_leaf(const Tree *tree, Query *query, size_t node) {
-    const float *sketches = tree->sketches + (node - tree->leaves) * tree->x.count * LEAF_ROWS;
-    union {
-        Floats vectors[LEAF_ROWS / FLOAT_LANES];
-        float each[LEAF_ROWS];
-    } squares = {0};
-    for (size_t k = 0; k < query->count; k++) {
-        const Floats *column = (const Floats *)(sketches + (size_t)query->columns[k] * LEAF_ROWS);
-        for (size_t i = 0; i < LEAF_ROWS / FLOAT_LANES; i++)
-            squares.vectors[i] += (column[i] - query->sketch[k]) * (column[i] - query->sketch[k]);
-    }
-    const float *sums = squares.each;
-    float reach = reach_of(query);
-    int hits = 0;
-#pragma omp simd reduction(| : hits)
-    for (size_t i = 0; i < LEAF_ROWS; i++)
-        hits |= sums[i] > reach ? 0 : 1;
-    Range range = tree->ranges[node];
-    for (size_t i = 0; hits && i < range.end - range.start; i++)
-        if (!(sums[i] > reach)) {
-            try_row(tree, query, tree->order[range.start + i]);
-            reach = reach_of(query);
-        }
-}
-
-static void search(const Tree *tree, Query *query, size_t node) {
-    if (node >= tree->leaves) {
-        search_leaf(tree, query, node);
+static void try_row(const Tree *tree, Query *query, size_t place) {
+    double distance = box_distance(tree, query, tree->tiers, place);
+    if (!improves(query, distance, tree->tiers->firsts[place]))
         return;
-    }
-    double bounds[] = {box_distance(tree, query, 2 * node), box_distance(tree, query, 2 * node + 1)};
-    for (size_t turn = 0, side = bounds[1] < bounds[0]; turn < 2; turn++, side ^= 1)
-        if (improves(query, bounds[side], tree->firsts[2 * node + side]))
-            search(tree, query, 2 * node + side);
+    query->least = distance;
+    query->row = tree->tiers->firsts[place];
+    double reach = sqrt(distance) + query->blur, doubt = fmax(sqrt(distance) - query->blur, 0);
+    double rounding = FLT_EPSILON * (double)(query->count + 8);
+    query->reach = (float)(reach * reach * (1 + rounding));
+    query->doubt = (float)(doubt * doubt * (1 - rounding));
 }
 
-/* Rows that lack the same column, and lie near one leaf, are searched in turn: they visit the same leaves,
+/* Gives the sketched distances of a box's parts, and returns a bit for each part that is within reach. */
+VECTORISED static unsigned measure_parts(const Tree *tree, const Query *query, const Tier *tier, size_t box,
+                                         float *distances) {
+    const Tier *below = tier - 1;
+    const Floats *lows = below->lows + box * tree->x.count, *highs = below->highs + box * tree->x.count;
+    Floats sums = {0};
+    for (size_t k = 0; lows == highs && k < query->count; k++) {
+        Floats gaps = lows[query->columns[k]] - query->sketch[k];
+        sums += gaps * gaps;
+    }
+    for (size_t k = 0; lows != highs && k < query->count; k++) {
+        Flags under = (Flags)(lows[query->columns[k]] - query->sketch[k]);
+        Flags over = (Flags)(query->sketch[k] - highs[query->columns[k]]);
+        Floats gaps = (Floats)((under & ~(under >> 31)) | (over & ~(over >> 31))); /* whichever is positive */
+        sums += gaps * gaps;
+    }
+    memcpy(distances, &sums, sizeof sums);
+    unsigned near = 0;
+#pragma omp simd reduction(| : near)
+    for (unsigned i = 0; i < FAN; i++)
+        near |= (unsigned)!(distances[i] > query->reach) << i;
+    return near & ((1U << MIN(FAN, below->count - box * FAN)) - 1);
+}
+
+static unsigned nearest_part(const float *distances, unsigned parts) {
+    unsigned nearest = (unsigned)__builtin_ctz(parts);
+    for (; parts; parts &= parts - 1)
+        nearest = distances[__builtin_ctz(parts)] < distances[nearest] ? (unsigned)__builtin_ctz(parts) : nearest;
+    return nearest;
+}
+
+static void search(const Tree *tree, Query *query, const Tier *tier, size_t box) {
+    const Tier *below = tier - 1;
+    float distances[FAN];
+    for (unsigned parts = measure_parts(tree, query, tier, box, distances), i; parts; parts ^= 1U << i) {
+        /* The smallest boxes cost less to search than to put in order. */
+        i = tier > tree->tiers + 2 || isinf(query->reach) ? nearest_part(distances, parts)
+                                                          : (unsigned)__builtin_ctz(parts);
+        size_t part = box * FAN + i;
+        if (distances[i] > query->reach)
+            continue;
+        if (below == tree->tiers)
+            try_row(tree, query, part);
+        else if (distances[i] < query->doubt ||
+                 improves(query, box_distance(tree, query, below, part), below->firsts[part]))
+            search(tree, query, below, part);
+    }
+}
+
+/* Rows that lack the same column, and lie near one box, are searched in turn: they visit the same boxes,
  * which are then in the cache. */
 typedef struct {
     const Tree *tree;
@@ -213,23 +245,26 @@ typedef struct {
 } Queries;
 
 static void pose(const Tree *tree, size_t row, Query *query) {
-    *query = (Query){0, query->columns, query->values, query->sketch, FLT_EPSILON, INFINITY, tree->origin};
+    *query = (Query){0, query->columns, query->values, query->sketch, FLT_EPSILON, INFINITY, tree->origin, INFINITY, INFINITY};
     for (size_t j = 0; j < tree->x.count; j++)
         if (!isnan(tree->x.columns[j][row])) {
             query->columns[query->count] = (uint32_t)j;
             query->values[query->count] = tree->x.columns[j][row];
-            query->blur += fabsf(query->sketch[query->count++] = sketch_of(tree, j, row));
+            query->blur += fabsf(query->sketch[query->count++] = sketch_of(tree, j, tree->x.columns[j][row]));
         }
     query->blur *= 2 * FLT_EPSILON;
 }
 
 static double home_of(const Tree *tree, const Query *query) {
-    size_t node = 1, gap = 0;
-    while (node < tree->leaves)
-        node = 2 * node + (box_distance(tree, query, 2 * node + 1) < box_distance(tree, query, 2 * node));
+    size_t box = 0, gap = 0;
+    for (const Tier *tier = tree->tiers + tree->top; tier > tree->tiers + 1; tier--) {
+        float distances[FAN];
+        unsigned parts = measure_parts(tree, query, tier, box, distances);
+        box = box * FAN + nearest_part(distances, parts);
+    }
     while (gap < query->count && query->columns[gap] == gap)
         gap++;
-    return (double)(gap * tree->leaves + node);
+    return (double)(gap * tree->tiers[1].count + box);
 }
 
 static bool take_queries(Context *ctx, void *data, size_t task) {
@@ -242,7 +277,7 @@ static bool take_queries(Context *ctx, void *data, size_t task) {
         uint32_t row = all->rows[all->turns ? all->turns[i] : i];
         pose(all->tree, row, &query);
         if (all->turns) {
-            search(all->tree, &query, 1);
+            search(all->tree, &query, all->tree->tiers + all->tree->top, 0);
             all->nearest[row] = query.row;
         } else {
             all->homes[i] = home_of(all->tree, &query);
@@ -255,7 +290,7 @@ static bool take_queries(Context *ctx, void *data, size_t task) {
 
 bool nearest_complete(Context *ctx, Variables x, const double *scales, Pattern complete, uint32_t *nearest) {
     g_autoptr(Arena) arena = arena_new();
-    Tree tree = {x, scales, complete.rows[0], 1};
+    Tree tree = {x, scales, complete.rows[0]};
     Queries all = {&tree, x.rows - complete.count, .nearest = nearest};
     if (!build(ctx, arena, complete, &tree) ||
         !(all.rows = arena_array(ctx, arena, uint32_t, 2 * all.count)) ||

@@ -1,4 +1,5 @@
-/* The nearest of some rows, over the columns that a query has: a k-d tree (Bentley 1975). */
+/* The nearest of some rows, over the columns that a query has: a k-d tree (Bentley 1975), searched four
+ * levels at a time. */
 #pragma once
 
 #include "numeric/patterns.h"

@@ -53,7 +53,32 @@ static void agrees_with_trial(void **state) {
     }
 }
 
+/* The last box of each tier may be full, or hold one part. */
+static void any_number_of_donors_is_searched(void **state) {
+    (void)state;
+    static const size_t counts[] = {1, 2, 15, 16, 17, 255, 256, 257, 4096, 4097};
+    enum { QUERIES = 50 };
+    Context ctx = test_context();
+    Random random = random_stream(1, 0);
+    for (size_t k = 0; k < G_N_ELEMENTS(counts); k++) {
+        g_autoptr(Arena) arena = arena_new();
+        size_t rows = counts[k] + QUERIES;
+        double *cells = arena_make(arena, double, 3 * rows);
+        for (size_t i = 0; i < 3 * rows; i++)
+            cells[i] = i < QUERIES ? NAN : random_uniform(&random);
+        Variables x = {(const double *[]){cells, cells + rows, cells + 2 * rows}, 3, rows};
+        const double scales[] = {1, 1, 1};
+        Patterns patterns;
+        uint32_t *nearest = arena_make(arena, uint32_t, rows);
+        assert_true(patterns_find(&ctx, arena, x, &patterns));
+        assert_true(nearest_complete(&ctx, x, scales, patterns.each[0], nearest));
+        for (size_t row = 0; row < QUERIES; row++)
+            assert_int_equal(nearest[row], nearest_by_trial(x, scales, patterns.each[0], row));
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_trial)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_trial),
+                                       cmocka_unit_test(any_number_of_donors_is_searched)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
