@@ -195,17 +195,21 @@ static bool sum_stripe(Context *ctx, void *data, size_t stripe) {
     return true;
 }
 
+static void share_clusters(SumPass *pass, Stripes stripes) {
+    const Clusters *clusters = pass->equations->working->clusters;
+    for (size_t stripe = 0, cluster = 0; stripe < stripes.count; pass->firsts[++stripe] = cluster)
+        while (clusters->starts[cluster] < stripe_range(stripes, stripe).end)
+            cluster++;
+}
+
 bool equations_sum(Context *ctx, Equations *equations) {
     const TallMatrix *matrix = equations->problem.matrix;
-    const Clusters *clusters = equations->working->clusters;
     size_t p = matrix->columns, size = p * (2 * p + 1);
     Stripes stripes = tall_stripes(matrix, size);
     mem_auto double *basis = tall_expand_all(ctx, matrix, equations->basis, p);
     mem_auto double *sums = basis ? mem_new0(ctx, double, stripes.count *size) : NULL;
     SumPass pass = {equations, basis, .sums = sums};
-    for (size_t stripe = 0, cluster = 0; stripe < stripes.count; pass.firsts[++stripe] = cluster)
-        while (clusters->starts[cluster] < stripe_range(stripes, stripe).end)
-            cluster++;
+    share_clusters(&pass, stripes);
     double work = (double)matrix->rows * (double)p * (3 + (double)p / 8);
     if (!sums || !parallel_for(ctx, stripes.count, work, sum_stripe, &pass))
         return false;
@@ -216,5 +220,43 @@ bool equations_sum(Context *ctx, Equations *equations) {
         for (size_t at = 0; at < size; at++)
             equations->score[at] += sums[stripe * size + at];
     }
+    return true;
+}
+
+/* Leaves in `sums` what each row of X is multiplied by in the score: its slope, times R⁻¹ of the residuals. */
+static bool weigh_stripe(Context *ctx, void *data, size_t stripe) {
+    const SumPass *pass = data;
+    const Equations *equations = pass->equations;
+    const Clusters *clusters = equations->working->clusters;
+    g_autoptr(Arena) arena = arena_new();
+    WorkingSolver solver;
+    if (!working_solver(ctx, arena, equations->working, &solver))
+        return false;
+    for (size_t cluster = pass->firsts[stripe]; cluster < pass->firsts[stripe + 1]; cluster++) {
+        size_t first = clusters->starts[cluster], rows = cluster_size(clusters, cluster);
+        ClusterColumns at = {equations->pearson + first, pass->sums + first, rows, 1, rows};
+        if (!working_solve(ctx, &solver, clusters->times + first, at))
+            return false;
+        for (size_t i = 0; i < rows; i++)
+            at.out[i] *= equations->slopes[first + i];
+    }
+    return true;
+}
+
+static const double *part_in_block(const void *values, const TallBlock *block) {
+    return (const double *)values + block->start;
+}
+
+bool equations_rough_score(Context *ctx, Equations *equations) {
+    const TallMatrix *matrix = equations->problem.matrix;
+    size_t p = matrix->columns;
+    Stripes stripes = stripes_of(matrix->rows, MOST_STRIPES);
+    mem_auto double *multiples = mem_new(ctx, double, matrix->rows + p);
+    SumPass pass = {equations, .sums = multiples};
+    share_clusters(&pass, stripes);
+    if (!multiples || !parallel_for(ctx, stripes.count, 5 * (double)matrix->rows, weigh_stripe, &pass) ||
+        !tall_apply_transposed(ctx, matrix, (TallVector){part_in_block, multiples}, multiples + matrix->rows))
+        return false;
+    linalg_multiply(equations->basis, TRANSPOSED, multiples + matrix->rows, PLAIN, p, p, 1, equations->score);
     return true;
 }

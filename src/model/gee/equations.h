@@ -29,3 +29,6 @@ Equations *equations_new(Context *ctx, Arena *arena, const Model *model, Working
 bool equations_residuals(Context *ctx, Equations *equations, const double *coefficients);
 
 bool equations_sum(Context *ctx, Equations *equations);
+
+/* Sets the score alone, for a few operations a row. It is summed on X, and so may keep fewer digits. */
+bool equations_rough_score(Context *ctx, Equations *equations);

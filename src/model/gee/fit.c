@@ -10,6 +10,8 @@
 /* An iteration that has not settled after a while is probably swinging to and fro, which half steps damp. */
 enum { FULL_STEPS = 30, MOST_ITERATIONS = 200, MOST_HALVINGS = 30 };
 
+static const double SETTLED = 1e-17; /* the square of a step */
+
 typedef struct {
     Model *model;
     Equations *equations;
@@ -75,24 +77,37 @@ static void half_solve(const Scoring *scoring, const double *in, size_t columns,
             out[j * p + k] = -out[j * p + k];
 }
 
-/* Sums the equations at the present residuals, and finds the step of Fisher's scoring. `*length` is the
- * step's square, in standard errors of the independence fit. */
-static bool find_step(Context *ctx, Scoring *scoring, double *length) {
+/* From the score, and the information as it was last inverted. Returns the step's square, in standard errors
+ * of the independence fit. */
+static double plan_step(Scoring *scoring) {
+    const Equations *equations = scoring->equations;
+    size_t p = scoring->model->count;
+    half_solve(scoring, equations->score, 1, scoring->step);
+    linalg_multiply(scoring->inverse_root, PLAIN, scoring->step, PLAIN, p, p, 1, scoring->spare);
+    linalg_multiply(equations->basis, PLAIN, scoring->spare, PLAIN, p, p, 1, scoring->step);
+    return pow(linalg_norm(scoring->spare, p, 1), 2) * (double)scoring->model->n / equations->pearson_squares;
+}
+
+/* The step of Fisher's scoring at the present residuals. The information costs far more than the score, so the
+ * old one serves while it makes the steps shrink fast; it is summed afresh for the step that may be the last. */
+static bool find_step(Context *ctx, Scoring *scoring, double last, double *length) {
     Equations *equations = scoring->equations;
-    const Model *model = scoring->model;
-    size_t p = model->count;
-    if (!working_estimate(ctx, equations->working, equations->weighted,
-                          equations->problem.response->weights) ||
-        !equations_sum(ctx, equations))
+    if (!working_estimate(ctx, equations->working, equations->weighted, equations->problem.response->weights))
+        return false;
+    if (isfinite(last)) {
+        if (!equations_rough_score(ctx, equations))
+            return false;
+        *length = plan_step(scoring);
+        if (*length >= SETTLED && *length < last / 16)
+            return true;
+    }
+    if (!equations_sum(ctx, equations))
         return false;
     if (equations->health == WORKING_SINGULAR)
         return refuse_singular(ctx, equations->working);
     if (!invert_information(ctx, scoring))
         return false;
-    half_solve(scoring, equations->score, 1, scoring->step);
-    linalg_multiply(scoring->inverse_root, PLAIN, scoring->step, PLAIN, p, p, 1, scoring->spare);
-    linalg_multiply(equations->basis, PLAIN, scoring->spare, PLAIN, p, p, 1, scoring->step);
-    *length = pow(linalg_norm(scoring->spare, p, 1), 2) * (double)model->n / equations->pearson_squares;
+    *length = plan_step(scoring);
     return true;
 }
 
@@ -116,11 +131,11 @@ static bool solve(Context *ctx, Scoring *scoring) {
     double length, last = INFINITY;
     bool moved = true;
     for (int iteration = 1; moved; iteration++, last = length) {
-        if (!find_step(ctx, scoring, &length))
+        if (!find_step(ctx, scoring, iteration > FULL_STEPS ? INFINITY : last, &length))
             return false;
         if (scoring->equations->working->form == WORKING_INDEPENDENCE)
             return true;
-        scoring->model->converged = length < 1e-17 || (length < 1e-8 && length >= last);
+        scoring->model->converged = length < SETTLED || (length < 1e-8 && length >= last);
         if (scoring->model->converged || iteration == MOST_ITERATIONS)
             return true;
         if (!take_step(ctx, scoring, iteration > FULL_STEPS ? 0.5 : 1, &moved))
