@@ -66,8 +66,8 @@ static const double *widest_column(const Tree *tree, const uint32_t *rows, size_
     return tree->x.columns[widest];
 }
 
-/* Puts the rows that are lowest in the widest column in the first half of a run. They keep their order, and of
- * those that tie at the cut, the first go first. */
+/* Puts the rows that are lowest in the widest column in the first half of a run. They keep their order, and
+ * of those that tie at the cut, the first go first. */
 static bool split(Context *ctx, void *data, size_t run) {
     const Tree *tree = data;
     size_t count = MIN(tree->span, tree->tiers->count - run * tree->span), half = tree->span / 2;
@@ -211,7 +211,8 @@ VECTORISED static unsigned measure_parts(const Tree *tree, const Query *query, c
 static unsigned nearest_part(const float *distances, unsigned parts) {
     unsigned nearest = (unsigned)__builtin_ctz(parts);
     for (; parts; parts &= parts - 1)
-        nearest = distances[__builtin_ctz(parts)] < distances[nearest] ? (unsigned)__builtin_ctz(parts) : nearest;
+        nearest =
+            distances[__builtin_ctz(parts)] < distances[nearest] ? (unsigned)__builtin_ctz(parts) : nearest;
     return nearest;
 }
 
@@ -245,7 +246,8 @@ typedef struct {
 } Queries;
 
 static void pose(const Tree *tree, size_t row, Query *query) {
-    *query = (Query){0, query->columns, query->values, query->sketch, FLT_EPSILON, INFINITY, tree->origin, INFINITY, INFINITY};
+    *query = (Query){0,        query->columns, query->values, query->sketch, FLT_EPSILON,
+                     INFINITY, tree->origin,   INFINITY,      INFINITY};
     for (size_t j = 0; j < tree->x.count; j++)
         if (!isnan(tree->x.columns[j][row])) {
             query->columns[query->count] = (uint32_t)j;

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Times the jobs of sweep.txt, every command and plot, on a class-sized input and on two large ones, n and 10n.
 
-It prints milliseconds through each interface, the script's nanoseconds for each unit of size, and its growth from n
-to 10n. A line ends in `!` where class-sized work takes over 20 ms, or time grows twice as fast as the work.
+For each interface it prints the milliseconds at class size and at 10n, and the growth from n to 10n; and last, the
+script's nanoseconds for each unit of size. A line ends in `!` where class-sized work without resampling takes over
+20 ms, not counting start-up, or time grows twice as fast as the work. Such a job is first given two more tries.
 """
 
 import argparse
@@ -19,7 +20,9 @@ from typing import IO, Callable, Iterator
 
 from screen import Workbench
 
-CLASS_SIZE, CLASS_TARGET, NOISE = 50, 20.0, 10.0
+CLASS_SIZE, CLASS_TARGET, NOISE, TRIES = 50, 20.0, 10.0, 3
+ALWAYS_LARGE = ("many-columns", "wide-fits", "many-coefficients", "many-levels")
+RESAMPLING = "permutations=|simulations=[1-9]|starts=|reps=|method=multiple"
 STARTS, ENDS = "print upper('timing starts')", "print upper('timing ends')"
 
 
@@ -30,6 +33,10 @@ class Job:
     law: str  # "squared" if the work goes as the square of the size; "lines" if the size is a count of statements
     setup: str
     timed: str
+
+    def suits_a_class(self) -> bool:
+        """Whether its smallest size is a class's work: a table of few cells, and no resampling."""
+        return self.section not in ALWAYS_LARGE and not re.search(RESAMPLING, self.setup + self.timed)
 
     def scripts(self, size: int) -> tuple[str, str]:
         lines = (self.timed.replace("@", str(i)) for i in range(size if self.law == "lines" else 1))
@@ -88,17 +95,31 @@ def measure(program: str, interface: str, job: Job, size: int) -> float:
         return INTERFACES[interface](program, folder, *job.scripts(size))
 
 
+def meets_targets(job: Job, small: float, tenth: float, large: float) -> bool:
+    expected = 100 if job.law == "squared" else 10
+    return (small <= CLASS_TARGET or not job.suits_a_class()) and (large < NOISE or large <= 2 * expected * tenth)
+
+
+def best_times(program: str, interface: str, job: Job) -> list[float]:
+    sizes = (CLASS_SIZE, job.large // 10, job.large)
+    best = [math.inf] * len(sizes)
+    for _ in range(TRIES):
+        best = [min(measure(program, interface, job, size), so_far) for size, so_far in zip(sizes, best)]
+        if meets_targets(job, *best) or math.isnan(sum(best)):
+            break
+    return best
+
+
 def sweep(program: str, job: Job, interfaces: list[str]) -> bool:
     """Prints the job's line, and says whether it met the targets."""
-    small, tenth, large = (measure(program, "script", job, size) for size in (CLASS_SIZE, job.large // 10, job.large))
-    if math.isnan(small + large):
+    script = best_times(program, "script", job)
+    if math.isnan(sum(script)):
         print(f"{job.timed}: failed !", flush=True)
         return False
-    others = [measure(program, name, job, size) for name in interfaces for size in (CLASS_SIZE, job.large)]
-    growth, expected = large / tenth, 100 if job.law == "squared" else 10
-    sound = all(ms <= CLASS_TARGET for ms in (small, *others[::2])) and (large < NOISE or growth <= 2 * expected)
-    figures = "".join(f"{ms:8.1f}" for ms in (small, large, *others))
-    print(f"{job.timed[:50]:50}{figures}{1e6 * large / job.large:10.0f}{growth:7.1f}{'' if sound else ' !'}", flush=True)
+    times = [script, *(best_times(program, name, job) for name in interfaces)]
+    sound = all(meets_targets(job, *each) for each in times)
+    figures = "".join(f"{small:7.1f}{large:8.1f}{large / tenth:5.0f}x" for small, tenth, large in times)
+    print(f"{job.timed[:50]:50}{figures}{1e6 * script[-1] / job.large:10.0f}{'' if sound else ' !'}", flush=True)
     return sound
 
 
@@ -115,8 +136,8 @@ def main() -> int:
             continue
         if job.section != section:
             section = job.section
-            names = "".join(f"{name:>16}" for name in ("script", *options.also))
-            print(f"\n{f'{section}: {CLASS_SIZE} and {job.large}':50}{names}   ns each growth")
+            names = "".join(f"{name:>21}" for name in ("script", *options.also))
+            print(f"\n{f'{section}: {CLASS_SIZE} and {job.large}':50}{names}   ns each")
         sound &= sweep(str(Path(options.program).resolve()), job, options.also)
     return 0 if sound else 1
 

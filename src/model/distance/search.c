@@ -12,6 +12,8 @@ static const Goal ROUGHLY = {1e-7, 100, -INFINITY}, TO_THE_SUMMIT = {1e-16, 1000
 
 /* While the search has taken fewer nanoseconds than this, it goes on even though the starts agree. */
 static const double CHEAP = 8e6;
+/* Threads meet after every round, which on a busy machine takes longer than a round this short. */
+static const double SHORT_ROUND = 2e6;
 
 DistanceEstimate *search_linear(Context *ctx, Arena *arena, const Likelihood *likelihood, const bool *dropped,
                                 double theta) {
@@ -86,7 +88,7 @@ static bool try_starts(Context *ctx, Round *round, const DistanceEstimate *linea
          rounds < MOST_STARTS / ROUND && (reached < ROUND || (double)rounds * work < CHEAP); rounds++) {
         for (size_t i = rounds == 0 ? 2 : 0; i < ROUND; i++)
             start_at_random(likelihood, linear, like, rounds * ROUND + i, round->starts[i]);
-        if (!parallel_for(ctx, ROUND, work, climb_from_start, round))
+        if (!parallel_for(ctx, ROUND, work < SHORT_ROUND ? 0 : work, climb_from_start, round))
             return false;
         for (size_t i = 0; i < ROUND; i++) {
             const DistanceEstimate *found = round->starts[i];

@@ -223,7 +223,8 @@ bool equations_sum(Context *ctx, Equations *equations) {
     return true;
 }
 
-/* Leaves in `sums` what each row of X is multiplied by in the score: its slope, times R⁻¹ of the residuals. */
+/* Leaves in `sums` what each row of X is multiplied by in the score: its slope, times R⁻¹ of the residuals.
+ */
 static bool weigh_stripe(Context *ctx, void *data, size_t stripe) {
     const SumPass *pass = data;
     const Equations *equations = pass->equations;

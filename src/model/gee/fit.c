@@ -88,8 +88,9 @@ static double plan_step(Scoring *scoring) {
     return pow(linalg_norm(scoring->spare, p, 1), 2) * (double)scoring->model->n / equations->pearson_squares;
 }
 
-/* The step of Fisher's scoring at the present residuals. The information costs far more than the score, so the
- * old one serves while it makes the steps shrink fast; it is summed afresh for the step that may be the last. */
+/* The step of Fisher's scoring at the present residuals. The information costs far more than the score, so
+ * the old one serves while it makes the steps shrink fast; it is summed afresh for the step that may be the
+ * last. */
 static bool find_step(Context *ctx, Scoring *scoring, double last, double *length) {
     Equations *equations = scoring->equations;
     if (!working_estimate(ctx, equations->working, equations->weighted, equations->problem.response->weights))
