@@ -19,9 +19,14 @@
 
 #define TRUTH(condition) (isunordered(a, b) ? NAN : (condition) ? 1.0 : 0.0)
 
-/* With the sign of the divisor. */
+static bool is_small_whole(double x) {
+    return fabs(x) < 0x1p52 && x == (double)(int64_t)x;
+}
+
+/* With the sign of the divisor. Whole numbers divide several times as fast as fmod does. */
 static double modulo(double a, double b) {
-    double rest = fmod(a, b);
+    double rest =
+        is_small_whole(a) && is_small_whole(b) && b != 0 ? (double)((int64_t)a % (int64_t)b) : fmod(a, b);
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest + 0.0;
 }
 

@@ -71,12 +71,42 @@ static bool set_text(Context *ctx, Column *cells, size_t at, const char *text) {
 }
 
 typedef struct {
-    char *(*apply)(const char *text, gssize length);
+    char *(*apply)(const char *text);
 } Edit;
 
+/* GLib takes 15 ns a character, so it gets only the runs beyond ASCII, each with the character after it, on
+ * which the form of a sigma depends. */
+static char *recased(const char *text, char *(*change)(const char *text, gssize length), char first) {
+    GString *out = g_string_sized_new(strlen(text));
+    while (*text) {
+        size_t length = 0, start = out->len;
+        while (text[length] && !(text[length] & 0x80))
+            length++;
+        char *plain = g_string_append_len(out, text, (gssize)length)->str + start;
+        for (size_t i = 0; i < length; i++)
+            plain[i] = (char)((uint8_t)(plain[i] - first) < 26 ? plain[i] ^ ('a' - 'A') : plain[i]);
+        for (text += length, length = 0; text[length] & 0x80;)
+            length++;
+        if (length > 0) {
+            length += text[length] != '\0';
+            g_autofree char *changed = change(text, (gssize)length);
+            g_string_append(out, changed);
+            text += length;
+        }
+    }
+    return g_string_free(out, false);
+}
+
+static char *lowered(const char *text) {
+    return recased(text, g_utf8_strdown, 'A');
+}
+
+static char *raised(const char *text) {
+    return recased(text, g_utf8_strup, 'a');
+}
+
 /* Any Unicode space goes, such as the no-break one that spreadsheets leave. */
-static char *trimmed(const char *text, gssize length) {
-    (void)length;
+static char *trimmed(const char *text) {
     while (g_unichar_isspace(g_utf8_get_char(text)))
         text = g_utf8_next_char(text);
     const char *end = text + strlen(text);
@@ -92,7 +122,7 @@ static Operand *bind_edit(const FunctionCall *call) {
         return NULL;
     g_autoptr(Column) cells = column_new(call->scope->ctx, TYPE_FACTOR, all.by.count);
     for (size_t at = 0; cells && at < all.by.count; at++) {
-        g_autofree char *text = edit->apply(text_at(&all, 0, at, &(NumberText){0}), -1);
+        g_autofree char *text = edit->apply(text_at(&all, 0, at, &(NumberText){0}));
         if (!set_text(call->scope->ctx, cells, at, text))
             return NULL;
     }
@@ -205,8 +235,8 @@ static Operand *bind_recode(const FunctionCall *call) {
 }
 
 const Function text_functions[] = {
-    {"lower", bind_edit, {"x"}, 1, .detail = &(const Edit){g_utf8_strdown}},
-    {"upper", bind_edit, {"x"}, 1, .detail = &(const Edit){g_utf8_strup}},
+    {"lower", bind_edit, {"x"}, 1, .detail = &(const Edit){lowered}},
+    {"upper", bind_edit, {"x"}, 1, .detail = &(const Edit){raised}},
     {"trim", bind_edit, {"x"}, 1, .detail = &(const Edit){trimmed}},
     {"paste", bind_paste, {"sep"}, 1, .variadic = true, .worded = "sep"},
     {"contains", bind_contains, {"x", "text"}, .required = 2},
