@@ -102,6 +102,8 @@ static void help_knows_other_names(void **state) {
                                             {"glmer", "mixed"},
                                             {"xtgee", "gee"},
                                             {"poly", "formulas"},
+                                            {"time series", "not-included"},
+                                            {"Kaplan-Meier", "not-included"},
                                             {"merge", "join"}};
     g_autoptr(Session) session = session_new((SessionOptions){0});
     for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
@@ -134,6 +136,7 @@ static void other_programs_statements_are_pointed_the_right_way(void **state) {
         {"gsort -mpg", "`sort a -b`"},
         {"aov(mpg ~ am)", "and then `anova` ("},
         {"tukey m", "`tukey` is not a command; use `means m g`"},
+        {"arima mpg", "use another program; see `help not-included`"},
         {"hint", "`tutorial hint`"},
         {"?lm", "`help lm`"},
         {"ttest mpg == 21", "`ttest y, mu=20`"},
@@ -154,6 +157,9 @@ static void every_signpost_has_a_page_and_a_statement_that_parses(void **state) 
     Signposts all = signposts_all(arena);
     assert_true(all.count > 300);
     for (const Signpost *signpost = all.items; signpost < all.items + all.count; signpost++) {
+        for (const Signpost *other = all.items; other < signpost && !signpost->program; other++)
+            if (text_equal(other->name, signpost->name))
+                fail_msg("`%s` is among the topics twice", signpost->name);
         if (!signpost->page)
             fail_msg("`%s` leads to no page", signpost->name);
         const char *code = signpost->advice + 1;
@@ -166,6 +172,14 @@ static void every_signpost_has_a_page_and_a_statement_that_parses(void **state) 
             fail_msg("`%s`: %s", reader.text, ctx.error.message);
         error_clear(&ctx.error);
     }
+}
+
+static void a_page_that_only_mentions_the_topic_says_so(void **state) {
+    (void)state;
+    g_autoptr(Session) session = session_new((SessionOptions){0});
+    g_autoptr(Result) shown = run_script(session, "help pups of one litter");
+    assert_string_equal(shown->blocks[0].text,
+                        "No page is called \"pups of one litter\", but `gee` mentions it.");
 }
 
 static void a_search_finds_the_likeliest_page_first(void **state) {
@@ -188,6 +202,7 @@ int main(void) {
         cmocka_unit_test(help_knows_other_names),
         cmocka_unit_test(other_programs_statements_are_pointed_the_right_way),
         cmocka_unit_test(every_signpost_has_a_page_and_a_statement_that_parses),
+        cmocka_unit_test(a_page_that_only_mentions_the_topic_says_so),
         cmocka_unit_test(a_search_finds_the_likeliest_page_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
