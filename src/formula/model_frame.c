@@ -122,7 +122,8 @@ static bool drop_unweighted(const Scope *scope, ModelFrame *frame, double **kept
             continue;
         if (weights[row] < 0)
             return refuse_at(scope->ctx, frame->weights.span,
-                             "the weight `%s` is %s in row %u; weights cannot be negative",
+                             "the weight `%s` is %s in row %u, and cannot be negative; correct it, or leave "
+                             "the row out with `if`",
                              frame->weights.name, NUMBER(weights[row]), rows_at(scope->rows, row) + 1);
         if (!*kept && !(*kept = all_kept(scope)))
             return false;
@@ -161,9 +162,10 @@ static bool refuse_no_rows(const Scope *scope, ModelFrame *frame) {
                                                                            : "");
     }
     if (frame->unweighted)
-        return refuse_at(scope->ctx, frame->weights.span,
-                         "the weight `%s` is zero in every complete row, so none is left to fit",
-                         frame->weights.name);
+        return refuse_at(
+            scope->ctx, frame->weights.span,
+            "the weight `%s` is zero in every complete row, so none is left to fit; check `weights=`",
+            frame->weights.name);
     g_autofree char *names = text_list(frame->incomplete, frame->incomplete_count, "`", "or");
     return refuse(scope->ctx, "every row is missing %s, so none is left to fit; leave one of them out",
                   names);

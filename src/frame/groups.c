@@ -180,7 +180,7 @@ Groups *groups_new(Context *ctx, Arena *arena, const Table *keys) {
     if (!groups_number(ctx, arena, keys, false, &groups->by))
         return NULL;
     if (!groups->by.ids)
-        return refuse_null(ctx, "name at least one column to group by");
+        return refuse_null(ctx, "there is nothing to group by; name at least one column");
     g_autoptr(Rows) examples = keep_occupied(ctx, arena, groups);
     if (!examples)
         return NULL;

@@ -7,7 +7,8 @@
 
 bool rows_allowed(Context *ctx, double count) {
     return count <= (double)MOST_ROWS ||
-           refuse(ctx, "that would be %.15g rows; a table holds at most %zu", count, MOST_ROWS);
+           refuse(ctx, "that would be %.15g rows, and a table holds at most %zu; ask for fewer", count,
+                  MOST_ROWS);
 }
 
 Rows *rows_new(Context *ctx, size_t count) {

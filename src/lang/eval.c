@@ -80,9 +80,11 @@ Operand *eval_operand(const Scope *scope, const Node *node) {
     case NODE_PAIR:
         return refuse_null_at(scope->ctx, node->span, "`=` cannot stand here; to compare, write `==`");
     default:
-        return refuse_null_at(scope->ctx, node->span, "`%s` is %s, but one value or column should come here",
-                              node_text(scope->arena, node),
-                              node->kind == NODE_LIST ? "a list" : "a choice of columns");
+        return refuse_null_at(
+            scope->ctx, node->span, "`%s` is %s, but one value or column should come here; %s",
+            node_text(scope->arena, node), node->kind == NODE_LIST ? "a list" : "a choice of columns",
+            node->kind == NODE_LIST ? "to test against several values, write x in [1, 2]"
+                                    : "name one, or add them up with rowsum()");
     }
 }
 

@@ -108,7 +108,7 @@ static bool parse_side_by_side(Parser *parser, Statement *statement, const Node 
         if (parser->token.kind == TOKEN_CLOSE || parser->token.kind == TOKEN_CLOSE_LIST)
             return refuse_at(parser->ctx, parser->token.span, "this bracket closes nothing; remove it");
         if (is_stray_option(parser, command))
-            return refuse_at(parser->ctx, parser->token.span, "put a comma before the option `%s`",
+            return refuse_at(parser->ctx, parser->token.span, "`%s` is an option; put a comma before it",
                              parser_token_text(parser));
         const Node *argument = parse_one(parser);
         if (!argument)
@@ -254,7 +254,7 @@ static bool parse_line(Parser *parser, const Reader *reader, Statement *statemen
     }
     if (parser_at_word(parser, "if") && statement->option_count)
         return refuse_at(parser->ctx, parser->token.span,
-                         "`if` goes before the options: %s ... if CONDITION, OPTIONS",
+                         "`if` goes before the options; write %s ... if CONDITION, OPTIONS",
                          statement->command->name);
     return parser->token.kind == TOKEN_END ||
            parser_unexpected(parser, "a comma or the end of the statement");

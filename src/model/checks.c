@@ -329,7 +329,8 @@ bool checks_report(Context *ctx, const Model *model, Result *result) {
         return refuse(ctx,
                       model->df_residual < 2
                           ? "the model leaves fewer than 2 residual df, too few to check; fit fewer terms"
-                          : "the residuals are only rounding error, so there is nothing to check");
+                          : "the residuals are only rounding error, so there is nothing to check; see "
+                            "whether a term restates the response");
     g_autoptr(Arena) arena = arena_new();
     Checks checks;
     if (!checks_run(ctx, arena, model, &checks))

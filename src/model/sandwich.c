@@ -134,7 +134,8 @@ bool sandwich_apply(Context *ctx, Model *model) {
         return false;
     if (clusters && clusters->levels->count < 2)
         return refuse_at(ctx, model->frame->extras[0].span,
-                         "`%s` has only one cluster in the rows of the fit; clustered errors need many",
+                         "`%s` has only one cluster in the rows of the fit, and clustered errors need many; "
+                         "choose another column, or remove `cluster`",
                          model->frame->extras[0].name);
     if (!(clusters ? fill_by_clusters(ctx, model, clusters, filling) : fill_by_rows(ctx, model, filling)) ||
         !linalg_semidefinite_root(ctx, filling, p, filling + p * p))

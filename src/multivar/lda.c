@@ -33,10 +33,10 @@ static const Column *read_groups(Context *ctx, Arena *arena, const Variable *res
                               "`lda` needs one column of groups before the `~`; write lda g ~ x + y");
     const Column *groups = column_keep(arena, factor_of(ctx, response->columns[0]));
     if (groups && groups->levels->count < 2)
-        return refuse_null_at(
-            ctx, response->span,
-            "`%s` has only one level, `%s`, in the rows of the fit; there is nothing to tell apart",
-            response->name, levels_text(groups->levels, 0));
+        return refuse_null_at(ctx, response->span,
+                              "`%s` has only one level, `%s`, in the rows of the fit, so there is nothing to "
+                              "tell apart; check any `if`",
+                              response->name, levels_text(groups->levels, 0));
     if (groups && groups->levels->count > MOST_GROUPS)
         return refuse_null_at(
             ctx, response->span,

@@ -9,7 +9,7 @@ static bool check_counts(const Call *call, const Node *node, const Column *count
     for (size_t i = 0; i < counts->length; i++)
         if (counts->numbers[i] < 0 || isinf(counts->numbers[i]))
             return refuse_at(call->ctx, node->span,
-                             "`%s` holds %s, which cannot be a count; counts are finite and not negative",
+                             "`%s` holds %s, which cannot be a count; give finite numbers from 0",
                              node_text(call->arena, node), NUMBER(counts->numbers[i]));
     return true;
 }
@@ -21,7 +21,8 @@ static Counts *typed_counts(const Call *call, const Node *list) {
             call->ctx, list->span,
             "a typed table stands alone; remove any columns, `if`, `weights`, `by` and `data`");
     if (list->count == 0 || list->children[0]->kind != NODE_LIST)
-        return refuse_null_at(call->ctx, list->span, "type a table as a list of rows: `[[25, 6], [36, 21]]`");
+        return refuse_null_at(call->ctx, list->span,
+                              "a typed table is a list of rows; write it as `[[25, 6], [36, 21]]`");
     double *cells = NULL;
     size_t columns = 0;
     for (size_t row = 0; row < list->count; row++) {

@@ -32,7 +32,8 @@ static const char *new_name(const Call *call, const Table *fixed, const char *op
 }
 
 static bool refuse_one_column(const Call *call, const char *name) {
-    return refuse(call->ctx, "`names` and `values` are both `%s`; they need a column each", name);
+    return refuse(call->ctx,
+                  "`names` and `values` are both `%s`, and need a column each; give one another name", name);
 }
 
 static bool run_long(Call *call) {

@@ -13,7 +13,7 @@ static bool read_matrix(const Call *call, GeeSettings *settings) {
                          "`matrix` is a fixed working correlation; add correlation=fixed");
     if (list->kind != NODE_LIST || list->count == 0 || list->children[0]->kind != NODE_LIST)
         return refuse_at(call->ctx, list->span,
-                         "write `matrix` as a list of rows, such as [[1, 0.5], [0.5, 1]]");
+                         "`matrix` is a list of rows; write it as [[1, 0.5], [0.5, 1]]");
     size_t size = settings->size = list->count;
     double *matrix = arena_array(call->ctx, call->result->arena, double, size *size);
     for (size_t i = 0; matrix && i < size; i++) {

@@ -142,8 +142,9 @@ static bool fill_many_times(Call *call, const Survey *survey) {
 
 static bool run(Call *call) {
     if (!option_given(call, "method"))
-        return refuse(call->ctx, "`impute` needs a `method`: mean, regression, hotdeck, em, or multiple, "
-                                 "which alone gives honest standard errors");
+        return refuse(call->ctx,
+                      "`impute` needs a `method`; choose mean, regression, hotdeck, em, or multiple, "
+                      "which alone gives honest standard errors");
     ImputeMethod method = (ImputeMethod)option_choice(call, "method");
     const char *stray = option_given(call, "m") ? "m" : option_given(call, "sweeps") ? "sweeps" : NULL;
     if (stray && method != IMPUTE_MULTIPLE)

@@ -72,9 +72,9 @@ static bool copy_lab(Call *call, const Embedded *lab, const char *file) {
 static bool run(Call *call) {
     bool copies = option_flag(call, "copy"), runs = option_flag(call, "run");
     if (call->argument_count == 0)
-        return copies || runs
-                   ? refuse(call->ctx, "which lab? Name one, as in `lab 1, %s`", copies ? "copy" : "run")
-                   : list_labs(call);
+        return copies || runs ? refuse(call->ctx, "no lab is named; give its number, as in `lab 1, %s`",
+                                       copies ? "copy" : "run")
+                              : list_labs(call);
     const Embedded *lab = find_lab(call, call->arguments[0]);
     if (!lab)
         return false;

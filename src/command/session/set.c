@@ -38,7 +38,8 @@ static bool set_kept(Call *call, const Node *value) {
 /* These stand alone and outside loops, so that the journal can tell what was in force for each statement. */
 static bool set_for_script(Call *call, const Node *key, const Node *value) {
     if (call->argument_count > 1 || call->runner->in_loop || call->runner->collector)
-        return refuse_at(call->ctx, key->span, "give `set %s=` a statement of its own, outside any block",
+        return refuse_at(call->ctx, key->span,
+                         "`set %s=` stands alone; give it a statement of its own, outside any block",
                          key->name);
     return (text_equal(key->name, "folder") ? set_folder
             : text_equal(key->name, "kept") ? set_kept

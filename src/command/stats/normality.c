@@ -8,8 +8,10 @@ static bool run(Call *call) {
         return false;
     Sample sample = samples.each[0];
     if (sample.count < SHAPIRO_WILK_FEWEST)
-        return refuse(call->ctx, "`%s` has only %zu value%s; the test needs at least %d", sample.name,
-                      sample.count, text_plural(sample.count), SHAPIRO_WILK_FEWEST);
+        return refuse(call->ctx,
+                      "`%s` has only %zu value%s, and the test needs at least %d; check any `if`, and the "
+                      "missing values",
+                      sample.name, sample.count, text_plural(sample.count), SHAPIRO_WILK_FEWEST);
     if (sample.count > SHAPIRO_WILK_MOST)
         return refuse(call->ctx,
                       "`%s` has %zu values, but the test's p is known only for up to %d; look at `plot qq "

@@ -42,9 +42,10 @@ static bool split_by_group(const Call *call, SampleRules rules, Samples *samples
         return false;
     size_t count = samples->count = (size_t)groups->levels->count;
     if (count == 1)
-        return refuse(call->ctx,
-                      "`%s` has only the group `%s` in these rows; there must be another to compare it with",
-                      table_name(data, 1), levels_text(groups->levels, 0));
+        return refuse(
+            call->ctx,
+            "`%s` has only the group `%s` in these rows, and none to compare it with; check any `if`",
+            table_name(data, 1), levels_text(groups->levels, 0));
     if (count > rules.most_samples)
         return refuse(call->ctx, "`%s` has %zu groups, but `%s` compares two; choose them with `if`, %s",
                       table_name(data, 1), count, call->statement->command->name, rules.way_out);

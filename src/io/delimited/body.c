@@ -211,7 +211,9 @@ static bool list_cells(Context *ctx, const Body *body, size_t column, int32_t *f
             Cell cell = draft->cells[draft->cell_count++] = cell_of_field(field, field + length);
             /* All else in the body is a number or a separator, so only this needs checking. */
             if (!g_utf8_validate_len(field, length, NULL) || cell_ran_away(cell))
-                return refuse(ctx, "a field is damaged");
+                return refuse(
+                    ctx, "a value in %s has a stray quote, or is not text; check its quotes, and encoding=",
+                    body->reading->name);
         }
     }
     return true;

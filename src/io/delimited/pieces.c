@@ -49,7 +49,8 @@ bool pieces_cut(const Reading *reading, const Text *text, const Layout *layout, 
         pieces->rows += counts[i].rows;
         start = counts[i].rows_end;
     }
-    return start == text->end || refuse(ctx, "a quote is never closed");
+    return start == text->end ||
+           refuse(ctx, "a quote in %s is never closed; close it, or take it out", reading->name);
 }
 
 /* Where the first field that has run away starts; `open` if the very last one is never closed. */

@@ -17,5 +17,5 @@ typedef struct {
 /* Fails if a quote is never closed; pieces_check_quotes then says where. */
 bool pieces_cut(const Reading *reading, const Text *text, const Layout *layout, Pieces *pieces);
 
-/* Refuses the first quote before `end` that is not properly closed, in place of any other error. */
+/* Refuses the first quote before `end` that is not properly closed. */
 bool pieces_check_quotes(const Reading *reading, const Text *text, const Layout *layout, const char *end);

@@ -176,7 +176,7 @@ static Text drain(Reading *reading, gzFile stream) {
 Text text_from_stream(Reading *reading, int descriptor) {
     gzFile stream = gzdopen(dup(descriptor), "rb");
     if (!stream) {
-        refuse(reading->ctx, "cannot read %s: %s", reading->name, g_strerror(errno));
+        refuse(reading->ctx, "cannot read %s: %s; check its permissions", reading->name, g_strerror(errno));
         return no_text;
     }
     gzbuffer(stream, 32 * SNIFFED);

@@ -43,8 +43,9 @@ LevelProblem *levels_start(Context *ctx, Model *model, const LevelForm *form, si
     }
     for (int32_t k = 0; k < factor->levels->count; k++) {
         if (totals[k] == 0)
-            return refuse_null(ctx, "no row has `%s` = %s", frame->response.name,
-                               levels_text(factor->levels, k));
+            return refuse_null(ctx,
+                               "no row with a weight above 0 has `%s` = %s; leave that level out with `if`",
+                               frame->response.name, levels_text(factor->levels, k));
         total += totals[k];
     }
     if (!(total >= 1 && total < 1e15))

@@ -88,7 +88,9 @@ static bool place_knots(Context *ctx, Arena *arena, const ModelFrame *frame, Smo
         return refuse_at(ctx, variable->span,
                          "`%s` is a factor, and only numbers can be smoothed; add it as a plain term", x);
     if (variable->labels)
-        return refuse_at(ctx, variable->span, "a smooth is of one column of numbers, and `%s` is not", x);
+        return refuse_at(
+            ctx, variable->span,
+            "a smooth is of one column of numbers, and `%s` is not; smooth each column by itself", x);
     size_t rows = frame->count, wanted = knots_wanted(smooth->term);
     const double *values = smooth_values(smooth, frame);
     mem_auto double *sorted = mem_new(ctx, double, 2 * rows + wanted);
