@@ -76,7 +76,8 @@ fuzz:
 
 TEST_EXTENSIONS = .qd .out .py
 TESTS = $(check_PROGRAMS) $(script_tests)
-AM_TESTS_ENVIRONMENT = export QUADRAT='$(abs_builddir)/quadrat' LC_ALL=C.UTF-8 PYTHONDONTWRITEBYTECODE=1;
+AM_TESTS_ENVIRONMENT = export QUADRAT='$(abs_builddir)/quadrat' LC_ALL=C.UTF-8 PYTHONDONTWRITEBYTECODE=1 \
+	PYTHONPATH='$(abs_srcdir)/tests/support';
 QD_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/reference/check ./quadrat
 OUT_LOG_COMPILER = $(SHELL) $(srcdir)/tests/terminal/snapshot
 PY_LOG_COMPILER = $(PYTHON)

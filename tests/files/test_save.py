@@ -7,11 +7,12 @@ import os
 import resource
 import signal
 import subprocess
-import tempfile
 import unittest
 import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
+
+from shell import ShellTest
 
 QUADRAT = os.path.abspath(os.environ.get("QUADRAT", "build/quadrat"))
 SHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -38,12 +39,7 @@ class Cells(html.parser.HTMLParser):
         self.texts.append(data)
 
 
-class Save(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class Save(ShellTest):
     def run_script(self, script, *options, **how):
         """The last statement's record."""
         command = [QUADRAT, "--json", *options, "-e", script]

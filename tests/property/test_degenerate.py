@@ -10,9 +10,9 @@ import re
 import subprocess
 import tempfile
 import unittest
-from pathlib import Path
 
-TOP = Path(__file__).resolve().parents[2]
+import declared
+
 NUMBERS = ["y", "x", "z", "w", "count", "yes"]
 FACTORS = ["g", "h", "k"]
 
@@ -153,9 +153,7 @@ class Degenerate(unittest.TestCase):
         cls.sound = outcomes("")
 
     def test_every_command_and_plot_is_tried(self):
-        sources = "".join(path.read_text(encoding="utf-8") for path in (TOP / "src/command").rglob("*.c"))
-        commands = set(re.findall(r"^const Command (\w+)_command = ", sources, re.M))
-        plots = set(re.findall(r'^    \{"(\w+)", "', (TOP / "src/command/plot/kinds.c").read_text(encoding="utf-8"), re.M))
+        commands, plots = declared.commands(), declared.plots()
         worked = "\n".join(statement for (_, statement), record in self.sound.items() if "error" not in record)
         self.assertIn("hist", plots)
         self.assertEqual(commands - set(re.findall(r"^(?:\w+ = )?(\w+)", worked, re.M)) - set(READ_NO_TABLE), set())

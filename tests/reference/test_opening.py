@@ -4,22 +4,18 @@ import json
 import os
 import struct
 import subprocess
-import tempfile
 import time
 import unittest
 import zipfile
 from pathlib import Path
 
+from shell import ShellTest
+
 PROGRAM = os.path.abspath(os.environ.get("QUADRAT", "build/quadrat"))
 DATA = Path(__file__).parent / "data" / "files"
 
 
-class Opening(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class Opening(ShellTest):
     def run_script(self, script, piped=b""):
         done = subprocess.run([PROGRAM, "--json", "--keep-going", "-e", script],
                               input=piped, capture_output=True, cwd=self.folder)

@@ -17,13 +17,9 @@ enum { MEMORY_LIMIT = 32 << 20, LONGEST_CHECKED = 1 << 16 };
 /* In milliseconds. The few scripts that need more are simulations, whose later passes try nothing new. */
 enum { SCRIPT_PATIENCE = 12, FILE_PATIENCE = 50 };
 
-static void append(void *text, const char *bytes, size_t length) {
-    g_string_append_len(text, bytes, (gssize)length);
-}
-
 static void check_json(const Outcome *outcome) {
     g_autoptr(GString) line = g_string_new(NULL);
-    json_record((Output){append, line},
+    json_record(output_to_text(line),
                 (JsonRecord){outcome->line, outcome->name, outcome->result, outcome->error, .seconds = NAN});
     if (line->len > LONGEST_CHECKED)
         return;

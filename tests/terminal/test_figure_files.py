@@ -1,14 +1,12 @@
 """Figures written as SVG, PNG, PDF and text."""
 import math
-import os
 import re
 import struct
-import subprocess
-import tempfile
 import unittest
 import xml.etree.ElementTree as xml
 import zlib
-from pathlib import Path
+
+from shell import ShellTest
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -21,18 +19,12 @@ def height(shape):
     return max(y for _, y in shape) - min(y for _, y in shape)
 
 
-class FigureFiles(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def run_quadrat(self, script, *options):
-        return subprocess.run([os.environ["QUADRAT"], *options], input=script, cwd=self.folder, capture_output=True,
-                              encoding="utf-8", check=False)
+class FigureFiles(ShellTest):
+    def run_script(self, script, *options):
+        return self.run_quadrat(*options, piped=script)
 
     def written(self, script, name):
-        run = self.run_quadrat(f'{script}, file="{name}", replace')
+        run = self.run_script(f'{script}, file="{name}", replace')
         self.assertEqual((run.returncode, run.stderr), (0, ""))
         return (self.folder / name).read_bytes()
 
@@ -142,7 +134,7 @@ class FigureFiles(unittest.TestCase):
         (self.folder / "old.txt").write_text("data")
         for name, options, cause in (("old.txt", [], "replace"), ("a.jpg", [], ".png"), ("a.svg", ["--read-only"], "read-only")):
             with self.subTest(name=name):
-                self.assertIn(cause, self.run_quadrat(f'use cars; plot dist ~ speed, file="{name}"', *options).stderr)
+                self.assertIn(cause, self.run_script(f'use cars; plot dist ~ speed, file="{name}"', *options).stderr)
         self.assertEqual([(path.name, path.read_text()) for path in self.folder.iterdir()], [("old.txt", "data")])
 
 

@@ -3,10 +3,10 @@
 import json
 import re
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
+from shell import ShellTest
 from tmux_driver import PROGRAM, TerminalTest
 
 LESSONS = sorted((Path(__file__).resolve().parents[2] / "scripts" / "lessons").glob("*.qd"))
@@ -61,12 +61,7 @@ print sum(twice)
 """
 
 
-class Piped(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class Piped(ShellTest):
     def run_script(self, script, *options):
         run = subprocess.run([PROGRAM, "--keep-going", *options], input=script, cwd=self.folder, capture_output=True,
                              encoding="utf-8", check=False)
