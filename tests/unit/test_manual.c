@@ -177,9 +177,9 @@ static void every_signpost_has_a_page_and_a_statement_that_parses(void **state) 
 static void a_page_that_only_mentions_the_topic_says_so(void **state) {
     (void)state;
     g_autoptr(Session) session = session_new((SessionOptions){0});
-    g_autoptr(Result) shown = run_script(session, "help pups of one litter");
+    g_autoptr(Result) shown = run_script(session, "help tarball");
     assert_string_equal(shown->blocks[0].text,
-                        "No page is called \"pups of one litter\", but `gee` mentions it.");
+                        "No page is called \"tarball\", but `installing` mentions it.");
 }
 
 static void a_search_finds_the_likeliest_page_first(void **state) {
