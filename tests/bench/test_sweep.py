@@ -7,6 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import declared
 from sweep import CLASS_SIZE, ENDS, measure, read_jobs, read_until
 
 TOP = Path(__file__).resolve().parents[2]
@@ -27,10 +28,8 @@ def threads_after(job, size):
 
 class Sweep(unittest.TestCase):
     def test_every_command_has_a_job(self):
-        sources = "".join(path.read_text(encoding="utf-8") for path in (TOP / "src" / "command").rglob("*.c"))
-        commands = set(re.findall(r"^const Command (\w+)_command", sources, re.M))
         timed = set(re.findall(r"(?:^|; )(?:\S+ = )?(\w+)", "\n".join(job.timed for job in read_jobs(1)), re.M))
-        self.assertEqual(commands - timed, {"quit"})
+        self.assertEqual(declared.commands() - timed, {"quit"})
 
     def test_every_plot_has_a_job(self):
         source = (TOP / "src" / "command" / "plot" / "kinds.c").read_text(encoding="utf-8")
