@@ -7,7 +7,8 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir)/tests $(CORE_CFLAGS)
 AM_CFLAGS = -std=c11 $(OPENMP_CFLAGS) $(TUNING_CFLAGS) -ffp-contract=off -fno-math-errno -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-missing-field-initializers $(WERROR)
-AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,$(OPENBLAS_LIBDIR)
+link_flags = -Wl,--as-needed -Wl,-rpath,$(OPENBLAS_LIBDIR)
+AM_LDFLAGS = $(link_flags) -fno-lto
 core_libs = libquadrat.a $(CORE_LIBS) -lm
 
 noinst_LIBRARIES = libquadrat.a
@@ -19,6 +20,16 @@ ARFLAGS = cr
 bin_PROGRAMS = quadrat
 quadrat_SOURCES = $(ui_sources)
 quadrat_LDADD = $(core_libs) $(TERMINAL_LIBS)
+quadrat_LDFLAGS = $(link_flags) $(LTO_CFLAGS)
+
+# A simulation spends its time in short calls among these files, so the program's link optimises them together.
+# Taking in the rest gains nothing, and makes the link eight times as long.
+small_work = base/% frame/% lang/% formula/% result/% \
+	$(addprefix numeric/,crossprod draws factorise linalg lsq tall tiles) \
+	$(addprefix model/,lm model range report response) \
+	$(addprefix command/,call imputed options runner workspace data/edit data/let model/lm model/models) \
+	$(addprefix command/session/,block repeat)
+$(filter $(small_work:%=src/%.o),$(libquadrat_a_OBJECTS)): AM_CFLAGS += $(LTO_CFLAGS)
 
 dist_man_MANS = ui/quadrat.1
 completiondir = $(datadir)/bash-completion/completions

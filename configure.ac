@@ -44,13 +44,19 @@ AC_CACHE_CHECK([whether vector code can be chosen at run time], [quadrat_cv_targ
 AS_IF([test "$quadrat_cv_target_clones" = yes],
   [AC_DEFINE([HAVE_TARGET_CLONES], [1], [Define if functions can be compiled for several x86-64 levels.])])
 
+dnl QUADRAT_FLAGS_IF_ACCEPTED(VARIABLE, FLAGS)
+AC_DEFUN([QUADRAT_FLAGS_IF_ACCEPTED],
+  [AC_CACHE_CHECK([whether $CC accepts $2], [quadrat_cv_$1],
+     [saved_CFLAGS=$CFLAGS
+      CFLAGS="$CFLAGS -Werror $2"
+      AC_LINK_IFELSE([AC_LANG_PROGRAM()], [quadrat_cv_$1=yes], [quadrat_cv_$1=no])
+      CFLAGS=$saved_CFLAGS])
+   AS_IF([test "$quadrat_cv_$1" = yes], [AC_SUBST([$1], ["$2"])])])
+
 dnl GCC clears and copies a middling struct with a string instruction, which takes longer to start than a call.
-AC_CACHE_CHECK([whether $CC accepts -mstringop-strategy], [quadrat_cv_stringop],
-  [saved_CFLAGS=$CFLAGS
-   CFLAGS="$CFLAGS -Werror -mstringop-strategy=libcall"
-   AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [quadrat_cv_stringop=yes], [quadrat_cv_stringop=no])
-   CFLAGS=$saved_CFLAGS])
-AS_IF([test "$quadrat_cv_stringop" = yes], [AC_SUBST([TUNING_CFLAGS], [-mstringop-strategy=libcall])])
+QUADRAT_FLAGS_IF_ACCEPTED([TUNING_CFLAGS], [-mstringop-strategy=libcall])
+dnl Fat objects hold machine code too, so the tests link without this step.
+QUADRAT_FLAGS_IF_ACCEPTED([LTO_CFLAGS], [-flto=auto -ffat-lto-objects])
 
 AC_CHECK_LIB([mvec], [_ZGVeN8v_exp], [], [], [-lm])
 

@@ -167,7 +167,7 @@ static void stack_remarks(Result *stacked, const Stack *stack) {
 static bool make_sheaf(Context *ctx, void *data, size_t index) {
     Stack *stack = data;
     size_t first = index * stack->sheaf_length, count = MIN(stack->sheaf_length, stack->keys->rows - first);
-    Result *parts[LONGEST_SHEAF];
+    Result *parts[LONGEST_SHEAF] = {0};
     size_t made = 0;
     while (made < count && (parts[made] = stack->task(ctx, stack->data, first + made)))
         made++;

@@ -64,7 +64,8 @@ static void texts_added_together_are_numbered_as_they_first_come(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(sorted_levels_are_in_natural_order_and_can_be_found),
-                                       cmocka_unit_test(texts_added_together_are_numbered_as_they_first_come)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sorted_levels_are_in_natural_order_and_can_be_found),
+        cmocka_unit_test(texts_added_together_are_numbered_as_they_first_come)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
