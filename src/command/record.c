@@ -190,6 +190,18 @@ static bool shows_anything(const Outcome *outcome) {
     return result->warning_count > 0 || (shows && !outcome->quiet);
 }
 
+/* A data command mostly shows one line, for which its table need not be kept. */
+static Result *shown_part(const Result *result) {
+    if (!result->data || result->block_count != 1 || result->blocks->kind != BLOCK_STATUS ||
+        result->warning_count > 0)
+        return result_ref(result);
+    Result *shown = result_new(result->command);
+    result_status(shown, "%s", result->blocks->text);
+    for (size_t i = 0; i < result->note_count; i++)
+        result_note(shown, "%s", result->notes[i]);
+    return shown;
+}
+
 static void end_loop(Record *record) {
     if (record->in_loop > MOST_IN_LOOP)
         add_entry(record, (Entry){ENTRY_NOTE, g_strdup_printf("… and %zu more from this loop",
@@ -212,7 +224,7 @@ void record_outcome(Context *ctx, Record *record, const Outcome *outcome) {
     else if (shows_anything(outcome) && (!outcome->in_loop || ++record->in_loop <= MOST_IN_LOOP))
         add_entry(record, (Entry){ENTRY_RESULT,
                                   NULL,
-                                  result_ref(result),
+                                  shown_part(result),
                                   {outcome->digits, outcome->quiet, outcome->in_loop}});
     if (record->entries->len > MOST_HELD || ctx->budget->used > ctx->budget->limit / MEMORY_SHARE)
         release_results(ctx, record);

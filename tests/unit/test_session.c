@@ -113,12 +113,23 @@ static void a_formula_keeps_its_scalars_and_summaries(void **state) {
                  plain, 1e-12);
 }
 
+static void the_record_holds_no_old_table(void **state) {
+    (void)state;
+    g_autoptr(Session) session = session_new((SessionOptions){.keeps_record = true});
+    result_unref(run_script(session, "new 10; let x = 1"));
+    g_autoptr(Table) first = table_ref(session_workspace(session)->table);
+    for (int step = 0; step <= MOST_UNDO_STEPS; step++)
+        result_unref(run_script(session, "let x = x + 1"));
+    assert_int_equal(first->refs, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_go_on_only_where_they_must),
         cmocka_unit_test(habits_from_other_tools_get_the_way_out),
         cmocka_unit_test(what_is_past_a_limit_is_refused),
         cmocka_unit_test(old_undo_steps_give_way_to_memory),
+        cmocka_unit_test(the_record_holds_no_old_table),
         cmocka_unit_test(a_block_is_one_step_of_undo),
         cmocka_unit_test(a_cancelled_statement_changes_nothing),
         cmocka_unit_test(a_formula_keeps_its_scalars_and_summaries),
