@@ -120,30 +120,35 @@ VECTORISED static void add_multiple(WideArray to, WideArray x, Wide times, size_
     }
 }
 
+/* R holds only the columns that are kept, so the aliased ones cost later columns nothing. */
 typedef struct {
     const CrossProducts *products;
     WideArray rows;    /* of R, each `size` long */
     WideArray inverse; /* by columns, each size - 1 long */
     WideArray column;  /* of R, being worked out */
     WideArray on_earlier;
+    size_t *kept, rank;
 } SafeRoad;
 
-/* Regresses column j on the earlier ones that are kept, and returns its residual sum of squares. */
-static Wide regress_on_earlier(const SafeRoad *road, const bool *aliased, size_t j) {
-    size_t size = road->products->size;
-    memcpy(road->column.high, road->products->high + j * size, (j + 1) * sizeof(double));
-    memcpy(road->column.low, road->products->low + j * size, (j + 1) * sizeof(double));
+/* Regresses column j on the earlier ones that are kept, and returns its residual sum of squares. It stays
+ * next after them in R, until another takes that place. */
+static Wide regress_on_earlier(const SafeRoad *road, size_t j) {
+    size_t size = road->products->size, rank = road->rank;
+    WideArray products = from((WideArray){road->products->high, road->products->low}, j * size);
+    road->kept[rank] = j;
+    for (size_t k = 0; k <= rank; k++)
+        put(road->column, k, get(products, road->kept[k]));
     memset(road->on_earlier.high, 0, size * sizeof(double));
     memset(road->on_earlier.low, 0, size * sizeof(double));
-    for (size_t k = 0; k < j; k++) {
-        Wide entry =
-            aliased[k] ? wide_of(0) : wide_multiply(get(road->column, k), get(road->inverse, k * size));
-        put(road->rows, k * size + j, entry);
+    for (size_t k = 0; k < rank; k++) {
+        size_t earlier = road->kept[k];
+        Wide entry = wide_multiply(get(road->column, k), get(road->inverse, earlier * size));
+        put(road->rows, k * size + rank, entry);
         add_multiple(from(road->column, k + 1), from(road->rows, k * size + k + 1), wide_negate(entry),
-                     j - k);
-        add_multiple(road->on_earlier, from(road->inverse, k * (size - 1)), entry, k + 1);
+                     rank - k);
+        add_multiple(road->on_earlier, from(road->inverse, earlier * (size - 1)), entry, earlier + 1);
     }
-    return get(road->column, j);
+    return get(road->column, rank);
 }
 
 /* Σ over the columns, of a combination of shifted columns: its weight on the intercept once the shifts are
@@ -161,14 +166,16 @@ static double unshifted_intercept(const CrossProducts *products, WideArray combi
 bool factorise_safe(Context *ctx, const CrossProducts *products, Factors *out) {
     size_t size = products->size, p = size - 1;
     mem_auto double *space = mem_new0(ctx, double, 3 * size * size + 4 * size);
-    if (!space)
+    mem_auto size_t *kept = space ? mem_new(ctx, size_t, size) : NULL;
+    if (!kept)
         return false;
     double *vectors = space + 3 * size * size;
     SafeRoad road = {products,
                      {space, space + size * size},
                      {out->inverse, space + 2 * size * size},
                      {vectors, vectors + size},
-                     {vectors + 2 * size, vectors + 3 * size}};
+                     {vectors + 2 * size, vectors + 3 * size},
+                     kept};
     take_norms(products, out->norms);
     memset(out->inverse, 0, p * p * sizeof(double));
     for (size_t j = 0; j < p; j++) {
@@ -177,20 +184,21 @@ bool factorise_safe(Context *ctx, const CrossProducts *products, Factors *out) {
             return false;
         if (out->aliased[j])
             continue;
-        Wide squares = regress_on_earlier(&road, out->aliased, j);
+        Wide squares = regress_on_earlier(&road, j);
         double noise =
             ALIASED_WITHIN * (out->norms[j] + combination_size(road.on_earlier.high, out->norms, j));
         if ((out->aliased[j] = !(squares.high > noise * noise)))
             continue;
+        road.rank++;
         Wide reciprocal = wide_divide(wide_of(1), wide_sqrt(squares));
         WideArray column = from(road.inverse, j * p);
         add_multiple(column, road.on_earlier, wide_negate(reciprocal), j);
         put(column, j, reciprocal);
         out->intercept_row[j] = unshifted_intercept(products, column, j + 1, 0);
     }
-    regress_on_earlier(&road, out->aliased, p);
-    for (size_t j = 0; j < p; j++) {
-        out->effects[j] = road.rows.high[j * size + p];
+    regress_on_earlier(&road, p);
+    for (size_t j = 0, k = 0; j < p; j++) {
+        out->effects[j] = out->aliased[j] ? 0 : road.rows.high[k++ * size + road.rank];
         out->coefficients[j] = road.on_earlier.high[j];
         out->coefficients_low[j] = road.on_earlier.low[j];
     }
