@@ -44,12 +44,15 @@ AC_CACHE_CHECK([whether vector code can be chosen at run time], [quadrat_cv_targ
 AS_IF([test "$quadrat_cv_target_clones" = yes],
   [AC_DEFINE([HAVE_TARGET_CLONES], [1], [Define if functions can be compiled for several x86-64 levels.])])
 
-dnl QUADRAT_FLAGS_IF_ACCEPTED(VARIABLE, FLAGS)
+dnl QUADRAT_FLAGS_IF_ACCEPTED(VARIABLE, FLAGS): an object compiled with them must also link as the tests do.
 AC_DEFUN([QUADRAT_FLAGS_IF_ACCEPTED],
   [AC_CACHE_CHECK([whether $CC accepts $2], [quadrat_cv_$1],
      [saved_CFLAGS=$CFLAGS
       CFLAGS="$CFLAGS -Werror $2"
-      AC_LINK_IFELSE([AC_LANG_PROGRAM()], [quadrat_cv_$1=yes], [quadrat_cv_$1=no])
+      quadrat_cv_$1=no
+      AC_COMPILE_IFELSE([AC_LANG_PROGRAM()],
+        [AS_IF([$CC $CFLAGS $LDFLAGS -fno-lto conftest.$OBJEXT -o conftest$EXEEXT 2>&AS_MESSAGE_LOG_FD],
+           [quadrat_cv_$1=yes])])
       CFLAGS=$saved_CFLAGS])
    AS_IF([test "$quadrat_cv_$1" = yes], [AC_SUBST([$1], ["$2"])])])
 
