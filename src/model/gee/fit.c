@@ -11,6 +11,8 @@
 enum { FULL_STEPS = 30, MOST_ITERATIONS = 200, MOST_HALVINGS = 30 };
 
 static const double SETTLED = 1e-17; /* the square of a step */
+/* The square of a step, for each row, that moves the means by a hundredth of the residuals. */
+static const double SLIGHT = 1e-4;
 
 typedef struct {
     Model *model;
@@ -21,6 +23,7 @@ typedef struct {
     double *inverse_root;
     size_t positive;
     double *step, *spare;
+    double first_squares; /* Pearson's; those of a fit that runs away would make any step look short */
 } Scoring;
 
 static bool fit_independence(Context *ctx, Model *model) {
@@ -85,21 +88,21 @@ static double plan_step(Scoring *scoring) {
     half_solve(scoring, equations->score, 1, scoring->step);
     linalg_multiply(scoring->inverse_root, PLAIN, scoring->step, PLAIN, p, p, 1, scoring->spare);
     linalg_multiply(equations->basis, PLAIN, scoring->spare, PLAIN, p, p, 1, scoring->step);
-    return pow(linalg_norm(scoring->spare, p, 1), 2) * (double)scoring->model->n / equations->pearson_squares;
+    return pow(linalg_norm(scoring->spare, p, 1), 2) * (double)scoring->model->n / scoring->first_squares;
 }
 
 /* The step of Fisher's scoring at the present residuals. The information costs far more than the score, so
- * the old one serves while it makes the steps shrink fast; it is summed afresh for the step that may be the
- * last. */
-static bool find_step(Context *ctx, Scoring *scoring, double last, double *length) {
+ * the old one serves while it makes each step slight, and far the shortest yet; it is summed afresh for the
+ * step that may be the last. */
+static bool find_step(Context *ctx, Scoring *scoring, double shortest, double *length) {
     Equations *equations = scoring->equations;
     if (!working_estimate(ctx, equations->working, equations->weighted, equations->problem.response->weights))
         return false;
-    if (isfinite(last)) {
+    if (isfinite(shortest)) {
         if (!equations_rough_score(ctx, equations))
             return false;
         *length = plan_step(scoring);
-        if (*length >= SETTLED && *length < last / 16)
+        if (*length >= SETTLED && *length < fmin(shortest / 16, SLIGHT * (double)scoring->model->n))
             return true;
     }
     if (!equations_sum(ctx, equations))
@@ -129,10 +132,11 @@ static bool take_step(Context *ctx, Scoring *scoring, double share, bool *moved)
 
 /* A short step that is no shorter than the last is rounding error. */
 static bool solve(Context *ctx, Scoring *scoring) {
-    double length, last = INFINITY;
+    double length, last = INFINITY, shortest = INFINITY;
     bool moved = true;
-    for (int iteration = 1; moved; iteration++, last = length) {
-        if (!find_step(ctx, scoring, iteration > FULL_STEPS ? INFINITY : last, &length))
+    scoring->first_squares = scoring->equations->pearson_squares;
+    for (int iteration = 1; moved; iteration++, last = length, shortest = fmin(shortest, length)) {
+        if (!find_step(ctx, scoring, iteration > FULL_STEPS ? INFINITY : shortest, &length))
             return false;
         if (scoring->equations->working->form == WORKING_INDEPENDENCE)
             return true;
