@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     Variables x;
     const double *scales;
-    uint32_t origin; /* a complete row */
+    double *centres; /* of the sketches: medians, which no far value draws away from the rest */
+    double *askers;  /* how many queries have each column */
     Tier tiers[MOST_TIERS];
     size_t top;  /* the tier that has one box */
     size_t span; /* the rows in each of the runs being split */
@@ -43,10 +44,10 @@ typedef struct {
 
 /* In single precision, one instruction serves all of a box's parts. */
 static float sketch_of(const Tree *tree, size_t column, double value) {
-    return (float)((value - tree->x.columns[column][tree->origin]) * tree->scales[column]);
+    return (float)((value - tree->centres[column]) * tree->scales[column]);
 }
 
-/* Judged on a sample of the rows. */
+/* Judged on a sample of the rows. A cut helps only the queries that have its column. */
 static const double *widest_column(const Tree *tree, const uint32_t *rows, size_t count) {
     size_t widest = 0;
     double most = 0;
@@ -58,8 +59,9 @@ static const double *widest_column(const Tree *tree, const uint32_t *rows, size_
             sum += gap;
             squares += gap * gap;
         }
-        if (squares - sum * sum / sampled > most) {
-            most = squares - sum * sum / sampled;
+        double width = (squares - sum * sum / sampled) * tree->askers[j];
+        if (width > most) {
+            most = width;
             widest = j;
         }
     }
@@ -141,7 +143,25 @@ static bool add_tier(Context *ctx, Arena *arena, Tree *tree) {
     return true;
 }
 
+static void survey_columns(Arena *arena, Pattern complete, Tree *tree) {
+    tree->centres = arena_make(arena, double, tree->x.count);
+    tree->askers = arena_make(arena, double, tree->x.count);
+    for (size_t j = 0; j < tree->x.count; j++) {
+        const double *x = tree->x.columns[j];
+        double sample[SAMPLED_ROWS];
+        size_t sampled = 0, present = 0;
+        for (size_t i = 0; i < complete.count; i += 1 + complete.count / SAMPLED_ROWS)
+            sample[sampled++] = x[complete.rows[i]];
+        sort_select(sample, sampled, sampled / 2);
+        tree->centres[j] = sample[sampled / 2];
+        for (size_t row = 0; row < tree->x.rows; row++)
+            present += !isnan(x[row]);
+        tree->askers[j] = (double)(present - complete.count);
+    }
+}
+
 static bool build(Context *ctx, Arena *arena, Pattern complete, Tree *tree) {
+    survey_columns(arena, complete, tree);
     size_t count = complete.count;
     tree->tiers[0] = (Tier){count, .firsts = arena_array(ctx, arena, uint32_t, count)};
     if (!tree->tiers->firsts)
@@ -246,8 +266,15 @@ typedef struct {
 } Queries;
 
 static void pose(const Tree *tree, size_t row, Query *query) {
-    *query = (Query){0,        query->columns, query->values, query->sketch, FLT_EPSILON,
-                     INFINITY, tree->origin,   INFINITY,      INFINITY};
+    *query = (Query){0,
+                     query->columns,
+                     query->values,
+                     query->sketch,
+                     FLT_EPSILON,
+                     INFINITY,
+                     tree->tiers[tree->top].firsts[0],
+                     INFINITY,
+                     INFINITY};
     for (size_t j = 0; j < tree->x.count; j++)
         if (!isnan(tree->x.columns[j][row])) {
             query->columns[query->count] = (uint32_t)j;
@@ -292,7 +319,7 @@ static bool take_queries(Context *ctx, void *data, size_t task) {
 
 bool nearest_complete(Context *ctx, Variables x, const double *scales, Pattern complete, uint32_t *nearest) {
     g_autoptr(Arena) arena = arena_new();
-    Tree tree = {x, scales, complete.rows[0]};
+    Tree tree = {x, scales};
     Queries all = {&tree, x.rows - complete.count, .nearest = nearest};
     if (!build(ctx, arena, complete, &tree) ||
         !(all.rows = arena_array(ctx, arena, uint32_t, 2 * all.count)) ||
