@@ -54,7 +54,7 @@ static Column *column_for_parts(Context *ctx, Column *const *parts, size_t count
             return NULL;
         if (column->levels == first && !has_levels(first, parts[i]->levels)) {
             levels_unref(column->levels);
-            if (!add_levels(ctx, column->levels = levels_new(), first))
+            if (!(column->levels = levels_copy(ctx, first)))
                 return NULL;
         }
         if (column->levels != first && parts[i]->levels && !add_levels(ctx, column->levels, parts[i]->levels))

@@ -63,23 +63,31 @@ static void recode_range(void *data, Range range) {
         recode.to[row] = recode.from[row] == NO_LEVEL ? NO_LEVEL : recode.new_codes[recode.from[row]];
 }
 
+/* Takes over the reference; NULL passes through. */
+static Column *with_levels(Column *factor, const Levels *levels) {
+    if (factor) {
+        levels_unref(factor->levels);
+        factor->levels = levels_ref(levels);
+    }
+    return factor;
+}
+
 Column *factor_recode(Context *ctx, const Column *factor, const Levels *levels, const int32_t *new_codes) {
-    bool same_codes = true;
-    for (int32_t code = 0; code < factor->levels->count; code++)
-        same_codes &= new_codes[code] == code;
-    g_autoptr(Column) recoded =
-        same_codes ? column_view(ctx, factor) : column_new_like(ctx, factor, factor->length);
-    if (!recoded)
-        return NULL;
-    levels_unref(recoded->levels);
-    recoded->levels = levels_ref(levels);
-    Recode recode = {factor->codes, new_codes, recoded->codes};
-    if (!same_codes && !parallel_rows(ctx, factor->length, 0.5, recode_range, &recode))
-        return NULL;
-    return g_steal_pointer(&recoded);
+    int32_t same = 0;
+    while (same < factor->levels->count && new_codes[same] == same)
+        same++;
+    if (same == factor->levels->count)
+        return with_levels(column_view(ctx, factor), levels);
+    g_autoptr(Column) recoded = with_levels(column_new_like(ctx, factor, factor->length), levels);
+    return recoded && parallel_rows(ctx, factor->length, 0.5, recode_range,
+                                    &(Recode){factor->codes, new_codes, recoded->codes})
+               ? g_steal_pointer(&recoded)
+               : NULL;
 }
 
 Column *factor_relevel(Context *ctx, const Column *factor, const Levels *levels) {
+    if (levels_begin_with(levels, factor->levels))
+        return with_levels(column_view(ctx, factor), levels);
     mem_auto int32_t *new_codes = mem_new(ctx, int32_t, (size_t)factor->levels->count);
     if (!new_codes)
         return NULL;
@@ -98,7 +106,7 @@ Column *factor_settle_levels(Context *ctx, const Column *merged, const Column *b
     const Levels *levels = base ? base->levels : NULL;
     bool natural =
         merged && merged->levels && levels && !base->ordered && merged->levels->count > levels->count;
-    for (int32_t code = 1; natural && code < levels->count; code++)
+    for (int32_t code = natural ? MAX(levels->sorted, 1) : 0; natural && code < levels->count; code++)
         natural = text_compare_natural(levels_text(levels, code - 1), levels_text(levels, code)) < 0;
     return natural ? factor_sort_levels(ctx, merged) : column_ref(merged);
 }
@@ -111,7 +119,29 @@ size_t *factor_counts(Context *ctx, const Column *factor) {
     return counts;
 }
 
+bool factor_is_sparse(const Column *factor) {
+    enum { LEVELS_FOR_A_ROW = 16, SPARE_LEVELS = 256 };
+    return (size_t)factor->levels->count > LEVELS_FOR_A_ROW * factor->length + SPARE_LEVELS;
+}
+
+/* Sorts the rows' codes, and so never goes through the levels. */
+static Column *drop_most_levels(Context *ctx, const Column *factor) {
+    g_autoptr(Levels) levels = levels_new();
+    g_autoptr(Column) made = with_levels(column_new_like(ctx, factor, factor->length), levels);
+    mem_auto double *codes = made ? mem_new(ctx, double, factor->length) : NULL;
+    for (size_t row = 0; codes && row < factor->length; row++)
+        codes[row] = factor->codes[row] == NO_LEVEL ? NAN : (double)factor->codes[row];
+    size_t count;
+    mem_auto double *used = codes ? sort_distinct(ctx, codes, factor->length, made->codes, &count) : NULL;
+    for (size_t i = 0; used && i < count; i++)
+        if (levels_add(ctx, levels, levels_text(factor->levels, (int32_t)used[i])) == NO_LEVEL)
+            return NULL;
+    return used ? g_steal_pointer(&made) : NULL;
+}
+
 Column *factor_drop_unused(Context *ctx, const Column *factor) {
+    if (factor_is_sparse(factor))
+        return drop_most_levels(ctx, factor);
     int32_t count = factor->levels->count;
     mem_auto int32_t *new_codes = mem_new0(ctx, int32_t, (size_t)count);
     if (!new_codes)

@@ -17,6 +17,9 @@ Column *factor_sort_levels(Context *ctx, const Column *factor);
  * natural order, then so are those of the column returned. Any other column passes through. */
 Column *factor_settle_levels(Context *ctx, const Column *merged, const Column *base);
 Column *factor_drop_unused(Context *ctx, const Column *factor);
+/* Whether it has far more levels than rows, as a few rows of an identifier have. Work for each level should
+ * then follow factor_drop_unused, whose own time goes with the rows. */
+bool factor_is_sparse(const Column *factor);
 
 /* The rows at each level, for mem_free. */
 size_t *factor_counts(Context *ctx, const Column *factor);

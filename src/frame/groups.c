@@ -1,6 +1,7 @@
 #include "frame/groups.h"
 
 #include "base/simd.h"
+#include "frame/factor.h"
 #include "numeric/sort.h"
 
 #include <string.h>
@@ -17,10 +18,11 @@ static bool number_values(Context *ctx, Arena *arena, const double *numbers, Gro
 }
 
 static bool number_key(Context *ctx, Arena *arena, const Column *key, bool missing_counts, Grouping *by) {
+    if (key->type == TYPE_FACTOR &&
+        !(key = column_keep(arena, factor_is_sparse(key) ? factor_drop_unused(ctx, key) : column_ref(key))))
+        return false;
     *by = (Grouping){key->length, key->levels ? (size_t)key->levels->count : 0, key->codes};
-    if (key->type == TYPE_FACTOR)
-        column_keep(arena, column_ref(key));
-    else if (!number_values(ctx, arena, key->numbers, by))
+    if (key->type != TYPE_FACTOR && !number_values(ctx, arena, key->numbers, by))
         return false;
     if (!missing_counts || column_count_missing(key) == 0)
         return true;

@@ -32,6 +32,7 @@ Levels *levels_copy(Context *ctx, const Levels *levels) {
          !(copy->slots = copy_of(ctx, levels->slots, levels->slot_count * sizeof(LevelSlot)))))
         return NULL;
     copy->count = levels->count;
+    copy->sorted = levels->sorted;
     copy->starts_room = levels->starts_room;
     copy->bytes_room = levels->bytes_room;
     copy->slot_count = levels->slot_count;
@@ -290,6 +291,12 @@ bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint3
 
 int32_t levels_add(Context *ctx, Levels *levels, const char *text) {
     return levels_add_slice(ctx, levels, text, strlen(text));
+}
+
+bool levels_begin_with(const Levels *levels, const Levels *first) {
+    int32_t count = first->count;
+    return count == 0 || (count <= levels->count && levels->starts[count] == first->starts[count] &&
+                          memcmp(levels->bytes, first->bytes, first->starts[count]) == 0);
 }
 
 void levels_suggest(const Levels *levels, Suggestion *near) {

@@ -12,6 +12,7 @@ enum { LEVELS_REACH = 16 };
 typedef struct {
     RefCount refs;
     int32_t count;
+    int32_t sorted; /* this many of the first are known to be in their natural order */
     size_t *starts; /* count + 1 offsets into `bytes`, where each text ends in NUL */
     char *bytes;
     size_t starts_room, bytes_room;
@@ -48,6 +49,9 @@ bool levels_add_many(Context *ctx, Levels *levels, const char *base, const uint3
 
 /* NO_LEVEL if it is not there. */
 int32_t levels_find(const Levels *levels, const char *text);
+
+/* Whether `levels` begins with all the texts of `first`, in their order. */
+bool levels_begin_with(const Levels *levels, const Levels *first);
 
 /* Offers every level in place of a mistyped one. */
 void levels_suggest(const Levels *levels, Suggestion *near);

@@ -12,6 +12,7 @@ enum {
     LONGEST_KEY = 240, /* bounds the recursion */
     LONGEST_NUMBER = 99,
     KEY_GROWTH = 3, /* a lone digit takes three bytes */
+    SORTED_FOR_A_LATECOMER = 16,
 };
 
 typedef struct {
@@ -140,6 +141,33 @@ static bool sort_all(Context *ctx, const Sorter *sorter, size_t count) {
     return parallel_for(ctx, stripes.count, 50.0 * (double)count, sort_share, &shares);
 }
 
+/* How many of the sorted levels come before a later one. */
+static uint32_t place_among_sorted(const Levels *levels, uint32_t code) {
+    uint32_t low = 0;
+    for (uint32_t high = (uint32_t)levels->sorted; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (compare_codes(&middle, &code, (void *)levels) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Puts each later level in its place among the sorted ones. The codes start in rising order. */
+static void insert_latecomers(const Levels *levels, uint32_t *codes) {
+    uint32_t *late = codes + levels->sorted, *out = codes, next = 0;
+    size_t count = (size_t)(levels->count - levels->sorted);
+    qsort_r(late, count, sizeof *late, compare_codes, (void *)levels);
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t place = place_among_sorted(levels, late[i]); next < place;)
+            *out++ = next++;
+        *out++ = late[i];
+    }
+    while (next < (uint32_t)levels->sorted)
+        *out++ = next++;
+}
+
 static uint32_t *natural_order(Context *ctx, const Levels *levels) {
     size_t count = (size_t)levels->count;
     mem_auto uint32_t *codes = mem_new(ctx, uint32_t, count);
@@ -147,6 +175,10 @@ static uint32_t *natural_order(Context *ctx, const Levels *levels) {
         codes[code] = (uint32_t)code;
     if (!codes || count < 2)
         return g_steal_pointer(&codes);
+    if (levels->count - levels->sorted <= levels->sorted / SORTED_FOR_A_LATECOMER) {
+        insert_latecomers(levels, codes);
+        return g_steal_pointer(&codes);
+    }
     mem_auto char *keys = mem_new(ctx, char, KEY_GROWTH * levels->starts[count] + sizeof(uint64_t));
     mem_auto double *steps = mem_new(ctx, double, 2 * count);
     mem_auto uint32_t *order = mem_new(ctx, uint32_t, count);
@@ -162,5 +194,8 @@ Levels *levels_sorted(Context *ctx, const Levels *levels, int32_t *new_codes) {
     mem_auto uint32_t *order = natural_order(ctx, levels);
     for (int32_t place = 0; order && place < levels->count; place++)
         new_codes[order[place]] = place;
-    return order ? levels_reordered(ctx, levels, order) : NULL;
+    Levels *made = order ? levels_reordered(ctx, levels, order) : NULL;
+    if (made)
+        made->sorted = made->count;
+    return made;
 }

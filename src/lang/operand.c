@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/simd.h"
+#include "frame/factor.h"
 
 #include <string.h>
 
@@ -67,16 +68,24 @@ static Operand *apply_look_up(const Scope *scope, const Node *node, Shape shape,
     return operand_apply(scope, node, (Operation){look_up, kept, 0.6, shape}, NULL, 0);
 }
 
+const Operand *operand_thinned(const Scope *scope, const Operand *factor) {
+    return factor_is_sparse(factor->column) ? operand_column(scope, factor->node, factor->shape,
+                                                             factor_drop_unused(scope->ctx, factor->column))
+                                            : factor;
+}
+
 Operand *operand_look_up(const Scope *scope, const Node *node, const Operand *factor, const double *numbers) {
     return apply_look_up(scope, node, factor->shape, (LookUp){factor->column->codes, numbers});
 }
 
 Operand *operand_places(const Scope *scope, const Operand *factor, const Levels *levels) {
-    const Levels *own = factor->column->levels;
-    if (own == levels)
+    if (factor->column->levels == levels)
         return operand_apply(scope, factor->node,
                              (Operation){codes_as_numbers, factor->column->codes, .shape = factor->shape},
                              NULL, 0);
+    if (!(factor = operand_thinned(scope, factor)))
+        return NULL;
+    const Levels *own = factor->column->levels;
     double *places = arena_array(scope->ctx, scope->arena, double, (size_t)own->count);
     for (int32_t code = 0; places && code < own->count; code++)
         places[code] = levels_find(levels, levels_text(own, code));

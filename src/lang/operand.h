@@ -59,6 +59,9 @@ typedef struct {
 Operand *operand_apply(const Scope *scope, const Node *node, Operation operation, Operand *const *inputs,
                        size_t count);
 
+/* The factor, without its unused levels if they are nearly all: for work that is done for each level. */
+const Operand *operand_thinned(const Scope *scope, const Operand *factor);
+
 /* A number for each level of a factor, and missing where it is. `numbers` lives in the scope's arena. */
 Operand *operand_look_up(const Scope *scope, const Node *node, const Operand *factor, const double *numbers);
 

@@ -160,6 +160,8 @@ static void among(const KernelBlock *block) {
 
 static Operand *factor_in_list(const Scope *scope, const Node *node, const Operand *factor,
                                const Column *list) {
+    if (!(factor = operand_thinned(scope, factor)))
+        return NULL;
     const Levels *levels = factor->column->levels;
     double *listed = arena_array(scope->ctx, scope->arena, double, (size_t)levels->count);
     for (size_t i = 0; listed && i < list->length; i++) {

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "base/text.h"
-#include "frame/levels.h"
+#include "frame/factor.h"
 
 static void sorted_levels_are_in_natural_order_and_can_be_found(void **state) {
     (void)state;
@@ -63,9 +63,63 @@ static void texts_added_together_are_numbered_as_they_first_come(void **state) {
     assert_int_equal(levels->count, g_hash_table_size(seen));
 }
 
+static void latecomers_take_their_places_among_sorted_levels(void **state) {
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    Context ctx = test_context();
+    g_autoptr(Levels) levels = levels_new();
+    for (int round = 0; round < 200; round++) {
+        g_autoptr(Levels) more = levels_copy(&ctx, levels);
+        for (int i = 0; i < round % 7; i++) {
+            g_autofree char *text =
+                g_strdup_printf("%c%d", "aAb"[i % 3], g_rand_int_range(random, 0, 5 * round));
+            levels_add(&ctx, more, text);
+        }
+        assert_true(levels_begin_with(more, levels));
+        assert_int_equal(levels_begin_with(levels, more), more->count == levels->count);
+        g_autofree int32_t *new_codes = g_new(int32_t, more->count + 1);
+        levels_unref(levels);
+        levels = levels_sorted(&ctx, more, new_codes);
+        for (int32_t code = 0; code < more->count; code++) {
+            assert_string_equal(levels_text(levels, new_codes[code]), levels_text(more, code));
+            assert_true(code == 0 ||
+                        text_compare_natural(levels_text(levels, code - 1), levels_text(levels, code)) < 0);
+        }
+    }
+}
+
+/* The levels count down, so their order is not the natural one. */
+static void a_few_rows_keep_their_texts_and_the_order_of_their_levels(void **state) {
+    (void)state;
+    enum { LEVELS = 2000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    Context ctx = test_context();
+    g_autoptr(Levels) levels = levels_new();
+    for (int code = 0; code < LEVELS; code++)
+        levels_add(&ctx, levels, NUMBER(LEVELS - code));
+    for (size_t rows = 0; rows < LEVELS; rows = 2 * rows + 1) {
+        g_autoptr(Column) factor = column_new_factor(&ctx, levels, rows);
+        bool used[LEVELS] = {0};
+        for (size_t row = 0; row < rows; row++)
+            if ((factor->codes[row] = row % 5 ? 20 * g_rand_int_range(random, 0, LEVELS / 20) : NO_LEVEL) >=
+                0)
+                used[factor->codes[row]] = true;
+        g_autoptr(Column) kept = factor_drop_unused(&ctx, factor);
+        int32_t count = 0;
+        for (int32_t code = 0; code < LEVELS; code++)
+            if (used[code])
+                assert_string_equal(levels_text(kept->levels, count++), levels_text(levels, code));
+        assert_int_equal(kept->levels->count, count);
+        for (size_t row = 0; row < rows; row++)
+            assert_int_equal(g_strcmp0(column_value(kept, row).text, column_value(factor, row).text), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorted_levels_are_in_natural_order_and_can_be_found),
+        cmocka_unit_test(latecomers_take_their_places_among_sorted_levels),
+        cmocka_unit_test(a_few_rows_keep_their_texts_and_the_order_of_their_levels),
         cmocka_unit_test(texts_added_together_are_numbered_as_they_first_come)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

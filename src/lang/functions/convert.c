@@ -27,10 +27,11 @@ static Operand *bind_number(const FunctionCall *call) {
         return x;
     if (x->type == TYPE_DATE)
         return operand_apply(scope, call->node, (Operation){.kernel = unchanged}, &x, 1);
-    double *numbers = number_for_each_level(scope, x);
-    for (int32_t code = 0; numbers && code < x->column->levels->count; code++)
-        numbers[code] = numerals_value(x->column->numerals, levels_text(x->column->levels, code));
-    return numbers ? operand_look_up(scope, call->node, x, numbers) : NULL;
+    const Operand *texts = operand_thinned(scope, x);
+    double *numbers = texts ? number_for_each_level(scope, texts) : NULL;
+    for (int32_t code = 0; numbers && code < texts->column->levels->count; code++)
+        numbers[code] = numerals_value(texts->column->numerals, levels_text(texts->column->levels, code));
+    return numbers ? operand_look_up(scope, call->node, texts, numbers) : NULL;
 }
 
 /* A text with its year last is refused until `order` says how to read it, since a guess could go unnoticed.
@@ -43,7 +44,8 @@ static Operand *read_dates(const FunctionCall *call, const Operand *x) {
     bool day_first = text_equal(order, "dmy"), month_first = text_equal(order, "mdy");
     if (!day_first && !month_first && !text_equal(order, "ymd"))
         return refuse_null(scope->ctx, "`order` cannot be `%s`; choose \"ymd\", \"dmy\" or \"mdy\"", order);
-    double *days = number_for_each_level(scope, x);
+    x = operand_column(scope, x->node, x->shape, factor_drop_unused(scope->ctx, x->column));
+    double *days = x ? number_for_each_level(scope, x) : NULL;
     for (int32_t code = 0; days && code < x->column->levels->count; code++) {
         const char *text = levels_text(x->column->levels, code);
         CivilDate civil;
