@@ -185,6 +185,7 @@ struct Model {
 
     bool converged;
     bool perfect;          /* the scale is estimated, from residuals that are only rounding error */
+    bool errors_singular;  /* its robust covariance misses some variation: see sandwich_is_singular */
     bool separated;        /* the likelihood has no finite maximum */
     const bool *diverging; /* if so, these coefficients grow without bound */
     /* Where margins of 0 leave coefficients open: a direction that moves only their cells, as in span.h. The

@@ -116,6 +116,13 @@ static void doubt_error(const Model *model, Result *result) {
         result_warn(result, "perfect_fit",
                     "The residuals are only rounding error, so the standard errors and tests mean nothing. "
                     "Is the response computed from the predictors?");
+    else if (model->errors_singular && !model->separated && model->df_residual > 0)
+        result_warn(
+            result, "singular_fit",
+            "The terms fit %s exactly, as when a level has only one. Robust errors cannot see how that "
+            "varies, so they are too small for the coefficients that rest on it. Do not test those, or "
+            "merge rare levels.",
+            model->clusters ? "the mean of some cluster" : "some row");
     if (model->clusters && model->rank - model->gradient->intercept >= model->clusters)
         result_note(result, "With %zu clusters, no more than %zu coefficient%s can be tested at once.",
                     model->clusters, model->clusters - 1, text_plural(model->clusters - 1));

@@ -123,6 +123,20 @@ static double correct_for_size(Model *model, double units) {
     return settings.errors == ERRORS_HC1 ? n / model->df_residual : 1;
 }
 
+bool sandwich_is_singular(const Model *model, const double *whitened, double usual, size_t units) {
+    size_t p = model->count, directions = 0;
+    double longest = 1;
+    for (size_t k = 0; k < p; k++) {
+        double squares = 0;
+        for (size_t j = 0; j < p; j++)
+            squares += pow(whitened[k * p + j] / usual, 2);
+        longest = fmax(longest, squares);
+        directions += squares > 1e-13 * longest;
+    }
+    /* The scores sum to zero, which takes one direction. */
+    return directions < MIN(model->rank, units - 1);
+}
+
 bool sandwich_apply(Context *ctx, Model *model) {
     if (model->settings.errors == ERRORS_USUAL)
         return true;
@@ -142,8 +156,9 @@ bool sandwich_apply(Context *ctx, Model *model) {
         return false;
     linalg_multiply(model->unscaled_root, PLAIN, filling + p * p, PLAIN, p, p, p, root);
     model->clusters = clusters ? (size_t)clusters->levels->count : 0;
-    double factor =
-        sqrt(correct_for_size(model, (double)(clusters ? model->clusters : model->n))) * score_unit(model);
+    size_t units = clusters ? model->clusters : model->n;
+    model->errors_singular = sandwich_is_singular(model, filling + p * p, 1, units);
+    double factor = sqrt(correct_for_size(model, (double)units)) * score_unit(model);
     for (size_t at = 0; at < p * p; at++)
         root[at] *= model->df_residual > 0 ? factor : NAN;
     model->root = root;

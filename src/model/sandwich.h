@@ -6,6 +6,11 @@
 /* Replaces the model's covariance and its df for tests, if its settings ask for that. */
 bool sandwich_apply(Context *ctx, Model *model);
 
+/* Whether the scores of so many rows or clusters vary in fewer directions than they could, as when a term
+ * fits one of them exactly. `whitened` is a pivoted root of their products, where the information is the
+ * identity; `usual` is the length of its columns if the model holds. */
+bool sandwich_is_singular(const Model *model, const double *whitened, double usual, size_t units);
+
 /* Each row's cluster, as a factor with no unused level. */
 Column *sandwich_clusters(Context *ctx, const Model *model);
 

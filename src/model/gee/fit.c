@@ -2,6 +2,7 @@
 
 #include "model/gee/equations.h"
 #include "model/glm.h"
+#include "model/sandwich.h"
 #include "numeric/decompose.h"
 #include "numeric/linalg.h"
 
@@ -163,6 +164,8 @@ static bool set_covariance(Context *ctx, const Scoring *scoring) {
     linalg_multiply(unscaled, PLAIN, whitened, PLAIN, p, p, p, root);
     for (size_t at = 0; model->df_residual == 0 && at < p * p; at++)
         root[at] = NAN;
+    model->scale = sqrt(scoring->equations->pearson_squares / (double)model->n);
+    model->errors_singular = sandwich_is_singular(model, whitened, model->scale, model->clusters);
     model->unscaled_root = unscaled;
     model->root = root;
     return true;
@@ -180,6 +183,7 @@ bool gee_fit(Context *ctx, Model *model) {
         return refuse(ctx, "the formula has no coefficient to estimate; keep the intercept, or add a term");
     if (model->perfect || model->separated || model->df_residual == 0 || model->pearson_squares == 0)
         fit->working = (Working){WORKING_INDEPENDENCE, &fit->clusters};
+    model->clusters = fit->clusters.count;
     g_autoptr(Arena) arena = arena_new();
     size_t p = model->count;
     Scoring scoring = {model,
@@ -194,10 +198,8 @@ bool gee_fit(Context *ctx, Model *model) {
         return false;
     fit->indefinite = scoring.equations->health == WORKING_INDEFINITE;
     model->coefficients = scoring.coefficients;
-    model->clusters = fit->clusters.count;
     model->df_tests = INFINITY;
     model->deviance = scoring.equations->deviance;
-    model->scale = sqrt(scoring.equations->pearson_squares / (double)model->n);
     if (model->separated)
         model->trouble = "Merge rare levels, or drop a term.";
     else if (fit->working.form != WORKING_INDEPENDENCE)
