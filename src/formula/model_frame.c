@@ -354,7 +354,7 @@ ModelFrame *frame_keeping(Arena *arena, const ModelFrame *frame, const bool *kep
     for (size_t i = 0; i < frame->extra_count; i++)
         smaller->extras[i] = frame->extras[i];
     GString *text = g_string_new(frame->response.name);
-    g_string_append_printf(text, " ~ %s", formula_terms_text(arena, &smaller->formula));
+    g_string_append_printf(text, " ~ %s", formula_terms_written(arena, &smaller->formula));
     for (size_t i = 0; i < frame->formula.offset_count; i++) {
         smaller->offsets[i] = frame->offsets[i];
         g_string_append_printf(text, " + offset(%s)", frame->offsets[i].name);

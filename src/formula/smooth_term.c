@@ -69,6 +69,7 @@ SmoothTerm *smooth_term_read(const Scope *scope, Arena *arena, const Node *call,
     *x = node_bare(arguments[0]);
     term->predictor = node_text(arena, *x);
     term->name = arena_printf(arena, "%s(%s)", call->name, term->predictor);
+    term->written = node_text(arena, call);
     return term;
 }
 

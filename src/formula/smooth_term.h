@@ -8,6 +8,7 @@ typedef enum { SMOOTHER_PENALISED, SMOOTHER_FIXED_DF, SMOOTHER_LOESS } Smoother;
 typedef struct {
     Smoother smoother;
     const char *name;      /* without its options: "s(x)" */
+    const char *written;   /* with them: "s(x, df=3)" */
     const char *predictor; /* "x" */
     size_t knots;          /* of a penalised spline */
     double df;             /* of a fixed one, counting its straight line */

@@ -401,12 +401,23 @@ const char *term_name(Arena *arena, const Formula *formula, Term term) {
     return name;
 }
 
-const char *formula_terms_text(Arena *arena, const Formula *formula) {
+static const char *sum_of_terms(Arena *arena, const Formula *formula, bool with_options) {
     GString *text = g_string_new(!formula->intercept ? "0" : formula->term_count ? "" : "1");
-    for (size_t t = 0; t < formula->term_count; t++)
+    for (size_t t = 0; t < formula->term_count; t++) {
+        Term term = formula->terms[t];
         g_string_append_printf(text, "%s%s", text->len ? " + " : "",
-                               term_name(arena, formula, formula->terms[t]));
+                               with_options && term.smooth ? term.smooth->written
+                                                           : term_name(arena, formula, term));
+    }
     return arena_own(arena, g_string_free(text, FALSE), g_free);
+}
+
+const char *formula_terms_text(Arena *arena, const Formula *formula) {
+    return sum_of_terms(arena, formula, false);
+}
+
+const char *formula_terms_written(Arena *arena, const Formula *formula) {
+    return sum_of_terms(arena, formula, true);
 }
 
 Formula formula_keeping(Arena *arena, const Formula *formula, const bool *kept, size_t *origins) {

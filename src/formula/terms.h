@@ -57,6 +57,9 @@ const char *term_name(Arena *arena, const Formula *formula, Term term);
 /* The right-hand side as expanded: "a + b + a:b", or "1". */
 const char *formula_terms_text(Arena *arena, const Formula *formula);
 
+/* The same with each smooth's options, so that it can be fitted again. */
+const char *formula_terms_written(Arena *arena, const Formula *formula);
+
 /* The same formula with only the terms marked, and the variables that they use; it has no nodes for those.
  * `origins` (may be NULL) receives each one's former position. */
 Formula formula_keeping(Arena *arena, const Formula *formula, const bool *kept, size_t *origins);
