@@ -292,7 +292,7 @@ static bool is_ordering(Operator op) {
 static const Node *parse_operators(Parser *parser, int lowest) {
     if (!parser_check_length(parser))
         return NULL;
-    if (parser->nesting >= MOST_NESTING)
+    if (parser->nesting > MOST_NESTING)
         return refuse_null_at(parser->ctx, parser->token.span,
                               "this is nested more than %d deep; compute it in steps", MOST_NESTING);
     parser->nesting++;

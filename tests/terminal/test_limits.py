@@ -79,6 +79,11 @@ class Limits(unittest.TestCase):
                 self.assertLess(len(refused["error"]["message"]), 1000)
                 self.assertEqual(list(last["values"].values()), [42])
 
+    def test_the_stated_depth_is_allowed(self):
+        run = self.run_quadrat("print " + "(" * 200 + "42" + ")" * 200, None, "--no-echo")
+        self.assertEqual((run.returncode, run.stdout.strip()), (0, "42"))
+        self.assert_refused([("print " + "(" * 201 + "42" + ")" * 201, "more than 200 deep")], None)
+
     def test_with_all_the_memory(self):
         self.assert_refused(REFUSALS + [('use "small.csv.gz"', "unpacks to over 128 MB")], None)
 
