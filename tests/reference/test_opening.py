@@ -156,8 +156,8 @@ class Opening(ShellTest):
         self.assertEqual(self.workbook(rows, formats=["0"]), [[None], ["a\r_x0041_"], [" NA "], ["a\r_x0041_"]])
 
     def test_spreadsheet_dates_are_noticed_by_their_name_or_their_range(self):
-        rows = [f"{12000 + 900 * i},{45000 + 7 * i},{30000 + 3000 * i},45000" for i in range(8)]
-        (self.folder / "a.csv").write_text("\n".join(["dob,visit,salary,fee", *rows]))
+        rows = [f"{12000 + 900 * i},{45000 + 7 * i},{30000 + 3000 * i},45000,{9000 + i}" for i in range(8)]
+        (self.folder / "a.csv").write_text("\n".join(["dob,visit,salary,fee,births", *rows]))
         notes = [note for note in self.run_script('use "a.csv"')[0]["notes"] if "25569" in note]
         self.assertRegex("".join(notes), "^If the numbers in `dob` and `visit` are")
 

@@ -120,6 +120,8 @@ static bool starts_with_units(const Draft *drafts, size_t count) {
 static bool is_named_as_date(const char *name) {
     static const char *const signs[] = {"date", "datum", "fecha", "birth", "born", "dob"};
     g_autofree char *lower = g_ascii_strdown(name, -1);
+    if (strstr(lower, "births") || strstr(lower, "newborn")) /* these are counts */
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (strstr(lower, signs[i]))
             return true;
