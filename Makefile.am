@@ -83,7 +83,11 @@ tests_fuzz_fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 FUZZ_SECONDS = 900
 fuzz:
 	$(PYTHON) $(srcdir)/tests/fuzz/run $(FUZZ_SECONDS)
-.PHONY: fuzz
+
+FAULT_CASES = $(wildcard $(srcdir)/tests/reference/cases/*/*.qd)
+faults: tests/property/test_faults$(EXEEXT)
+	LC_ALL=C.UTF-8 tests/property/test_faults $(FAULT_CASES)
+.PHONY: fuzz faults
 
 TEST_EXTENSIONS = .qd .out .py
 TESTS = $(check_PROGRAMS) $(script_tests)
