@@ -24,13 +24,6 @@ size_t column_misfit(Column *const *parts, size_t count, size_t *leader) {
     return count;
 }
 
-static bool add_levels(Context *ctx, Levels *to, const Levels *from) {
-    for (int32_t code = 0; code < from->count; code++)
-        if (levels_add_slice(ctx, to, levels_text(from, code), levels_length(from, code)) == NO_LEVEL)
-            return false;
-    return true;
-}
-
 static bool has_levels(const Levels *levels, const Levels *wanted) {
     for (int32_t code = 0; wanted && wanted != levels && code < wanted->count; code++)
         if (levels_find(levels, levels_text(wanted, code)) == NO_LEVEL)
@@ -57,7 +50,8 @@ static Column *column_for_parts(Context *ctx, Column *const *parts, size_t count
             if (!(column->levels = levels_copy(ctx, first)))
                 return NULL;
         }
-        if (column->levels != first && parts[i]->levels && !add_levels(ctx, column->levels, parts[i]->levels))
+        if (column->levels != first && parts[i]->levels &&
+            !levels_add_all(ctx, column->levels, parts[i]->levels))
             return NULL;
     }
     return g_steal_pointer(&column);

@@ -22,21 +22,37 @@ static void *copy_of(Context *ctx, const void *block, size_t bytes) {
     return copy ? memcpy(copy, block, bytes) : NULL;
 }
 
+/* `to` has never held a text, and `from` holds some. */
+static bool copy_texts(Context *ctx, Levels *to, const Levels *from) {
+    mem_auto size_t *starts = copy_of(ctx, from->starts, from->starts_room * sizeof *starts);
+    mem_auto char *bytes = starts ? copy_of(ctx, from->bytes, from->bytes_room) : NULL;
+    LevelSlot *slots =
+        bytes && from->slots ? copy_of(ctx, from->slots, from->slot_count * sizeof *slots) : NULL;
+    if (!bytes || (from->slots && !slots))
+        return false;
+    to->starts = g_steal_pointer(&starts);
+    to->bytes = g_steal_pointer(&bytes);
+    to->slots = slots;
+    to->count = from->count;
+    to->sorted = from->sorted;
+    to->starts_room = from->starts_room;
+    to->bytes_room = from->bytes_room;
+    to->slot_count = from->slot_count;
+    return true;
+}
+
+bool levels_add_all(Context *ctx, Levels *to, const Levels *from) {
+    if (from->count > 0 && !to->starts && !to->slots)
+        return copy_texts(ctx, to, from);
+    for (int32_t code = 0; code < from->count; code++)
+        if (levels_add_slice(ctx, to, levels_text(from, code), levels_length(from, code)) == NO_LEVEL)
+            return false;
+    return true;
+}
+
 Levels *levels_copy(Context *ctx, const Levels *levels) {
     g_autoptr(Levels) copy = levels_new();
-    if (levels->count == 0)
-        return g_steal_pointer(&copy);
-    if (!(copy->starts = copy_of(ctx, levels->starts, levels->starts_room * sizeof *levels->starts)) ||
-        !(copy->bytes = copy_of(ctx, levels->bytes, levels->bytes_room)) ||
-        (levels->slots &&
-         !(copy->slots = copy_of(ctx, levels->slots, levels->slot_count * sizeof(LevelSlot)))))
-        return NULL;
-    copy->count = levels->count;
-    copy->sorted = levels->sorted;
-    copy->starts_room = levels->starts_room;
-    copy->bytes_room = levels->bytes_room;
-    copy->slot_count = levels->slot_count;
-    return g_steal_pointer(&copy);
+    return levels_add_all(ctx, copy, levels) ? g_steal_pointer(&copy) : NULL;
 }
 
 Levels *levels_ref(const Levels *levels) {

@@ -38,6 +38,7 @@ static inline size_t levels_length(const Levels *levels, int32_t code) {
 /* The code of a text, added if it is new; NO_LEVEL, with an error, if memory runs out. */
 int32_t levels_add(Context *ctx, Levels *levels, const char *text);
 int32_t levels_add_slice(Context *ctx, Levels *levels, const char *text, size_t length);
+bool levels_add_all(Context *ctx, Levels *to, const Levels *from);
 
 /* A hint that the text will soon be sought, so that a large dictionary need not wait for memory then. */
 void levels_expect(const Levels *levels, const char *text, size_t length);

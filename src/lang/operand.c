@@ -79,7 +79,7 @@ Operand *operand_look_up(const Scope *scope, const Node *node, const Operand *fa
 }
 
 Operand *operand_places(const Scope *scope, const Operand *factor, const Levels *levels) {
-    if (factor->column->levels == levels)
+    if (factor->column->levels == levels || levels_begin_with(levels, factor->column->levels))
         return operand_apply(scope, factor->node,
                              (Operation){codes_as_numbers, factor->column->codes, .shape = factor->shape},
                              NULL, 0);

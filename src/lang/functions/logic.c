@@ -6,7 +6,7 @@
 /* Text takes part in a choice as its place among the levels of all the alternatives: a factor's own levels in
  * their order, then any new texts. Where there are only texts, they are sorted. */
 static Levels *alternative_levels(const Scope *scope, Operand *const *values, size_t count) {
-    Levels *levels = arena_own(scope->arena, levels_new(), levels_unref);
+    g_autoptr(Levels) levels = levels_new();
     for (int singles = 0; singles < 2; singles++) {
         bool only_texts = singles && levels->count == 0;
         for (size_t i = 0; i < count; i++) {
@@ -14,16 +14,15 @@ static Levels *alternative_levels(const Scope *scope, Operand *const *values, si
                 values[i]->type == TYPE_FACTOR && (values[i]->shape == SHAPE_SINGLE) == singles
                     ? values[i]->column->levels
                     : NULL;
-            for (int32_t code = 0; own && code < own->count; code++)
-                if (levels_add(scope->ctx, levels, levels_text(own, code)) == NO_LEVEL)
-                    return NULL;
+            if (own && !levels_add_all(scope->ctx, levels, own))
+                return NULL;
         }
         if (only_texts)
             return arena_own(scope->arena,
                              levels_sorted(scope->ctx, levels, arena_make(scope->arena, int32_t, count)),
                              levels_unref);
     }
-    return levels;
+    return arena_own(scope->arena, g_steal_pointer(&levels), levels_unref);
 }
 
 /* `values` are the alternatives. Their levels are merged as `append` would merge them. */
