@@ -125,6 +125,21 @@ static void check_dispersion(const Model *model, Result *result) {
             ROUNDED(ratio, 3));
 }
 
+/* Scaled up together, the coefficients and the SDs then fit the rows ever better. What stops them is mostly
+ * the error of Laplace's approximation. */
+static void check_separation_within_groups(const Model *model, Result *result) {
+    size_t right = 0;
+    while (model->response.binary && right < model->frame->count &&
+           fabs(model->residuals->numbers[right]) < 0.5)
+        right++;
+    if (right == model->frame->count)
+        result_warn(
+            result, "separation",
+            "With its group's effect, every row's outcome is predicted rightly, so the data hardly bound "
+            "the estimates, and the tests cannot be trusted. Drop a term, or analyse one row for each "
+            "group.");
+}
+
 void mixed_warn(const Model *model, Result *result) {
     const Mixed *mixed = model->state;
     bool any = false;
@@ -151,6 +166,7 @@ void mixed_warn(const Model *model, Result *result) {
             result, "singular_fit",
             "The data cannot tell all the variances apart: other values fit as well as those shown. A random "
             "slope needs a predictor that varies within the groups.");
+    check_separation_within_groups(model, result);
     check_dispersion(model, result);
 }
 
