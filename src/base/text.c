@@ -29,6 +29,13 @@ size_t text_fit(const char *text, size_t width) {
     return (size_t)(at - text);
 }
 
+size_t text_count_lines(const char *text, size_t length) {
+    size_t lines = 0;
+    for (size_t i = 0; i < length; i++)
+        lines += text[i] == '\n';
+    return lines;
+}
+
 /* Compares the numbers at the start of two texts, of any length, and steps over them. */
 static int compare_digit_runs(const char **a, const char **b) {
     *a += strspn(*a, "0");

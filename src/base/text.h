@@ -17,6 +17,9 @@ size_t text_slice_width(const char *text, size_t length);
 /* How many bytes from the start of `text` fit in `width` cells. */
 size_t text_fit(const char *text, size_t width);
 
+/* The line ends among so many bytes. */
+size_t text_count_lines(const char *text, size_t length);
+
 /* The order of levels: without regard to case, digit runs by their number, alike in every locale. */
 int text_compare_natural(const char *a, const char *b);
 

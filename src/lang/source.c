@@ -1,23 +1,18 @@
 #include "lang/source.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_SCRIPT = 16000000 };
 
-static size_t count_lines(const char *from, const char *to) {
-    size_t lines = 0;
-    for (; from < to; from++)
-        lines += *from == '\n';
-    return lines;
-}
-
 bool source_check(Context *ctx, const char *name, const char *text, size_t length) {
     const char *bad;
     return g_utf8_validate_len(text, length, &bad) ||
            refuse(ctx, "line %zu of `%s` is not UTF-8 text; save the script in the UTF-8 encoding",
-                  1 + count_lines(text, bad), name);
+                  1 + text_count_lines(text, (size_t)(bad - text)), name);
 }
 
 char *source_read(Context *ctx, const char *path) {
@@ -52,7 +47,8 @@ void source_locate(const Source *source, Error *error, Span otherwise, size_t li
         start--;
     size_t length = strcspn(start, "\r\n");
     error->file = g_strdup(source->name);
-    error->line = line + count_lines(source->text + otherwise.start, at);
+    error->line = line + text_count_lines(source->text + otherwise.start,
+                                          span.start - MIN(span.start, otherwise.start));
     error->line_text = g_strndup(start, length);
     error->in_line =
         (Span){MIN((size_t)(at - start), length), MIN((size_t)(source->text + span.end - start), length)};

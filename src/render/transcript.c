@@ -32,9 +32,7 @@ typedef struct {
 } Comparison;
 
 static Transcript read_parts(Arena *arena, const char *whole) {
-    size_t most = 1;
-    for (const char *at = whole; (at = strchr(at, '\n')); at++)
-        most++;
+    size_t most = 1 + text_count_lines(whole, strlen(whole));
     Line *next = arena_make(arena, Line, most);
     Transcript read = {arena_make(arena, Part, most)};
     for (char *rest = arena_own(arena, g_utf8_make_valid(whole, -1), g_free); rest && *rest;) {

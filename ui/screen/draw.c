@@ -152,10 +152,7 @@ void draw_highlight(Rect area) {
 }
 
 size_t page_line_count(const Page *page) {
-    size_t count = 0;
-    for (const char *at = page->text->str; (at = strchr(at, '\n')); at++)
-        count++;
-    return count;
+    return text_count_lines(page->text->str, page->text->len);
 }
 
 void page_put_folded(Page *page, Style style, const char *text, size_t length) {

@@ -3,13 +3,9 @@
 /* The lines of the script before the first row; the options may have run over several. */
 static size_t lines_before(const Call *call) {
     const Statement *statement = call->statement;
-    const char *script = call->runner->source->text;
-    size_t lines = statement->line;
-    for (size_t at = statement->span.start; at < statement->span.end; at++)
-        lines += script[at] == '\n';
-    for (const char *at = statement->raw; *at; at++)
-        lines -= *at == '\n';
-    return lines - 1;
+    Span span = statement->span;
+    size_t lines = text_count_lines(call->runner->source->text + span.start, span.end - span.start);
+    return statement->line - 1 + lines - text_count_lines(statement->raw, strlen(statement->raw));
 }
 
 static bool run(Call *call) {
