@@ -36,6 +36,12 @@ size_t text_count_lines(const char *text, size_t length) {
     return lines;
 }
 
+bool has_extension(const char *path, const char *extension) {
+    size_t length = strlen(path);
+    return length >= strlen(extension) &&
+           g_ascii_strcasecmp(path + length - strlen(extension), extension) == 0;
+}
+
 /* Compares the numbers at the start of two texts, of any length, and steps over them. */
 static int compare_digit_runs(const char **a, const char **b) {
     *a += strspn(*a, "0");

@@ -20,6 +20,9 @@ size_t text_fit(const char *text, size_t width);
 /* The line ends among so many bytes. */
 size_t text_count_lines(const char *text, size_t length);
 
+/* In either case: "A.CSV" has the extension ".csv". */
+bool has_extension(const char *path, const char *extension);
+
 /* The order of levels: without regard to case, digit runs by their number, alike in every locale. */
 int text_compare_natural(const char *a, const char *b);
 

@@ -231,10 +231,8 @@ void record_outcome(Context *ctx, Record *record, const Outcome *outcome) {
 }
 
 static size_t format_of(const char *name) {
-    const char *extension = strrchr(name, '.');
     size_t format = 0;
-    while (format < FORMAT_COUNT &&
-           !(extension && g_ascii_strcasecmp(extension, formats[format].extension) == 0))
+    while (format < FORMAT_COUNT && !has_extension(name, formats[format].extension))
         format++;
     return format;
 }

@@ -9,12 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool has_extension(const char *path, const char *extension) {
-    size_t length = strlen(path);
-    return length >= strlen(extension) &&
-           g_ascii_strcasecmp(path + length - strlen(extension), extension) == 0;
-}
-
 ReadFormat read_format(const char *path) {
     static const struct {
         const char *extension;

@@ -32,10 +32,9 @@ typedef struct {
 
 static const Format *format_of(const Call *call, const char *name) {
     const char *extensions[G_N_ELEMENTS(formats)];
-    const char *extension = strrchr(name, '.');
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         extensions[i] = formats[i].extension;
-        if (extension && g_ascii_strcasecmp(extension, extensions[i]) == 0)
+        if (has_extension(name, extensions[i]))
             return &formats[i];
     }
     g_autofree char *list = text_list(extensions, G_N_ELEMENTS(formats), "", "or");

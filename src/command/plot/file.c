@@ -15,10 +15,8 @@ bool write_figure(const Call *call, const Figure *figure) {
     static const char *const extensions[] = {
         [PRINT_SVG] = ".svg", [PRINT_PNG] = ".png", [PRINT_PDF] = ".pdf", ".txt"};
     const char *name = option_text(call, "file");
-    const char *extension = strrchr(name, '.');
     size_t format = 0;
-    while (format < G_N_ELEMENTS(extensions) &&
-           !(extension && g_ascii_strcasecmp(extension, extensions[format]) == 0))
+    while (format < G_N_ELEMENTS(extensions) && !has_extension(name, extensions[format]))
         format++;
     if (format == G_N_ELEMENTS(extensions))
         return refuse_at(call->ctx, option_span(call, "file"),
