@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/caseless.h"
+
 #include <string.h>
 
 int character_width(gunichar character) {
@@ -117,10 +119,8 @@ static size_t edit_distance(const char *a, const char *b, size_t allowed) {
 
 /* As `depth` is of `Depth (m)`. */
 static bool is_first_word(const char *word, const char *text) {
-    while (*word && *text)
-        if (next_folded(&word) != next_folded(&text))
-            return false;
-    return !*word && (*text == ' ' || *text == '(');
+    const char *rest = caseless_prefix(text, word);
+    return rest && (*rest == ' ' || *rest == '(');
 }
 
 void suggestion_offer(Suggestion *suggestion, const char *known) {

@@ -41,11 +41,10 @@ const Option *command_option(const Command *command, const char *name) {
 GStrv words_listed(const char *words, NameAt names) {
     if (!names)
         return g_strsplit(words ? words : "", "|", -1);
-    GPtrArray *list = g_ptr_array_new();
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
     for (size_t i = 0; names(i); i++)
-        g_ptr_array_add(list, g_strdup(names(i)));
-    g_ptr_array_add(list, NULL);
-    return (GStrv)g_ptr_array_free(list, FALSE);
+        g_strv_builder_add(list, names(i));
+    return g_strv_builder_end(list);
 }
 
 char *command_usage(const Command *command) {

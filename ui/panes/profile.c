@@ -1,6 +1,7 @@
 #include "profile.h"
 
 #include "base/date.h"
+#include "frame/factor.h"
 #include "numeric/grouped.h"
 #include "result/figure.h"
 
@@ -14,14 +15,12 @@ static void rank_level(Profile *profile, int32_t code, size_t count) {
 }
 
 static bool count_levels(Context *ctx, const Column *column, Profile *profile) {
-    mem_auto size_t *counts = mem_new0(ctx, size_t, (size_t)column->levels->count + 1);
+    mem_auto size_t *counts = factor_counts(ctx, column);
     if (!counts)
         return false;
-    for (size_t row = 0; row < column->length; row++)
-        counts[column->codes[row] - NO_LEVEL]++;
-    profile->present = column->length - counts[0];
     for (int32_t code = 0; code < column->levels->count; code++) {
-        size_t count = counts[code - NO_LEVEL];
+        size_t count = counts[code];
+        profile->present += count;
         profile->levels_used += count > 0;
         if (count > 0 && profile->bin_count < PROFILE_BINS)
             profile->bins[profile->bin_count++] = count;

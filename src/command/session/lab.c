@@ -1,5 +1,6 @@
 #include "command/embedded.h"
 #include "command/session/block.h"
+#include "command/tutorial/lesson.h"
 #include "frame/builder.h"
 #include "io/write_file.h"
 
@@ -17,10 +18,9 @@ static double lab_number(const Embedded *lab) {
 static bool list_labs(Call *call) {
     g_autoptr(Builder) rows = builder_new(call->ctx, "lab name:text title:text");
     for (const Embedded *lab = embedded_labs; lab->name; lab++) {
-        const char *title = lab->text + strspn(lab->text, "# ");
         builder_numbers(rows, lab_number(lab));
         builder_text(rows, short_name(lab));
-        builder_text(rows, arena_slice(call->arena, title, strcspn(title, "\n")));
+        builder_text(rows, lesson_title(call->arena, lab->text));
     }
     result_note(call->result, "`lab 1` shows one; add `, run` to run it, or `, copy` to save it as a file.");
     return result_show_table(call->result, "labs", builder_finish(rows), (TableStyle){0});

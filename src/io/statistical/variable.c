@@ -101,7 +101,7 @@ bool variable_make_dates(Column *column, const char *display, ReadFormat format)
     double origin = date_from_civil(calendar->origin);
     for (size_t row = 0; row < column->length; row++)
         if (!isnan(column->numbers[row]) &&
-            !date_to_civil(origin + column->numbers[row] / calendar->units_a_day, &(CivilDate){0}))
+            !date_in_calendar(origin + column->numbers[row] / calendar->units_a_day))
             return false;
     bool times = false;
     for (size_t row = 0; row < column->length; row++) {

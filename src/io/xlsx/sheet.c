@@ -81,7 +81,7 @@ static bool place_number(Cursor *cursor, double number) {
     bool from_1904 = cursor->workbook->from_1904;
     double serial = floor(number + 0.5 / 86400e3);
     double days = serial - (from_1904 ? DAYS_1904 : DAYS_1900 - (serial < FALSE_LEAP_DAY));
-    if (!cursor->style.date || !date_to_civil(days, &(CivilDate){0}))
+    if (!cursor->style.date || !date_in_calendar(days))
         return place(cursor, (Cell){.number = number, .kind = CELL_NUMBER});
     if (!from_1904 && serial == FALSE_LEAP_DAY)
         return place_text(cursor, keep_text(cursor, "1900-02-29"));
