@@ -29,10 +29,7 @@ void explain_say(Explanation *out, const char *format, ...) {
 }
 
 const char *explain_heading(const Result *subject) {
-    for (size_t i = 0; i < subject->block_count; i++)
-        if (subject->blocks[i].kind == BLOCK_HEADING)
-            return subject->blocks[i].text;
-    return subject->command;
+    return result_first_heading(subject, subject->command);
 }
 
 double explain_value(const Result *subject, const char *name) {

@@ -104,6 +104,13 @@ bool result_warns(const Result *result, const char *code) {
     return false;
 }
 
+const char *result_first_heading(const Result *result, const char *otherwise) {
+    for (size_t i = 0; i < result->block_count; i++)
+        if (result->blocks[i].kind == BLOCK_HEADING)
+            return result->blocks[i].text;
+    return otherwise;
+}
+
 void result_dropped(Result *result, size_t dropped, const char *const *names, size_t name_count) {
     result_number(result, "dropped", (double)dropped);
     if (dropped == 0)

@@ -135,6 +135,8 @@ void result_note(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void result_warn(Result *result, const char *code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool result_warns(const Result *result, const char *code);
 
+const char *result_first_heading(const Result *result, const char *otherwise);
+
 /* Sets the value `dropped` and, unless it is 0, notes which columns those rows were missing. */
 void result_dropped(Result *result, size_t dropped, const char *const *names, size_t name_count);
 /* The same, naming those of the columns `used` that have missing values. */

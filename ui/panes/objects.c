@@ -32,12 +32,7 @@ static void list_table(Arena *arena, Listing *listing, const char *name, const c
 static const char *heading_of(const Desk *desk, const Result *result) {
     const Fit *fit = fits_find(desk, result);
     const char *command = fit && fit->statement ? strchr(fit->statement, '=') : NULL;
-    if (command)
-        return command + 1 + strspn(command + 1, " ");
-    for (size_t i = 0; i < result->block_count; i++)
-        if (result->blocks[i].kind == BLOCK_HEADING)
-            return result->blocks[i].text;
-    return "";
+    return command ? command + 1 + strspn(command + 1, " ") : result_first_heading(result, "");
 }
 
 static void list_binding(const Desk *desk, Arena *arena, Listing *listing, const Binding *binding) {

@@ -9,10 +9,7 @@ static const char *contents(const Call *call, const Binding *binding) {
     }
     if (result->data)
         return arena_printf(call->arena, "%zu × %zu", result->data->rows, result->data->count);
-    for (size_t i = 0; i < result->block_count; i++)
-        if (result->blocks[i].kind == BLOCK_HEADING)
-            return result->blocks[i].text;
-    return NULL;
+    return result_first_heading(result, NULL);
 }
 
 static bool run(Call *call) {
