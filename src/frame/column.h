@@ -34,6 +34,10 @@ static inline bool value_missing(Value value) {
 /* The value as a label; NULL if it is missing. */
 const char *value_label(Value value, NumberText *buffer);
 
+static inline const char *value_label_or_na(Value value, NumberText *buffer) {
+    return value_missing(value) ? "NA" : value_label(value, buffer);
+}
+
 typedef struct Column {
     RefCount refs;
     ColumnType type;

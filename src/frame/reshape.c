@@ -95,11 +95,10 @@ typedef struct {
 static bool refuse_duplicate(Context *ctx, const Widening *job, int32_t name, Row first, Row second) {
     enum { MOST_SHOWN = 4 };
     g_autoptr(GString) place = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(job->fixed->count, MOST_SHOWN); i++) {
-        const char *label = value_label(column_value(job->fixed->columns[i], first), &(NumberText){0});
-        g_string_append_printf(place, "%s%s = %s", i ? ", " : " where ", table_name(job->fixed, i),
-                               label ? label : "NA");
-    }
+    for (size_t i = 0; i < MIN(job->fixed->count, MOST_SHOWN); i++)
+        g_string_append_printf(
+            place, "%s%s = %s", i ? ", " : " where ", table_name(job->fixed, i),
+            value_label_or_na(column_value(job->fixed->columns[i], first), &(NumberText){0}));
     return refuse(ctx,
                   "rows %u and %u both give a value for `%s`%s%s; combine them with `aggregate`, or add a "
                   "column that tells them apart",

@@ -40,8 +40,7 @@ static const char *fill_text(const Filler *filler, const char *text, Span span, 
         if (!scalar && !in_quotes && placeholder_length(text))
             return refuse_placeholder(filler, span, text);
         if (scalar) {
-            const char *label = value_label(scalar->value, &(NumberText){0});
-            g_string_append(filled, label ? label : "NA");
+            g_string_append(filled, value_label_or_na(scalar->value, &(NumberText){0}));
             text += placeholder_length(text);
         } else {
             g_string_append_c(filled, *text++);

@@ -71,9 +71,8 @@ static Column *typed_like(Context *ctx, GridAxis axis, const Column *input) {
 
 static const char *shown(Arena *arena, Value value) {
     NumberText buffer;
-    const char *text =
-        value.type == TYPE_NUMBER ? number_rounded(&buffer, value.number, 4) : value_label(value, &buffer);
-    return arena_text(arena, text ? text : "NA");
+    return arena_text(arena, value.type == TYPE_NUMBER ? number_rounded(&buffer, value.number, 4)
+                                                       : value_label_or_na(value, &buffer));
 }
 
 static bool check_range(Context *ctx, const ModelFrame *frame, const char *name, const Column *values,

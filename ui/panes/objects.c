@@ -44,10 +44,9 @@ static void list_binding(const Desk *desk, Arena *arena, Listing *listing, const
         list_table(arena, listing, name, "data", result->data);
     } else {
         NumberText buffer;
-        const char *contents = result ? heading_of(desk, result) : value_label(binding->value, &buffer);
+        const char *contents = result ? heading_of(desk, result) : value_label_or_na(binding->value, &buffer);
         *arena_push(arena, listing->items, listing->count) =
-            (Item){name, result ? result->command : "scalar", arena_text(arena, contents ? contents : "NA"),
-                   NULL, binding};
+            (Item){name, result ? result->command : "scalar", arena_text(arena, contents), NULL, binding};
     }
     for (size_t i = 0; result && i < result->table_count; i++)
         list_table(arena, listing, arena_printf(arena, "%s$%s", name, result->tables[i].name), "table",

@@ -35,10 +35,9 @@ static const char *what_was_found(const Call *call, const Node *condition) {
         return "";
     }
     NumberText buffer;
-    const char *label =
-        found.type == TYPE_NUMBER ? number_rounded(&buffer, found.number, 10) : value_label(found, &buffer);
-    return arena_printf(call->arena, "; `%s` is %s", node_text(call->arena, test->children[0]),
-                        label ? label : "NA");
+    const char *label = found.type == TYPE_NUMBER ? number_rounded(&buffer, found.number, 10)
+                                                  : value_label_or_na(found, &buffer);
+    return arena_printf(call->arena, "; `%s` is %s", node_text(call->arena, test->children[0]), label);
 }
 
 static bool run_assert(Call *call) {

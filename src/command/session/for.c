@@ -30,10 +30,9 @@ static bool run_passes(Call *call) {
         Value value = column_value(values, pass);
         names_set_scalar(&call->workspace->names, variable, value, is_name(statement->value, pass, value));
         for (size_t i = 0; i < statement->body_count && !session_has_quit(runner.session); i++)
-            if (!block_run(&runner, statement->body[i], pass, &tally)) {
-                const char *label = value_label(value, &(NumberText){0});
-                return context_prefix(call->ctx, "with %s = %s: ", variable, label ? label : "NA");
-            }
+            if (!block_run(&runner, statement->body[i], pass, &tally))
+                return context_prefix(call->ctx, "with %s = %s: ", variable,
+                                      value_label_or_na(value, &(NumberText){0}));
         if (!context_progress(call->ctx, pass + 1, values->length))
             return false;
     }

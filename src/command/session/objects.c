@@ -3,10 +3,8 @@
 
 static const char *contents(const Call *call, const Binding *binding) {
     const Result *result = binding->result;
-    if (!result) {
-        const char *label = value_label(binding->value, &(NumberText){0});
-        return arena_text(call->arena, label ? label : "NA");
-    }
+    if (!result)
+        return arena_text(call->arena, value_label_or_na(binding->value, &(NumberText){0}));
     if (result->data)
         return arena_printf(call->arena, "%zu × %zu", result->data->rows, result->data->count);
     return result_first_heading(result, NULL);

@@ -56,8 +56,7 @@ Missing missing_of(const Reading *reading) {
     for (size_t i = 0; i < given->length; i++) {
         NumberText buffer;
         Value value = column_value(given, i);
-        const char *label = value_label(value, &buffer);
-        label = arena_text(reading->arena, label ? label : "NA");
+        const char *label = arena_text(reading->arena, value_label_or_na(value, &buffer));
         Cell cell = texts[missing.text_count++] = cell_bare(label, label + strlen(label));
         Numeral numeral = numeral_read_either(cell);
         if (numeral.kind == NUMERAL_PLAIN)
