@@ -99,8 +99,7 @@ const ModelFrame *own_rows_terms(Call *call, OwnRows own, const Node *formula, c
     Scope scope;
     if (!rows || !own_rows_scope(call, own, (const Node *[]){formula->children[1], extra}, &scope))
         return NULL;
-    Node *right = node_new(call->arena, NODE_UNARY, formula->span, formula->children + 1, 1);
-    right->op = OP_TILDE;
+    Node *right = node_unary(call->arena, OP_TILDE, formula->span, formula->children[1]);
     FrameRequest request = {.formula = right, .extras = &extra, .extra_count = extra != NULL};
     const ModelFrame *frame = frame_new(&scope, call->arena, request);
     if (!frame)

@@ -20,8 +20,7 @@ bool is_random_term(const Node *node) {
 
 static bool expand_side(const Reader *reader, const Node *side, Formula *formula) {
     const Scope *scope = reader->scope;
-    Node *tilde = node_new(scope->arena, NODE_UNARY, side->span, &side, 1);
-    tilde->op = OP_TILDE;
+    Node *tilde = node_unary(scope->arena, OP_TILDE, side->span, side);
     return formula_expand(scope, reader->arena, tilde, NULL, formula) &&
            ((!formula->offset_count && !formula->bar_count &&
              formula_ordinary_count(formula) == formula->term_count) ||

@@ -30,6 +30,12 @@ Node *node_column(Arena *arena, Span span, const char *name) {
     return node;
 }
 
+Node *node_unary(Arena *arena, Operator op, Span span, const Node *operand) {
+    Node *node = node_new(arena, NODE_UNARY, span, &operand, 1);
+    node->op = op;
+    return node;
+}
+
 Node *node_binary(Arena *arena, Operator op, const Node *left, const Node *right) {
     Node *node = node_new(arena, NODE_BINARY, (Span){left->span.start, right->span.end},
                           (const Node *[]){left, right}, 2);

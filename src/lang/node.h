@@ -39,6 +39,7 @@ Node *node_new(Arena *arena, NodeKind kind, Span span, const Node *const *childr
 Node *node_value(Arena *arena, Span span, Value value);
 /* A name in backticks. */
 Node *node_column(Arena *arena, Span span, const char *name);
+Node *node_unary(Arena *arena, Operator op, Span span, const Node *operand);
 Node *node_binary(Arena *arena, Operator op, const Node *left, const Node *right);
 
 /* The node alone in another arena, with `children` (if not NULL) in place of its own. */

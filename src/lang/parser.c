@@ -241,10 +241,7 @@ static const Node *parse_prefixed(Parser *parser) {
     const Node *operand = parse_operators(parser, sign ? SIGN_PRECEDENCE : operator_precedence(token.op) + 1);
     if (!operand)
         return NULL;
-    Node *node =
-        node_new(parser->arena, NODE_UNARY, (Span){token.span.start, operand->span.end}, &operand, 1);
-    node->op = token.op;
-    return node;
+    return node_unary(parser->arena, token.op, (Span){token.span.start, operand->span.end}, operand);
 }
 
 static const Node *parse_operand(Parser *parser) {

@@ -30,8 +30,7 @@ static bool read_keep(const Call *call, const ModelFrame *frame, bool *keep) {
     for (size_t i = 0; i < count; i++) {
         const Node *item =
             items[i]->value.text ? node_column(call->arena, items[i]->span, items[i]->value.text) : items[i];
-        Node *side = node_new(call->arena, NODE_UNARY, item->span, &item, 1);
-        side->op = OP_TILDE;
+        Node *side = node_unary(call->arena, OP_TILDE, item->span, item);
         Formula written;
         if (!formula_expand(&scope, call->arena, side, NULL, &written))
             return false;

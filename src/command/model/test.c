@@ -13,9 +13,7 @@ static const Node *after_leading_name(Arena *arena, const Node *node) {
         const Node *left = after_leading_name(arena, node->children[0]);
         return left ? node_binary(arena, node->op, left, node->children[1]) : NULL;
     }
-    Node *negated = node_new(arena, NODE_UNARY, node->span, node->children + 1, 1);
-    negated->op = OP_SUBTRACT;
-    return node->op == OP_SUBTRACT ? negated : NULL;
+    return node->op == OP_SUBTRACT ? node_unary(arena, OP_SUBTRACT, node->span, node->children[1]) : NULL;
 }
 
 static bool check_arguments(const Call *call) {
