@@ -95,8 +95,7 @@ static void offer_options(const Search *search) {
 
 static const Result *result_named(const Search *search, Token token) {
     g_autofree char *name = token.kind == TOKEN_NAME ? place_token_text(search->text, token) : NULL;
-    const Binding *binding = name ? names_find(search->names, name) : NULL;
-    return binding ? binding->result : NULL;
+    return names_find_result(search->names, name);
 }
 
 /* The table that the statement will read. */

@@ -37,11 +37,12 @@ static bool require_fixed_rows(const Call *call, const Node *node, const char *u
 
 bool imputed_choose(Call *call) {
     const Node *data = option_node(call, "data");
-    const Binding *named = data && data->kind == NODE_NAME ? names_find(call->scope.names, data->name) : NULL;
-    if (!named || !named->result || named->result->kind != &imputations_kind)
+    const Result *named =
+        data && data->kind == NODE_NAME ? names_find_result(call->scope.names, data->name) : NULL;
+    if (!named || named->kind != &imputations_kind)
         return true;
     const Command *command = call->statement->command;
-    call->imputations = named->result->object;
+    call->imputations = named->object;
     call->scope.table = call->imputations->source;
     if (!(command->traits & EACH_GROUP))
         return refuse_at(call->ctx, data->span,

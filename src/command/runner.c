@@ -20,10 +20,11 @@ static bool choose_rows(Call *call) {
     if (!(traits & READS_ROWS))
         return true;
     const Node *data = option_node(call, "data");
-    const Binding *named = data && data->kind == NODE_NAME ? names_find(call->scope.names, data->name) : NULL;
+    const Result *named =
+        data && data->kind == NODE_NAME ? names_find_result(call->scope.names, data->name) : NULL;
     if (!imputed_choose(call))
         return false;
-    if (traits & ANY_DATA && named && named->result && !named->result->data)
+    if (traits & ANY_DATA && named && !named->data)
         call->scope.table = NULL;
     else if (data && !call->imputations && !(call->scope.table = reference_table(&call->scope, data)))
         return false;

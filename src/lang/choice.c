@@ -20,10 +20,10 @@ bool choice_is_plural(const Node *node) {
 static size_t position_of(const Scope *scope, const Node *node) {
     const char *name = node_word(node);
     bool unknown = name && !table_column(scope->table, name);
-    const Binding *binding = unknown ? names_find(scope->names, name) : NULL;
-    if (binding && binding->result && binding->result->data)
+    const Result *result = unknown ? names_find_result(scope->names, name) : NULL;
+    if (result && result->data)
         refuse(scope->ctx, "`%s` is a table, not a column; give it as the option data=%s", name, name);
-    else if (binding && binding->result)
+    else if (result)
         refuse(scope->ctx, "`%s` is a result, not a column; `print %s` shows it", name, name);
     else if (unknown && g_ascii_strcasecmp(name, "by") == 0)
         refuse(scope->ctx, "no column `%s`; groups go in a formula, `y ~ g`, or an option, `, by=g`", name);

@@ -24,6 +24,12 @@ void names_clear(Names *names);
 /* Valid until that layer next changes. */
 const Binding *names_find(const Names *names, const char *name);
 
+/* NULL if the name is a scalar's, is unknown, or is itself NULL. */
+static inline const Result *names_find_result(const Names *names, const char *name) {
+    const Binding *binding = name ? names_find(names, name) : NULL;
+    return binding ? binding->result : NULL;
+}
+
 void names_set_result(Names *names, const char *name, const Result *result);
 void names_set_scalar(Names *names, const char *name, Value value, bool names_column);
 

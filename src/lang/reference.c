@@ -79,9 +79,7 @@ Table *reference_table(const Scope *scope, const Node *node) {
 }
 
 static const Result *result_of(const Scope *scope, const Node *member) {
-    const Binding *binding =
-        member->kind == NODE_MEMBER ? names_find(scope->names, member->children[0]->name) : NULL;
-    return binding ? binding->result : NULL;
+    return member->kind == NODE_MEMBER ? names_find_result(scope->names, member->children[0]->name) : NULL;
 }
 
 static const DeferredTable *deferred_of(const Scope *scope, const Node *member) {

@@ -85,9 +85,9 @@ static const Table *table_read_by(const Worker *worker, const Statement *stateme
         const Node *value = statement->options[i].value;
         if (!text_equal(statement->options[i].option->name, "data"))
             continue;
-        const Binding *binding =
-            value && value->kind == NODE_NAME ? names_find(worker_names(worker), value->name) : NULL;
-        return binding && binding->result ? binding->result->data : NULL;
+        const Result *named =
+            value && value->kind == NODE_NAME ? names_find_result(worker_names(worker), value->name) : NULL;
+        return named ? named->data : NULL;
     }
     return worker_snapshot(worker)->table;
 }

@@ -81,8 +81,7 @@ static bool open_source(Call *call, const Node *node) {
     const Embedded *set = embedded_find(embedded_data_sets, name);
     if (set && (bare || !on_disk))
         return open_built_in(call, set);
-    const Binding *named = bare || on_disk ? NULL : names_find(call->scope.names, name);
-    if (named && named->result)
+    if (!bare && !on_disk && names_find_result(call->scope.names, name))
         return open_table(call, node_column(call->arena, node->span, name));
     return bare && !on_disk && !strchr(name, '.') ? refuse_unknown(call, name) : open_file(call, name);
 }

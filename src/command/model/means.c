@@ -15,15 +15,15 @@ static bool read_covariate(const Call *call, const Model *model, MeansRequest *r
 /* In `means m`, the name is the model's, unless the latest model has a predictor of that name. */
 static bool require_factor(const Call *call, const Model *latest) {
     const Node *node = node_bare(call->arguments[0]);
-    const Binding *named = call->argument_count == 1 && node->kind == NODE_NAME && !node->quoted
-                               ? names_find(call->scope.names, node->name)
-                               : NULL;
-    if (!named || !named->result || named->result->kind != &model_result_kind)
+    const Result *named = call->argument_count == 1 && node->kind == NODE_NAME && !node->quoted
+                              ? names_find_result(call->scope.names, node->name)
+                              : NULL;
+    if (!named || named->kind != &model_result_kind)
         return true;
     g_autoptr(GPtrArray) of_latest = frame_inputs(latest->frame);
     if (g_ptr_array_find_with_equal_func(of_latest, node->name, g_str_equal, NULL))
         return true;
-    g_autoptr(GPtrArray) inputs = frame_inputs(((const Model *)named->result->object)->frame);
+    g_autoptr(GPtrArray) inputs = frame_inputs(((const Model *)named->object)->frame);
     if (inputs->len == 0)
         return refuse_at(call->ctx, node->span,
                          "`means` needs a factor, and `%s` has no predictor; `predict` gives its one mean",

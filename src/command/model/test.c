@@ -34,12 +34,11 @@ static bool run(Call *call) {
     if (!check_arguments(call))
         return false;
     const Node *first = leftmost(call->arguments[0]), *equations = call->arguments[call->argument_count - 1];
-    const Binding *named =
-        first->kind == NODE_NAME && !first->quoted ? names_find(call->scope.names, first->name) : NULL;
-    const Node *rest =
-        call->argument_count == 1 && named && named->result && named->result->kind == &model_result_kind
-            ? after_leading_name(call->arena, equations)
-            : NULL;
+    const Result *named =
+        first->kind == NODE_NAME && !first->quoted ? names_find_result(call->scope.names, first->name) : NULL;
+    const Node *rest = call->argument_count == 1 && named && named->kind == &model_result_kind
+                           ? after_leading_name(call->arena, equations)
+                           : NULL;
     Call naming = *call;
     naming.arguments = rest ? &first : call->arguments;
     const Model *model = call_model(&naming, rest || call->argument_count == 2 ? 0 : MANY);

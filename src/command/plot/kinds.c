@@ -127,9 +127,7 @@ static bool refuse_unknown_kind(const Call *call, const char *name) {
 }
 
 const Result *request_result(const Request *request, size_t index) {
-    const char *name = plain_name(request->call, request->first + index);
-    const Binding *binding = name ? names_find(request->call->scope.names, name) : NULL;
-    return binding ? binding->result : NULL;
+    return names_find_result(request->call->scope.names, plain_name(request->call, request->first + index));
 }
 
 static const PlotKind *usual_view(const Call *call, const Result *result) {

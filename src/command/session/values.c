@@ -24,9 +24,9 @@ static bool print_result(Call *call, const Result *shown) {
 static bool run_print(Call *call) {
     const Node *node = node_bare(call->arguments[0]);
     const Table *table = call->scope.table;
-    const Binding *binding = node->kind == NODE_NAME ? names_find(call->scope.names, node->name) : NULL;
-    if (binding && binding->result && !(table && table_column(table, node->name)))
-        return print_result(call, binding->result);
+    const Result *named = node->kind == NODE_NAME ? names_find_result(call->scope.names, node->name) : NULL;
+    if (named && !(table && table_column(table, node->name)))
+        return print_result(call, named);
     if (reference_is_table(&call->scope, node))
         return result_show_table(call->result, arena_text(call->result->arena, node->children[1]->name),
                                  table_ref(reference_table(&call->scope, node)),
