@@ -25,7 +25,7 @@ bool call_give_table(Call *call, Table *table, const char *what) {
     Result *result = call->result;
     if (!(result->data = table_keep(result->arena, table)))
         return false;
-    if (call->runner->sink && !call->runner->in_loop)
+    if (runner_is_heard(call->runner))
         result_status(result, "%s%s%zu row%s, %zu column%s", what ? what : "", what ? ": " : "", table->rows,
                       text_plural(table->rows), table->count, text_plural(table->count));
     return true;

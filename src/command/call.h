@@ -43,6 +43,11 @@ const char *option_text(const Call *call, const char *name);
 /* The arguments as a table of chosen columns and expressions, on the chosen rows. See choice_table. */
 Table *call_columns(const Call *call, unsigned suits);
 
+/* Whether the statement has `if` or `data=`. */
+static inline bool call_chooses_rows(const Call *call) {
+    return call->statement->condition || option_given(call, "data");
+}
+
 /* Hands over a data command's table (failing on NULL), with a line that confirms its size after `what`. */
 bool call_give_table(Call *call, Table *table, const char *what);
 

@@ -19,7 +19,7 @@ static Rows *find_rows(const Scope *scope, const Table *own) {
 
 static bool choose_scope(Call *call, OwnRows own, const Table *rows, Scope *scope) {
     const Table *table = call->scope.table;
-    bool chosen = call->statement->condition || option_given(call, "data");
+    bool chosen = call_chooses_rows(call);
     bool related = table && table_can_match(table, rows);
     if (chosen && !related)
         return refuse(

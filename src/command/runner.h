@@ -20,6 +20,11 @@ typedef struct {
     bool in_lesson;       /* which is being read, and cannot start another */
 } Runner;
 
+/* Whether statements, and the lines that confirm them, are shown; they are not inside a loop. */
+static inline bool runner_is_heard(const Runner *runner) {
+    return runner->sink && !runner->in_loop;
+}
+
 /* Tells the sink that a statement starts, and returns its outcome so far. */
 Outcome runner_announce(const Runner *runner, const Statement *statement, Arena *arena);
 

@@ -15,8 +15,8 @@ static bool check_counts(const Call *call, const Node *node, const Column *count
 }
 
 static Counts *typed_counts(const Call *call, const Node *list) {
-    if (call->argument_count > 1 || call->statement->condition || option_given(call, "weights") ||
-        option_given(call, "by") || option_given(call, "data"))
+    if (call->argument_count > 1 || call_chooses_rows(call) || option_given(call, "weights") ||
+        option_given(call, "by"))
         return refuse_null_at(
             call->ctx, list->span,
             "a typed table stands alone; remove any columns, `if`, `weights`, `by` and `data`");

@@ -28,11 +28,6 @@ const Column *edit_eval_in_groups(const Scope *scope, const Node *node);
  * `.`, such as rowsum(sp*), and keeps them in the call's scope. */
 bool edit_share_calls(Call *call, const Node *node);
 
-/* Whether the line that confirms a change will be shown; it is not inside a loop. */
-static inline bool edit_is_heard(const Call *call) {
-    return call->runner->sink && !call->runner->in_loop;
-}
-
 /* "1 row", "2 rows", in the call's arena. */
 const char *edit_count(const Call *call, size_t count, const char *noun);
 

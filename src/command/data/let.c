@@ -47,7 +47,7 @@ static bool run_on_one(Call *call, const char *name) {
     if (!table || !set_column(call, table, name))
         return false;
     const char *what = NULL;
-    if (edit_is_heard(call)) {
+    if (runner_is_heard(call->runner)) {
         size_t missing = column_count_missing(table_column(table, name));
         what = arena_printf(call->arena, "%s %s%s%s",
                             table_column(call->scope.table, name) ? "Changed" : "Made", name,

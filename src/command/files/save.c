@@ -62,7 +62,7 @@ static bool save_kept_inputs(const Call *call, const GPtrArray *kept, const char
 }
 
 static bool save_script(const Call *call, Target target) {
-    if (call->statement->condition || option_given(call, "data"))
+    if (call_chooses_rows(call))
         return refuse(call->ctx, "a .qd file holds statements, not rows; remove `if` and `data`");
     const Journal *journal = session_journal(call->runner->session);
     g_autoptr(GPtrArray) history = journal_statements(journal);

@@ -7,7 +7,7 @@
 
 /* The grid of `at=`; `*given` is how many of its columns were asked for. */
 static const Table *read_grid(const Call *call, const Model *model, size_t *given) {
-    if (option_given(call, "data") || option_given(call, "into") || call->statement->condition)
+    if (call_chooses_rows(call) || option_given(call, "into"))
         return refuse_null_at(
             call->ctx, option_span(call, "at"),
             "`at` makes rows of its own, so it does not go with `data`, `into` or `if`; remove one");

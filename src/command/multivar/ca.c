@@ -23,7 +23,7 @@ static Ordination *ordination_of_table(Call *call, const Table **data) {
     if (!source)
         return NULL;
     const Counts *counts = source->object;
-    if (call->statement->condition || option_given(call, "data"))
+    if (call_chooses_rows(call))
         return refuse_null(
             ctx, "a table is already counted, so `if` and `data=` have no place; give them to `table`");
     if (counts->factor_count != 2)

@@ -105,7 +105,7 @@ bool request_refuse_usage(const Request *request) {
 
 bool request_forbid_rows(const Request *request, const char *reason, const char *way_out) {
     const Call *call = request->call;
-    return !(call->statement->condition || option_given(call, "data")) ||
+    return !call_chooses_rows(call) ||
            refuse(call->ctx, "%s, so `if` and `data=` have no place; %s", reason, way_out);
 }
 

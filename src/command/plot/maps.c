@@ -44,8 +44,7 @@ static bool read_projection(const Call *call, Projection *projection) {
 }
 
 static bool asks_for_rows(const Call *call) {
-    return call->statement->condition || option_given(call, "data") || option_given(call, "by") ||
-           option_given(call, "labels");
+    return call_chooses_rows(call) || option_given(call, "by") || option_given(call, "labels");
 }
 
 /* Wherever their groups and labels are read, the rows keep the numbers that they have in the result. */

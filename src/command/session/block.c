@@ -75,7 +75,7 @@ bool block_run_script(Call *call, const Source *source) {
     for (size_t index = 0, done = 0; !session_has_quit(runner.session); index++) {
         g_autoptr(Arena) arena = arena_new();
         const Statement *statement = reader_next(call->ctx, arena, &reader);
-        if (runner.sink && !runner.in_loop)
+        if (runner_is_heard(&runner))
             record_statement(session_record(runner.session), source, done, statement);
         if (!statement)
             break;

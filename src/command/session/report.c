@@ -8,7 +8,7 @@ static bool run(Call *call) {
         return refuse(call->ctx, "this run is not being recorded; start it with --report");
     ReportFile file = {eval_text(&call->scope, call->arguments[0]),
                        .replacing = option_flag(call, "replace") ? REPORT_OVER_ANY : REPORT_NEW,
-                       .without_last = call->runner->sink && !call->runner->in_loop};
+                       .without_last = runner_is_heard(call->runner)};
     if (!file.name || !(file.path = call_output_path(call, file.name)))
         return false;
     if (file.path == OUTPUT_NOWHERE)

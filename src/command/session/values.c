@@ -48,7 +48,7 @@ static bool run_scalar(Call *call) {
         return false;
     result_set(call->result, "value", value);
     names_set_scalar(&call->workspace->names, name->name, value, false);
-    if (call->runner->sink && !call->runner->in_loop)
+    if (runner_is_heard(call->runner))
         result_status(call->result, "%s = %s", name->name,
                       value.type == TYPE_NUMBER || value_missing(value)
                           ? ROUNDED(value.number, MAX(call->workspace->digits, 7))
