@@ -2,6 +2,7 @@
 
 #include "signals.h"
 
+#include "command/record.h"
 #include "model/model.h"
 
 #include <pthread.h>
@@ -123,13 +124,8 @@ static void post_start(void *worker, const Outcome *outcome) {
 
 /* Most passes of a long loop have nothing to show, and need not wait for the main thread. */
 static bool prints_nothing(const Outcome *outcome) {
-    const Result *result = outcome->result;
-    if (!result || outcome->depth == 0 || result->warning_count > 0)
-        return false;
-    bool only_status = outcome->in_loop && result->note_count == 0;
-    for (size_t i = 0; i < result->block_count; i++)
-        only_status &= result->blocks[i].kind == BLOCK_STATUS;
-    return outcome->quiet || only_status;
+    return outcome->result && outcome->depth > 0 && (outcome->quiet || outcome->in_loop) &&
+           !outcome_shows_anything(outcome);
 }
 
 /* NULL if all is well. */

@@ -182,7 +182,7 @@ static void release_results(const Context *outer, Record *record) {
         g_array_set_size(record->entries, 0);
 }
 
-static bool shows_anything(const Outcome *outcome) {
+bool outcome_shows_anything(const Outcome *outcome) {
     const Result *result = outcome->result;
     bool shows = result->note_count > 0;
     for (size_t i = 0; i < result->block_count; i++)
@@ -221,7 +221,7 @@ void record_outcome(Context *ctx, Record *record, const Outcome *outcome) {
         provenance_add_seed(record->provenance, seed->number);
     if (!result)
         add_entry(record, (Entry){ENTRY_ERROR, g_strdup(outcome->error->message)});
-    else if (shows_anything(outcome) && (!outcome->in_loop || ++record->in_loop <= MOST_IN_LOOP))
+    else if (outcome_shows_anything(outcome) && (!outcome->in_loop || ++record->in_loop <= MOST_IN_LOOP))
         add_entry(record, (Entry){ENTRY_RESULT,
                                   NULL,
                                   shown_part(result),

@@ -9,6 +9,9 @@
 /* Whether a script could ask for a report, itself or through one that it runs. */
 bool record_may_be_needed(const char *script);
 
+/* Of a statement that succeeded. */
+bool outcome_shows_anything(const Outcome *outcome);
+
 Record *record_new(void);
 void record_free(Record *record);
 
