@@ -20,8 +20,7 @@ static const Suggested with_data[SUGGESTIONS] = {
 
 void welcome_put(Page *page, bool has_data) {
     page_put(page, STYLE_HEADING, PACKAGE_STRING);
-    page_wrap(page, STYLE_PLAIN, ", a statistics workbench. Three things to try:", 0);
-    page_end_line(page);
+    page_paragraph(page, STYLE_PLAIN, ", a statistics workbench. Three things to try:", 0);
     page_gap(page);
     for (size_t i = 0; i < SUGGESTIONS; i++) {
         const Suggested *suggested = has_data ? &with_data[i] : &without_data[i];
@@ -37,8 +36,7 @@ void welcome_put(Page *page, bool has_data) {
     page_spaces(page, 1);
     page_put(page, STYLE_CODE, "tutorial");
     page_spaces(page, 1);
-    page_wrap(page, STYLE_PLAIN, "teaches the essentials in ten minutes.", 0);
-    page_end_line(page);
-    page_wrap(page, STYLE_FAINT, "Tab completes any name, `help` lists the commands, and `quit` leaves.", 0);
-    page_end_line(page);
+    page_paragraph(page, STYLE_PLAIN, "teaches the essentials in ten minutes.", 0);
+    page_paragraph(page, STYLE_FAINT, "Tab completes any name, `help` lists the commands, and `quit` leaves.",
+                   0);
 }

@@ -176,6 +176,11 @@ void page_wrap(Page *page, Style style, const char *text, size_t indent) {
     }
 }
 
+void page_paragraph(Page *page, Style style, const char *text, size_t indent) {
+    page_wrap(page, style, text, indent);
+    page_end_line(page);
+}
+
 char *page_to_string(const Page *page, bool colour) {
     /* Of the basic colours, only red and magenta can be read on both white and black. */
     static const char *const codes[STYLE_COUNT] = {NULL, "1",  "1",  "2",  "35", "31", "1;31",

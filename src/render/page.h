@@ -51,6 +51,8 @@ void page_gap(Page *page);
 
 /* Flows words on from where the page stands; lines after the first start with `indent` spaces. */
 void page_wrap(Page *page, Style style, const char *text, size_t indent);
+/* The same, and then ends the line. */
+void page_paragraph(Page *page, Style style, const char *text, size_t indent);
 
 /* The cells that page_put would take. */
 size_t page_measure(const Page *page, const char *text);

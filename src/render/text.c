@@ -6,8 +6,7 @@
 #include "render/text_table.h"
 
 static void put_paragraph(Page *page, Style style, const char *text) {
-    page_wrap(page, style, text, 2);
-    page_end_line(page);
+    page_paragraph(page, style, text, 2);
 }
 
 static void put_block(Page *page, const Result *result, const Block *block, int digits) {

@@ -269,8 +269,7 @@ static size_t put_panels(const Sheet *sheet, const Measured *columns, size_t cou
 }
 
 static void put_remark(Page *page, const char *text) {
-    page_wrap(page, STYLE_FAINT, text, 2);
-    page_end_line(page);
+    page_paragraph(page, STYLE_FAINT, text, 2);
 }
 
 /* Fills the sheet's cells, and measures their columns. */
@@ -304,10 +303,8 @@ void text_table(Page *page, const Table *table, TableStyle style, int digits) {
             columns = narrower;
     }
     narrow_texts(&sheet, columns, cells.column_count);
-    if (style.caption) {
-        page_wrap(page, STYLE_PLAIN, style.caption, 0);
-        page_end_line(page);
-    }
+    if (style.caption)
+        page_paragraph(page, STYLE_PLAIN, style.caption, 0);
     size_t shown = put_panels(&sheet, columns, cells.column_count);
     if (table->rows == 0)
         put_remark(page, "(no rows)");

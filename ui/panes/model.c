@@ -150,8 +150,7 @@ static void put_cases(ModelPane *model, const Diagnosis *diagnosis) {
     Page *page = model->page;
     if (diagnosis->instead) {
         page_gap(page);
-        page_wrap(page, STYLE_FAINT, diagnosis->instead, 0);
-        page_end_line(page);
+        page_paragraph(page, STYLE_FAINT, diagnosis->instead, 0);
     }
     if (diagnosis->count == 0)
         return;
