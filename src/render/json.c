@@ -10,14 +10,6 @@ static int append_bytes(const char *bytes, size_t length, void *out) {
     return 0;
 }
 
-static void write_text(void *text, const char *bytes, size_t length) {
-    append_bytes(bytes, length, text);
-}
-
-Output output_to_text(GString *text) {
-    return (Output){write_text, text};
-}
-
 static void put_text(GString *out, const char *text) {
     const char *at = text;
     while (g_ascii_isprint(*at) && *at != '"' && *at != '\\')

@@ -8,9 +8,6 @@ typedef struct {
     void *data;
 } Output;
 
-/* One that adds to the text. */
-Output output_to_text(GString *text);
-
 typedef struct {
     size_t line;
     const char *name;     /* may be NULL */

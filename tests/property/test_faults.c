@@ -7,7 +7,7 @@
 #include "support/support.h"
 
 #include "lang/statement.h"
-#include "render/json.h"
+#include "support/json_text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

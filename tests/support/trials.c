@@ -3,7 +3,7 @@
 #include "command/record.h"
 #include "command/session.h"
 #include "io/write_file.h"
-#include "render/json.h"
+#include "json_text.h"
 #include "render/text.h"
 
 #include <archive.h>
