@@ -71,9 +71,23 @@ static bool run_collect(Call *call) {
     return true;
 }
 
+/* The passes of blocks that stand directly in one another share a prefix: "in nested passes 2, 5: ". */
+static bool name_pass(Context *ctx, size_t pass) {
+    static const char *const openings[] = {"in pass ", "in nested passes "};
+    for (size_t i = 0; i < G_N_ELEMENTS(openings); i++) {
+        char *message = ctx->error.message;
+        size_t length = strlen(openings[i]);
+        if (g_str_has_prefix(message, openings[i]) && g_ascii_isdigit(message[length])) {
+            memmove(message, message + length, strlen(message + length) + 1);
+            return context_prefix(ctx, "%s%zu, ", openings[1], pass + 1);
+        }
+    }
+    return context_prefix(ctx, "%s%zu: ", openings[0], pass + 1);
+}
+
 static bool note_failure(Context *ctx, const Passes *passes, Worker *worker, size_t pass) {
     if (!passes->keep_going || ctx->error.fatal)
-        return ctx->error.fatal ? false : context_prefix(ctx, "in pass %zu: ", pass + 1);
+        return !ctx->error.fatal && name_pass(ctx, pass);
     if (worker->failed++ == 0) {
         worker->first_failed = pass;
         worker->first_failure = arena_text(worker->texts, ctx->error.message);
