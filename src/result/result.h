@@ -43,6 +43,7 @@ typedef struct {
     bool total_row;    /* the last row is a total; with several keys, so is the last of each group */
     bool total_column; /* the last column is a total, which the spanner leaves out */
     bool each_group;   /* it is only printed, and `by=` prints it for each group in turn */
+    bool of_estimates; /* it has estimates that are no coefficients, so a fit in brief still shows it */
 } TableStyle;
 
 /* Headings that give the level: "lower=lower 95%,upper=upper 95%". */

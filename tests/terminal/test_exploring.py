@@ -111,6 +111,11 @@ class Exploring(TerminalTest):
         self.press("F3")
         self.see(r"\[Model\]", r"8\.44 +<0\.0001 +s\(times\)")
 
+    def test_model_shows_random_effects(self):
+        self.begin("use sleepstudy; mixed Reaction ~ Days + (Days | Subject), quiet")
+        self.press("F3", "F6")
+        self.see(r"\[Model\]", "^Random effects", r"^Residual +654\.9", "^Their correlations")
+
     def test_model_shows_bars_influence_and_other_fits(self):
         self.begin("use cars; lm dist ~ speed; use warpbreaks; lm breaks ~ tension, by=wool; multinom tension ~ breaks")
         self.press("F3")

@@ -168,11 +168,9 @@ static void put_cases(ModelPane *model, const Diagnosis *diagnosis) {
 }
 
 /* As the fit printed them. */
-static void put_random_effects(Page *page, const Result *fit, int digits) {
-    const Table *variances = result_find_table(fit, "variances");
-    for (const Block *block = fit->blocks; variances && block < fit->blocks + fit->block_count; block++)
-        if (block->kind == BLOCK_TABLE &&
-            (block->table == variances || block->table == result_find_table(fit, "correlations"))) {
+static void put_other_estimates(Page *page, const Result *fit, int digits) {
+    for (const Block *block = fit->blocks; block < fit->blocks + fit->block_count; block++)
+        if (block->style.of_estimates) {
             page_gap(page);
             text_table(page, block->table, block->style, digits);
         }
@@ -216,7 +214,7 @@ static size_t lay_out(ModelPane *model, size_t width) {
     if (coefficients)
         intervals_put(page, coefficients, model->digits);
     put_smooths(page, fit, model->digits);
-    put_random_effects(page, fit, model->digits);
+    put_other_estimates(page, fit, model->digits);
     if (diagnosis)
         put_cases(model, diagnosis);
     return page_line_count(page);

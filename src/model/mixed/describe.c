@@ -47,11 +47,13 @@ static bool show_variances(Context *ctx, const Model *model, Result *result) {
         builder_text(variances, NULL);
         builder_numbers(variances, model->scale * model->scale, model->scale);
     }
-    return result_show_table(result, "variances", builder_finish(variances),
-                             (TableStyle){"Random effects", "sd=SD", .keys = 2, .own_units = true}) &&
-           (correlated ? result_show_table(result, "correlations", builder_finish(pairs),
-                                           (TableStyle){"Their correlations", .keys = 3})
-                       : result_table(result, "correlations", builder_finish(pairs)));
+    return result_show_table(
+               result, "variances", builder_finish(variances),
+               (TableStyle){"Random effects", "sd=SD", .keys = 2, .own_units = true, .of_estimates = true}) &&
+           (correlated
+                ? result_show_table(result, "correlations", builder_finish(pairs),
+                                    (TableStyle){"Their correlations", .keys = 3, .of_estimates = true})
+                : result_table(result, "correlations", builder_finish(pairs)));
 }
 
 static Table *mean_variances(Context *ctx, Result *const *fits, size_t count) {
@@ -76,7 +78,8 @@ static Table *mean_variances(Context *ctx, Result *const *fits, size_t count) {
 
 bool mixed_pool_variances(Context *ctx, Result *const *fits, size_t count, Result *result) {
     return result_show_table(result, "variances", mean_variances(ctx, fits, count),
-                             (TableStyle){"Random effects, averaged", "sd=SD", .keys = 2, .own_units = true});
+                             (TableStyle){"Random effects, averaged", "sd=SD", .keys = 2, .own_units = true,
+                                          .of_estimates = true});
 }
 
 static void add_blups(Builder *rows, const Model *model, const EffectTerm *term, const double *covariances) {
