@@ -1,5 +1,6 @@
 #include "command/call.h"
 
+#include "command/embedded.h"
 #include "command/record.h"
 #include "io/write_file.h"
 #include "lang/reference.h"
@@ -19,6 +20,16 @@ Call call_apart(const Call *call, Context *ctx, Arena *arena, Random *random) {
 Table *call_columns(const Call *call, unsigned suits) {
     return choice_table(&call->scope, call->arguments, call->argument_count, suits,
                         call->statement->command->name);
+}
+
+Table *call_named_table(const Call *call, const Node *name) {
+    const char *word = node_word(name);
+    if (word && !names_find(call->scope.names, word) && embedded_find(embedded_data_sets, word))
+        return refuse_null_at(
+            call->ctx, name->span,
+            "`%s` is a built-in data set, and no table has that name yet; `%s = use %s` makes one", word,
+            word, word);
+    return reference_table(&call->scope, name);
 }
 
 bool call_give_table(Call *call, Table *table, const char *what) {

@@ -43,6 +43,9 @@ const char *option_text(const Call *call, const char *name);
 /* The arguments as a table of chosen columns and expressions, on the chosen rows. See choice_table. */
 Table *call_columns(const Call *call, unsigned suits);
 
+/* The table that `data=` or an argument names. */
+Table *call_named_table(const Call *call, const Node *name);
+
 /* Whether the statement has `if` or `data=`. */
 static inline bool call_chooses_rows(const Call *call) {
     return call->statement->condition || option_given(call, "data");

@@ -4,7 +4,6 @@
 #include "command/imputed.h"
 #include "command/signpost.h"
 #include "command/tutorial/tutor.h"
-#include "lang/reference.h"
 #include "lang/template.h"
 #include "result/stack.h"
 
@@ -26,7 +25,7 @@ static bool choose_rows(Call *call) {
         return false;
     if (traits & ANY_DATA && named && !named->data)
         call->scope.table = NULL;
-    else if (data && !call->imputations && !(call->scope.table = reference_table(&call->scope, data)))
+    else if (data && !call->imputations && !(call->scope.table = call_named_table(call, data)))
         return false;
     if ((statement->condition || !(traits & (TABLE_OPTIONAL | ANY_DATA))) &&
         !scope_require_table(&call->scope, NO_SPAN))
@@ -98,10 +97,7 @@ static bool run_handler(Call *call) {
     const Groups *groups = form_groups(call, by);
     if (!groups)
         return false;
-    size_t grouped = 0;
-    for (size_t group = 0; group < groups->by.count; group++)
-        grouped += groups->sizes[group];
-    size_t ungrouped = groups->by.rows - grouped;
+    size_t ungrouped = groups->ungrouped;
     if (ungrouped) {
         result_number(call->result, "dropped", (double)ungrouped);
         result_note(call->result, "%zu row%s had no group, as `%s` is missing.", ungrouped,

@@ -156,6 +156,7 @@ static Rows *keep_occupied(Context *ctx, Arena *arena, Groups *groups) {
         return NULL;
     int32_t *group_of = slots + 1;
     size_t count = 0;
+    groups->ungrouped = by.rows;
     for (size_t id = 0; id < by.count; id++) {
         for (size_t stripe = 0; stripe < census.stripes.count; stripe++) {
             Cell cell = cells_of(&census, stripe)[id];
@@ -163,6 +164,7 @@ static Rows *keep_occupied(Context *ctx, Arena *arena, Groups *groups) {
             examples->at[count] = stripe == 0 || cell.size ? cell.example : examples->at[count];
         }
         group_of[id] = (int32_t)count;
+        groups->ungrouped -= sizes[count];
         count += sizes[count] > 0;
     }
     group_of[-1] = -1;

@@ -10,6 +10,7 @@ typedef struct {
     Grouping by;
     const Table *keys; /* one row for each group */
     const size_t *sizes;
+    size_t ungrouped; /* rows */
 } Groups;
 
 /* Groups by all the columns of `keys`. It lives as long as the arena. */

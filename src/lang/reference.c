@@ -97,13 +97,21 @@ bool reference_is_table(const Scope *scope, const Node *member) {
     return result && (result_find_table(result, member->children[1]->name) || deferred_of(scope, member));
 }
 
-static Operand *aligned_operand(const Scope *scope, const Node *member, const Table *aligned) {
-    const Table *table = scope->table;
+/* The rows may be those of the result's own table, as when a model is fitted to counts that it made. */
+static void *refuse_other_rows(const Scope *scope, const Node *member, const Result *result) {
+    const char *name = member->children[0]->name;
+    const char *way_out = arena_printf(scope->arena, "go back to the one that `%s` was made from", name);
+    for (size_t i = 0; i < result->table_count; i++)
+        if (result->tables[i].table->origin == result->aligned->origin)
+            way_out = arena_printf(scope->arena, "open it with `use %s$%s`", name, result->tables[i].name);
+    return refuse_null_at(scope->ctx, member->span, "`%s` belongs to the rows of another table; %s",
+                          node_text(scope->arena, member), way_out);
+}
+
+static Operand *aligned_operand(const Scope *scope, const Node *member, const Result *result) {
+    const Table *table = scope->table, *aligned = result->aligned;
     if (!table || !table_can_match(table, aligned))
-        return refuse_null_at(
-            scope->ctx, member->span,
-            "`%s` belongs to the rows of another table; go back to the one that `%s` was made from",
-            node_text(scope->arena, member), member->children[0]->name);
+        return refuse_other_rows(scope, member, result);
     const Column *column = table_column(aligned, member->children[1]->name);
     if (table->origin == aligned->origin && table->ids == aligned->ids && table->rows == aligned->rows)
         return operand_column(scope, member, SHAPE_ROW, column_take(scope->ctx, column, scope->rows));
@@ -199,6 +207,6 @@ Operand *reference_operand(const Scope *scope, const Node *node) {
     if (value)
         return operand_value(scope, node, *value);
     if (reference_is_column(scope, node))
-        return aligned_operand(scope, node, result->aligned);
+        return aligned_operand(scope, node, result);
     return refuse_part(scope, result, node, "value");
 }

@@ -54,8 +54,8 @@ bool model_require(Context *ctx, const Model *model, ModelNeed need, const char 
 bool model_require_terms(Context *ctx, const Model *model, const char *user) {
     return model->design ||
            refuse(ctx,
-                  "`%s` works on a model's terms, and a curve from `nls` has none; to judge a parameter, use "
-                  "`confint`, or fit a simpler curve and `compare` the two",
+                  "`%s` works on a model's terms, and a curve from `nls` has none; use `predict` for its "
+                  "values, `confint` to judge a parameter, or `compare` it with a simpler curve",
                   user);
 }
 

@@ -1,7 +1,6 @@
 #include "command/data/edit.h"
 
 #include "lang/function.h"
-#include "lang/reference.h"
 
 void edit_note_condition(const Call *call) {
     size_t left_out = call->scope.table->rows - scope_rows(&call->scope);
@@ -21,7 +20,7 @@ Table *edit_other_table(const Call *call, const Node *name) {
         return refuse_null_at(call->ctx, name->span,
                               "`%s` takes the name of a table; first open the file with `other = use \"%s\"`",
                               call->statement->command->name, name->value.text);
-    return table_keep(call->arena, table_unlabel(call->ctx, reference_table(&call->scope, name)));
+    return table_keep(call->arena, table_unlabel(call->ctx, call_named_table(call, name)));
 }
 
 bool edit_give_labelled(Call *call, Table *table, const char *what) {
@@ -63,14 +62,9 @@ size_t edit_option_column(const Call *call, const Table *table, const char *opti
 
 const Column *edit_eval_in_groups(const Scope *scope, const Node *node) {
     const Column *cells = eval_column(scope, node);
-    if (!cells || !scope->groups)
+    if (!cells || !scope->groups || scope->groups->ungrouped == 0)
         return cells;
     Grouping by = scope->groups->by;
-    size_t grouped = 0;
-    for (size_t group = 0; group < by.count; group++)
-        grouped += scope->groups->sizes[group];
-    if (grouped == by.rows)
-        return cells;
     g_autoptr(Rows) rows = rows_new(scope->ctx, by.rows);
     for (size_t row = 0; rows && row < by.rows; row++)
         rows->at[row] = by.ids[row] < 0 ? NO_ROW : (Row)row;

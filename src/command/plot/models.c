@@ -46,8 +46,9 @@ static bool read_predictor(Request *request, const Model *model, bool or_variabl
     if (inputs->len == 0)
         return refuse(call->ctx, "the model has no predictor to plot against; try `plot residuals`");
     if (!node && inputs->len > 1)
-        return refuse(call->ctx, "`plot %s` needs a predictor after the model; add %s", request->kind->name,
-                      list);
+        return refuse(call->ctx,
+                      "the model has several predictors; name %s after it, as in `plot %s MODEL %s`", list,
+                      request->kind->name, (const char *)inputs->pdata[0]);
     const char *name = node ? node_text(call->arena, node) : inputs->pdata[0];
     Suggestion near = {.typed = name};
     for (size_t i = 0; i < inputs->len; i++) {
