@@ -6,12 +6,24 @@
 #include "numeric/stretch.h"
 #include "numeric/wide.h"
 
-/* What one stripe has seen of one group. */
+/* What one stripe has seen of one group. The parts of the total lie apart, or the compiler would store them
+ * as one, and the group's next row would wait for the slower. */
 typedef struct {
-    Wide total;
-    double count;
+    double high;
+    size_t count;
+    double low;
     double drift; /* the sum of deviations, which corrects for a rounded mean */
 } Tally;
+
+static inline void tally_add(Tally *tally, double value) {
+    Wide sum = wide_sum(tally->high, value);
+    tally->high = sum.high;
+    tally->low += sum.low;
+}
+
+static double total_of(const Tally *tally) {
+    return wide_value((Wide){tally->high, tally->low});
+}
 
 typedef struct {
     Grouping by;
@@ -47,20 +59,30 @@ VECTORISED static Tally tally_run(const double *x, size_t length, bool squared, 
                 drift[lane] += value;
             }
     }
-    Tally tally = {.count = (double)count};
+    Tally tally = {.count = count};
     for (size_t lane = 0; lane < MIN(length, LANES); lane++) {
-        wide_accumulate(&tally.total, high[lane]);
-        tally.total.low += low[lane];
+        tally_add(&tally, high[lane]);
+        tally.low += low[lane];
         tally.drift += drift[lane];
     }
     return tally;
 }
 
 static inline void tally_merge(Tally *tally, Tally part) {
-    wide_accumulate(&tally->total, part.total.high);
-    tally->total.low += part.total.low;
+    tally_add(tally, part.high);
+    tally->low += part.low;
     tally->count += part.count;
     tally->drift += part.drift;
+}
+
+static inline void tally_one(Tally *tallies, int32_t group, double x, const double *centres, bool squared,
+                             double scale) {
+    Tally *tally = &tallies[group];
+    double value = squared ? x * scale - centres[group] * scale : x * scale;
+    tally_add(tally, squared ? value * value : value);
+    tally->count++;
+    if (squared)
+        tally->drift += value;
 }
 
 static inline void tally_rows(Tally *tallies, const Pass *pass, Range range, bool squared, double scale) {
@@ -75,17 +97,16 @@ static inline void tally_rows(Tally *tallies, const Pass *pass, Range range, boo
                         tally_run(x + row, end - row, squared, squared ? centres[ids[row]] : 0, scale));
             row = end;
         }
-        for (; row < end; row++) {
-            int32_t group = ids[row];
-            if (group < 0 || isnan(x[row]))
-                continue;
-            Tally *tally = &tallies[group];
-            double value = squared ? x[row] * scale - centres[group] * scale : x[row] * scale;
-            wide_accumulate(&tally->total, squared ? value * value : value);
-            tally->count++;
-            if (squared)
-                tally->drift += value;
-        }
+        uint64_t present = stretch_present(ids + row, x + row, end - row);
+        if (present == UINT64_MAX)
+            for (size_t i = row; i < row + FEW_ROWS; i++)
+                tally_one(tallies, ids[i], x[i], centres, squared, scale);
+        else
+            for (; present; present &= present - 1) {
+                size_t i = row + (size_t)__builtin_ctzll(present);
+                tally_one(tallies, ids[i], x[i], centres, squared, scale);
+            }
+        row = end;
     }
 }
 
@@ -125,11 +146,11 @@ static Tally *tally_groups(Context *ctx, Grouping by, const double *x, const dou
 static const double SHRUNK = 0x1p-64;
 
 static double mean_of(const Tally *tally) {
-    double plain = tally->total.high / tally->count;
+    double plain = tally->high / (double)tally->count;
     if (!(fabs(plain) < 1e290))
-        return wide_value(tally->total) / tally->count;
-    double rest = fma(-plain, tally->count, tally->total.high) + tally->total.low;
-    return plain + rest / tally->count;
+        return total_of(tally) / (double)tally->count;
+    double rest = fma(-plain, (double)tally->count, tally->high) + tally->low;
+    return plain + rest / (double)tally->count;
 }
 
 static bool sums_or_means(Context *ctx, Grouping by, const double *x, bool means, double *out,
@@ -137,13 +158,13 @@ static bool sums_or_means(Context *ctx, Grouping by, const double *x, bool means
     mem_auto Tally *plain = tally_groups(ctx, by, x, NULL, 1);
     mem_auto Tally *shrunk = NULL;
     for (size_t group = 0; plain && group < by.count; group++) {
-        bool fits = isfinite(plain[group].total.high);
+        bool fits = isfinite(plain[group].high);
         if (!fits && !shrunk && !(shrunk = tally_groups(ctx, by, x, NULL, SHRUNK)))
             return false;
         const Tally *tally = fits ? &plain[group] : &shrunk[group];
-        out[group] = (means ? mean_of(tally) : wide_value(tally->total)) * (fits ? 1 : 1 / SHRUNK);
+        out[group] = (means ? mean_of(tally) : total_of(tally)) * (fits ? 1 : 1 / SHRUNK);
         if (counts)
-            counts[group] = tally->count;
+            counts[group] = (double)tally->count;
     }
     return plain;
 }
@@ -157,10 +178,10 @@ bool grouped_means(Context *ctx, Grouping by, const double *x, double *means, do
 }
 
 static double variance_of(const Tally *tally) {
-    double squares = wide_value(tally->total);
+    double squares = total_of(tally);
     if (isfinite(squares))
-        squares -= tally->drift * (tally->drift / tally->count);
-    return tally->count > 1 ? (squares < 0 ? 0 : squares) / (tally->count - 1) : NAN;
+        squares -= tally->drift * (tally->drift / (double)tally->count);
+    return tally->count > 1 ? (squares < 0 ? 0 : squares) / (double)(tally->count - 1) : NAN;
 }
 
 static bool grouped_variances(Context *ctx, Grouping by, const double *x, const double *means,
@@ -175,9 +196,9 @@ static bool grouped_variances(Context *ctx, Grouping by, const double *x, const 
 static double rescue_scale(const Tally *tally, double mean) {
     if (tally->count < 2 || !isfinite(mean))
         return 1;
-    if (!isfinite(tally->total.high))
+    if (!isfinite(tally->high))
         return 0x1p-600;
-    return tally->total.high < 1e-280 && fabs(mean) < 1e-120 ? 0x1p600 : 1;
+    return tally->high < 1e-280 && fabs(mean) < 1e-120 ? 0x1p600 : 1;
 }
 
 bool grouped_sds(Context *ctx, Grouping by, const double *x, const double *means, double *sds) {
@@ -206,8 +227,8 @@ static bool variances_about_guess(Context *ctx, Grouping by, const double *x, do
     *done = true;
     for (size_t group = 0; tallies && group < by.count; group++) {
         const Tally *tally = &tallies[group];
-        double correction = tally->drift * (tally->drift / tally->count);
-        *done &= correction <= tally->total.high * MIN(0.5, 16 / sqrt(tally->count)) &&
+        double correction = tally->drift * (tally->drift / (double)tally->count);
+        *done &= correction <= tally->high * MIN(0.5, 16 / sqrt((double)tally->count)) &&
                  rescue_scale(tally, variances[group]) == 1;
         variances[group] = variance_of(tally);
     }
@@ -255,8 +276,8 @@ bool grouped_correlations(Context *ctx, Grouping by, const double *x, const doub
     if (!of_b || !grouped_sums(ctx, by, a, correlations, NULL))
         return false;
     for (size_t group = 0; group < by.count; group++) {
-        double count = of_a[group].count;
-        double drift = wide_value(of_a[group].total) * wide_value(of_b[group].total) / count;
+        double count = (double)of_a[group].count;
+        double drift = total_of(&of_a[group]) * total_of(&of_b[group]) / count;
         double r = (correlations[group] - drift) / (count - 1);
         correlations[group] = count > 1 && of_b[group].count > 1 ? CLAMP(r, -1, 1) : NAN;
     }

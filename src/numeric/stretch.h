@@ -5,9 +5,11 @@
 #include "base/context.h"
 #include "base/simd.h"
 
-/* The stretch that starts at `row`; `is_run` says whether it is a run. */
+enum { FEW_ROWS = 64 };
+
+/* The stretch that starts at `row`; `is_run` says whether it is a run. If not, it has at most FEW_ROWS. */
 static inline size_t stretch_end(const int32_t *ids, const double *x, size_t row, size_t end, bool *is_run) {
-    enum { FEW_ROWS = 32, FETCH_AHEAD = 256 };
+    enum { FETCH_AHEAD = 256 };
     size_t next = MIN(row + FEW_ROWS, end);
     for (size_t i = row + FETCH_AHEAD; i < MIN(next + FETCH_AHEAD, end); i += LANES)
         __builtin_prefetch(x + i);
@@ -19,4 +21,13 @@ static inline size_t stretch_end(const int32_t *ids, const double *x, size_t row
         last++;
     *is_run = last >= next;
     return MAX(last, next);
+}
+
+/* A bit for each row that has a group and a value. Visiting the bits saves a branch that cannot be foreseen.
+ */
+static inline uint64_t stretch_present(const int32_t *ids, const double *x, size_t length) {
+    uint64_t present = 0;
+    for (size_t i = 0; i < length; i++)
+        present |= (uint64_t)((ids[i] >= 0) & (x[i] == x[i])) << i;
+    return present;
 }
