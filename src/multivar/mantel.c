@@ -6,9 +6,8 @@
 #include "base/simd.h"
 #include "numeric/ranks.h"
 
-enum { STRIP = 8, QUAD = 4 };
+enum { STRIP = 8 };
 
-typedef double Quad __attribute__((vector_size(QUAD * sizeof(double)), aligned(8), may_alias));
 typedef double StripRow[STRIP];
 typedef uint32_t Picks[STRIP];
 

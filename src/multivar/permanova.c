@@ -33,21 +33,37 @@ VECTORISED static void square_rows(const Analysis *analysis, size_t first, doubl
     }
 }
 
-#define DEFINE_ROW_SUMS(name, sum_with)                                                                      \
-    VECTORISED static void name(const double *squares, size_t stride, Lanes *values, size_t first,           \
-                                Lanes *out) {                                                                \
-        Lanes sums[HEIGHT] = {0};                                                                            \
-        for (size_t j = 0; j < first + HEIGHT; j++) {                                                        \
-            _Pragma("GCC unroll 4") for (size_t a = 0; a < HEIGHT; a++) {                                    \
-                double square = squares[a * stride + j];                                                     \
-                _Pragma("omp simd") for (size_t lane = 0; lane < WIDTH; lane++) sums[a][lane] = sum_with;    \
-            }                                                                                                \
-        }                                                                                                    \
-        memcpy(out, sums, sizeof sums);                                                                      \
+/* Takes `width` lanes at a time, so that the sums stay in the registers. */
+INLINED void sum_strips(bool within, size_t width, const double *squares, size_t stride, Lanes *values,
+                        size_t first, Lanes *out) {
+    for (size_t strip = 0; strip < WIDTH; strip += width) {
+        Lanes sums[HEIGHT] = {0};
+        for (size_t j = 0; j < first + HEIGHT; j++)
+#pragma GCC unroll 4
+            for (size_t a = 0; a < HEIGHT; a++) {
+                double square = squares[a * stride + j];
+                const double *own = values[first + a] + strip, *other = values[j] + strip;
+#pragma omp simd
+                for (size_t lane = 0; lane < width; lane++)
+                    sums[a][lane] += !within ? square * other[lane] : other[lane] == own[lane] ? square : 0;
+            }
+        for (size_t a = 0; a < HEIGHT; a++)
+            memcpy(out[a] + strip, sums[a], width * sizeof(double));
     }
+}
 
-DEFINE_ROW_SUMS(sum_weighted, sums[a][lane] + square * values[j][lane])
-DEFINE_ROW_SUMS(sum_within, sums[a][lane] + (values[j][lane] == values[first + a][lane] ? square : 0))
+/* For each of HEIGHT rows, the sum of its squares within its group, or else weighted by the values. */
+VECTORISED static void sum_rows(bool within, const double *squares, size_t stride, Lanes *values,
+                                size_t first, Lanes *out) {
+    if (within && HAS_WIDE_VECTORS)
+        sum_strips(true, WIDTH, squares, stride, values, first, out);
+    else if (within)
+        sum_strips(true, LANES, squares, stride, values, first, out);
+    else if (HAS_WIDE_VECTORS)
+        sum_strips(false, WIDTH, squares, stride, values, first, out);
+    else
+        sum_strips(false, LANES, squares, stride, values, first, out);
+}
 
 /* In each lane, that factor's residual sum of squares, or else the sum along the lane's vector. */
 static bool sum_lanes(Context *ctx, const Analysis *analysis, Lanes *values, double *squares, Lanes totals) {
@@ -56,7 +72,7 @@ static bool sum_lanes(Context *ctx, const Analysis *analysis, Lanes *values, dou
     for (size_t first = 0; first < size; first += HEIGHT) {
         Lanes sums[HEIGHT];
         square_rows(analysis, first, squares);
-        (analysis->ids ? sum_within : sum_weighted)(squares, size + HEIGHT, values, first, sums);
+        sum_rows(analysis->ids, squares, size + HEIGHT, values, first, sums);
         for (size_t a = 0; a < MIN(HEIGHT, size - first); a++)
             for (size_t lane = 0; lane < WIDTH; lane++) {
                 double own = values[first + a][lane];

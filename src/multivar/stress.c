@@ -58,7 +58,6 @@ Stress *stress_new(Context *ctx, Arena *arena, const Ranking *ranking, size_t di
     ((dims) == 2   ? function(2, __VA_ARGS__)                                                                \
      : (dims) == 3 ? function(3, __VA_ARGS__)                                                                \
                    : function(dims, __VA_ARGS__))
-#define INLINED static inline __attribute__((always_inline))
 
 INLINED void square_lengths(size_t dims, const RowPair *pairs, size_t count, const double *points,
                             double *restrict squares) {

@@ -32,8 +32,7 @@ void conditional_load(const Conditional *normal, Pattern pattern, Range rows, do
 /* Puts each missing cell's expected value in `filled`, whose other cells are not touched. */
 bool conditional_fill(Context *ctx, const Conditional *normal, double *const *filled);
 
-static inline __attribute__((always_inline)) double padded_dot(const double *a, const double *b,
-                                                               size_t width) {
+INLINED double padded_dot(const double *a, const double *b, size_t width) {
     double parts[LANES] = {0};
     for (size_t at = 0; at < width; at += LANES)
         for (size_t lane = 0; lane < LANES; lane++)
@@ -42,9 +41,8 @@ static inline __attribute__((always_inline)) double padded_dot(const double *a, 
 }
 
 /* The means of one row's gaps. `means` has room for twice as many. */
-static inline __attribute__((always_inline)) void conditional_means(const Conditional *normal,
-                                                                    Pattern pattern, const double *covariance,
-                                                                    const double *row, double *means) {
+INLINED void conditional_means(const Conditional *normal, Pattern pattern, const double *covariance,
+                               const double *row, double *means) {
     size_t m = pattern.gap_count;
     double *pulls = means + m;
     for (size_t a = 0; a < m; a++)

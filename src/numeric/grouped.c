@@ -34,8 +34,16 @@ typedef struct {
     Tally *tallies;
 } Pass;
 
+/* Two sums of squares need no test of their signs to find the larger, so Dekker's shorter sum serves. */
+INLINED Wide add_term(double total, double value, bool squared) {
+    if (!squared)
+        return wide_sum(total, value);
+    double square = value * value, sum = total + square;
+    return (Wide){sum, (square < total ? square : total) - (sum - (square > total ? square : total))};
+}
+
 /* Missing values first become zeros, a block at a time, so that the sums run without a branch. */
-VECTORISED static Tally tally_run(const double *x, size_t length, bool squared, double centre, double scale) {
+INLINED Tally tally_lanes(const double *x, size_t length, bool squared, double centre, double scale) {
     enum { BLOCK = 32 * LANES };
     double high[LANES] = {0}, low[LANES] = {0}, drift[LANES] = {0};
     size_t count = 0;
@@ -43,21 +51,23 @@ VECTORISED static Tally tally_run(const double *x, size_t length, bool squared, 
         double values[BLOCK];
         size_t size = MIN(length - start, BLOCK);
         for (size_t i = 0; i < size; i++) {
-            double value = x[start + i], deviation = value * scale - centre * scale;
+            double value = x[start + i], deviation = value * scale - (squared ? centre * scale : 0);
             values[i] = value == value ? deviation : 0;
             count += value == value;
         }
         for (; size % LANES; size++)
             values[size] = 0;
-        for (size_t i = 0; i < size; i += LANES)
+        for (size_t i = 0; i < size; i += LANES) {
+            __builtin_prefetch(x + start + 2 * BLOCK + i);
 #pragma omp simd
             for (size_t lane = 0; lane < LANES; lane++) {
-                double value = values[i + lane];
-                Wide sum = wide_sum(high[lane], value * (squared ? value : 1));
+                Wide sum = add_term(high[lane], values[i + lane], squared);
                 high[lane] = sum.high;
                 low[lane] += sum.low;
-                drift[lane] += value;
+                if (squared)
+                    drift[lane] += values[i + lane];
             }
+        }
     }
     Tally tally = {.count = count};
     for (size_t lane = 0; lane < MIN(length, LANES); lane++) {
@@ -68,6 +78,10 @@ VECTORISED static Tally tally_run(const double *x, size_t length, bool squared, 
     return tally;
 }
 
+VECTORISED static Tally tally_run(const double *x, size_t length, bool squared, double centre, double scale) {
+    return squared ? tally_lanes(x, length, true, centre, scale) : tally_lanes(x, length, false, 0, scale);
+}
+
 static inline void tally_merge(Tally *tally, Tally part) {
     tally_add(tally, part.high);
     tally->low += part.low;
@@ -75,38 +89,37 @@ static inline void tally_merge(Tally *tally, Tally part) {
     tally->drift += part.drift;
 }
 
-static inline void tally_one(Tally *tallies, int32_t group, double x, const double *centres, bool squared,
-                             double scale) {
-    Tally *tally = &tallies[group];
-    double value = squared ? x * scale - centres[group] * scale : x * scale;
-    tally_add(tally, squared ? value * value : value);
-    tally->count++;
-    if (squared)
-        tally->drift += value;
+/* Rows with no group or no value are tallied after the last group, which saves a branch that cannot be
+ * foreseen. They take turns among a few tallies there, so as not to wait for one another. */
+enum { SPARE_TALLIES = 4 };
+
+INLINED void tally_few(Tally *tallies, const Pass *pass, size_t start, size_t count, bool squared,
+                       double scale) {
+    const int32_t *ids = pass->by.ids + start;
+    const double *x = pass->x + start, *centres = pass->centres;
+    uint32_t places[FEW_ROWS], groups = (uint32_t)pass->by.count;
+    for (uint32_t i = 0; i < count; i++)
+        places[i] = (ids[i] >= 0) & (x[i] == x[i]) ? (uint32_t)ids[i] : groups + i % SPARE_TALLIES;
+    for (size_t i = 0; i < count; i++) {
+        Tally *tally = &tallies[places[i]];
+        double value = squared ? x[i] * scale - centres[MAX(ids[i], 0)] * scale : x[i] * scale;
+        tally_add(tally, squared ? value * value : value);
+        tally->count++;
+        if (squared)
+            tally->drift += value;
+    }
 }
 
-static inline void tally_rows(Tally *tallies, const Pass *pass, Range range, bool squared, double scale) {
+INLINED void tally_rows(Tally *tallies, const Pass *pass, Range range, bool squared, double scale) {
     const int32_t *ids = pass->by.ids;
-    const double *x = pass->x;
-    const double *centres = pass->centres;
-    for (size_t row = range.start; row < range.end;) {
+    for (size_t row = range.start, end; row < range.end; row = end) {
         bool is_run;
-        size_t end = stretch_end(ids, x, row, range.end, &is_run);
-        if (is_run) {
-            tally_merge(&tallies[ids[row]],
-                        tally_run(x + row, end - row, squared, squared ? centres[ids[row]] : 0, scale));
-            row = end;
-        }
-        uint64_t present = stretch_present(ids + row, x + row, end - row);
-        if (present == UINT64_MAX)
-            for (size_t i = row; i < row + FEW_ROWS; i++)
-                tally_one(tallies, ids[i], x[i], centres, squared, scale);
+        end = stretch_end(ids, pass->x, row, range.end, &is_run);
+        if (is_run)
+            tally_merge(&tallies[ids[row]], tally_run(pass->x + row, end - row, squared,
+                                                      squared ? pass->centres[ids[row]] : 0, scale));
         else
-            for (; present; present &= present - 1) {
-                size_t i = row + (size_t)__builtin_ctzll(present);
-                tally_one(tallies, ids[i], x[i], centres, squared, scale);
-            }
-        row = end;
+            tally_few(tallies, pass, row, end - row, squared, scale);
     }
 }
 
@@ -133,10 +146,11 @@ static Tally *tally_groups(Context *ctx, Grouping by, const double *x, const dou
     Pass pass = {by, grouping_stripes(by), x, centres, scale, NULL};
     size_t stride = grouping_stride(by, sizeof(Tally));
     mem_auto Tally *tallies = pass.tallies =
-        mem_new0(ctx, Tally, (pass.stripes.count - 1) * stride + by.count);
-    if (!tallies || !parallel_for(ctx, pass.stripes.count, (double)by.rows, tally_stripe, &pass))
+        mem_new0(ctx, Tally, (pass.stripes.count - 1) * stride + by.count + SPARE_TALLIES);
+    size_t stripes = by.count ? pass.stripes.count : 0; /* with no group, there is no centre to read */
+    if (!tallies || !parallel_for(ctx, stripes, (double)by.rows, tally_stripe, &pass))
         return NULL;
-    for (size_t stripe = 1; stripe < pass.stripes.count; stripe++)
+    for (size_t stripe = 1; stripe < stripes; stripe++)
         for (size_t group = 0; group < by.count; group++)
             tally_merge(&tallies[group], tallies[stripe * stride + group]);
     return g_steal_pointer(&tallies);
@@ -285,12 +299,14 @@ bool grouped_correlations(Context *ctx, Grouping by, const double *x, const doub
 }
 
 ArraySummary array_summary(const double *x, size_t length) {
+    Tally sum = tally_run(x, length, false, 0, 1); /* first, as its arithmetic hides the wait for memory */
     ArrayExtremes extremes = array_extremes(x, length);
     if (extremes.low > extremes.high)
         return (ArraySummary){NAN, NAN, NAN, NAN};
     double size = MAX(-extremes.low, extremes.high);
     double scale = size > 1e140 ? 0x1p-600 : size < 1e-120 ? 0x1p600 : 1;
-    Tally sum = tally_run(x, length, false, 0, size > 1e290 ? SHRUNK : 1);
+    if (size > 1e290)
+        sum = tally_run(x, length, false, 0, SHRUNK);
     double mean = mean_of(&sum) * (size > 1e290 ? 1 / SHRUNK : 1);
     Tally squares = tally_run(x, length, true, mean, scale);
     return (ArraySummary){mean, sqrt(variance_of(&squares)) / scale, extremes.low, extremes.high};

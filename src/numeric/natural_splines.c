@@ -108,7 +108,7 @@ static void centre(NaturalSplines *splines, const double *x, size_t count, doubl
 
 NaturalSplines *natural_splines_new(Context *ctx, Arena *arena, const double *knots, size_t knot_count,
                                     const double *x, size_t count) {
-    size_t bends = knot_count - 2, padded = (bends + LANES - 1) / LANES * LANES;
+    size_t bends = knot_count - 2, padded = (bends + QUAD - 1) / QUAD * QUAD;
     NaturalSplines *splines = arena_make(arena, NaturalSplines, 1);
     *splines =
         (NaturalSplines){knot_count,
@@ -131,7 +131,6 @@ NaturalSplines *natural_splines_new(Context *ctx, Arena *arena, const double *kn
 /* A row needs only the four coefficients of its own stretch, and takes a vector of bends at a time. */
 VECTORISED void natural_splines_evaluate(const NaturalSplines *splines, const double *x, size_t count,
                                          double *out, size_t stride) {
-    typedef double Vector __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
     const NaturalSplines own = *splines;
     double distances[TALL_BLOCK];
     int64_t stretches[TALL_BLOCK];
@@ -145,16 +144,16 @@ VECTORISED void natural_splines_evaluate(const NaturalSplines *splines, const do
             stretches[i] += distances[i] >= own.knots[knot];
     for (size_t i = 0; i < count; i++)
         distances[i] -= own.knots[stretches[i] - (stretches[i] > 0)];
-    size_t step = own.padded / LANES;
-    for (size_t first = 0; first < own.bends; first += LANES) {
-        size_t lanes = MIN(own.bends - first, LANES);
+    size_t step = own.padded / QUAD;
+    for (size_t first = 0; first < own.bends; first += QUAD) {
+        size_t lanes = MIN(own.bends - first, QUAD);
         double *columns = out + (first + 1) * stride;
         for (size_t i = 0; i < count; i++) {
-            const Vector *piece = (const Vector *)(piece_of(&own, (size_t)stretches[i], 0) + first);
+            const Quad *piece = (const Quad *)(piece_of(&own, (size_t)stretches[i], 0) + first);
             double t = distances[i];
-            Vector bends = piece[0] + t * (piece[step] + t * (piece[2 * step] + t * piece[3 * step]));
-#pragma GCC unroll 8
-            for (size_t lane = 0; lane < LANES; lane++)
+            Quad bends = piece[0] + t * (piece[step] + t * (piece[2 * step] + t * piece[3 * step]));
+#pragma GCC unroll 4
+            for (size_t lane = 0; lane < QUAD; lane++)
                 if (lane < lanes)
                     columns[lane * stride + i] = bends[lane];
         }

@@ -7,17 +7,29 @@
 
 #include <math.h>
 
+/* A comparison with NaN is false, which passes over the missing values. */
+static inline void take_in(double *low, double *high, double least, double most) {
+    *low = least < *low ? least : *low;
+    *high = most > *high ? most : *high;
+}
+
 VECTORISED ArrayExtremes array_extremes(const double *x, size_t length) {
-    double low = INFINITY, high = -INFINITY;
-#pragma omp simd reduction(min : low) reduction(max : high)
-    for (size_t i = 0; i < length; i++) {
-        double value = x[i];
-        double or_high = value == value ? value : INFINITY;
-        double or_low = value == value ? value : -INFINITY;
-        low = or_high < low ? or_high : low;
-        high = or_low > high ? or_low : high;
+    ArrayExtremes all = {INFINITY, -INFINITY};
+    size_t whole = length / LANES * LANES;
+    double lows[LANES], highs[LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        lows[lane] = all.low;
+        highs[lane] = all.high;
     }
-    return (ArrayExtremes){low, high};
+    for (size_t i = 0; i < whole; i += LANES)
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++)
+            take_in(&lows[lane], &highs[lane], x[i + lane], x[i + lane]);
+    for (size_t lane = 0; lane < MIN(whole, LANES); lane++)
+        take_in(&all.low, &all.high, lows[lane], highs[lane]);
+    for (size_t i = whole; i < length; i++)
+        take_in(&all.low, &all.high, x[i], x[i]);
+    return all;
 }
 
 /* How far a group reaches below and above zero. With the low end negated, one instruction widens both. */

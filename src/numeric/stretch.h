@@ -22,12 +22,3 @@ static inline size_t stretch_end(const int32_t *ids, const double *x, size_t row
     *is_run = last >= next;
     return MAX(last, next);
 }
-
-/* A bit for each row that has a group and a value. Visiting the bits saves a branch that cannot be foreseen.
- */
-static inline uint64_t stretch_present(const int32_t *ids, const double *x, size_t length) {
-    uint64_t present = 0;
-    for (size_t i = 0; i < length; i++)
-        present |= (uint64_t)((ids[i] >= 0) & (x[i] == x[i])) << i;
-    return present;
-}

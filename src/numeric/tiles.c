@@ -44,8 +44,7 @@ enum { BLAS_FROM_COLUMNS = 256, TILE_WIDTH = 4, BAND = 48 };
 
 /* The rows of X after these are likely to be next. Asking for a few with each tile hides their wait behind
  * the arithmetic. */
-__attribute__((always_inline)) static inline void fetch_next_block(Multiplication product, size_t first,
-                                                                   size_t row, size_t rows) {
+INLINED void fetch_next_block(Multiplication product, size_t first, size_t row, size_t rows) {
     for (size_t j = first; j < MIN(first + TILE_WIDTH, product.inner); j++)
         for (size_t i = 0; i < rows; i += LANES)
             __builtin_prefetch(product.x[j] + product.rows + row + i, 0, 2);
@@ -99,7 +98,7 @@ DEFINE_MULTIPLY(multiply_avx2, __attribute__((target("avx2,fma"))), 4, 2, _mm256
 DEFINE_MULTIPLY(multiply_avx512, __attribute__((target("avx512f"))), 8, 4, _mm512_fmadd_pd, _mm512_stream_pd)
 #define FINISH_STREAMING() _mm_sfence()
 #define BEST(name)                                                                                           \
-    (__builtin_cpu_supports("avx512f")                                 ? name##_avx512                       \
+    (HAS_WIDE_VECTORS                                                  ? name##_avx512                       \
      : __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? name##_avx2                         \
                                                                        : name##_baseline)
 #else

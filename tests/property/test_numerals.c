@@ -64,7 +64,7 @@ static void batches_agree_with_single_numbers(void **state) {
         size_t count = (size_t)g_rand_int_range(random, 1, NUMERAL_BATCH + 1);
         for (size_t i = 0; i < count; i++) {
             starts[i] = (uint32_t)text->len;
-            append_numeral(text, random, 1 + round % 26);
+            append_numeral(text, random, round % 50 ? 1 + round % 26 : 300);
             ends[i] = (uint32_t)text->len;
             if (i % 4 == 0)
                 text->str[g_rand_int_range(random, (int)starts[i], (int)ends[i])] =

@@ -192,11 +192,21 @@ static void summaries_agree_with_plain_ones(void **state) {
         }
 }
 
+static void rows_in_no_group_leave_nothing(void **state) {
+    (void)state;
+    Context ctx = test_context();
+    double untouched = 7;
+    assert_true(grouped_spreads(&ctx, (Grouping){3, 0, (int32_t[]){-1, -1, -1}}, (double[]){1, 2, 4}, false,
+                                &untouched));
+    assert_true(untouched == 7);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sort_is_the_stable_order),
         cmocka_unit_test(distinct_values_code_every_row),
         cmocka_unit_test(summaries_agree_with_plain_ones),
+        cmocka_unit_test(rows_in_no_group_leave_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -108,6 +108,13 @@ class Limits(unittest.TestCase):
                 self.assertEqual(run.stdout.split("> pca")[1], free.stdout.split("> pca")[1])
 
     @confined
+    def test_summaries_in_one_expression_need_room_for_only_one(self):
+        rows, terms = 2_000_000, 40
+        total = " + ".join(f"sum(row() > {k})" for k in range(terms))
+        run = self.run_quadrat(f"new {rows}, quiet\nprint {total}", 500, "--no-echo")
+        self.assertEqual(run.stdout.strip(), str(sum(rows - k for k in range(terms))), run.stderr)
+
+    @confined
     def test_too_little_to_start(self):
         run = self.run_quadrat("print 1", 250)
         self.assertEqual((run.returncode, run.stdout), (2, ""))

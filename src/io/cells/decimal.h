@@ -1,14 +1,13 @@
 /* From decimal digits to the nearest double, without branches. */
 #pragma once
 
+#include "base/simd.h"
 #include "numeric/wide.h"
 
 #include <stdint.h>
 #include <string.h>
 
 enum { MOST_WHOLE_DIGITS = 15, MOST_EXACT_POWER = 22 /* of ten, in a double */ };
-
-#define INLINED static inline __attribute__((always_inline))
 
 INLINED uint64_t bits_of(double value) {
     uint64_t bits;

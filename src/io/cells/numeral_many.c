@@ -7,7 +7,12 @@
 
 /* Eight characters to a word, the last in the top byte; word 0 ends where the text does. */
 typedef struct {
-    uint64_t words[NUMERAL_REACH / 8][NUMERAL_BATCH];
+    union {
+        uint64_t words[NUMERAL_REACH / 8][NUMERAL_BATCH];
+        uint32_t fours[NUMERAL_REACH / 8][2 * NUMERAL_BATCH];
+        uint16_t pairs[NUMERAL_REACH / 8][4 * NUMERAL_BATCH];
+    };
+    int32_t eights[NUMERAL_REACH / 8][NUMERAL_BATCH]; /* what each word comes to */
     uint64_t lengths[NUMERAL_BATCH];
     uint64_t openings[NUMERAL_BATCH]; /* the first two characters, the first in the low byte */
     uint64_t negatives[NUMERAL_BATCH], decimals[NUMERAL_BATCH], faults[NUMERAL_BATCH];
@@ -15,16 +20,16 @@ typedef struct {
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
 
-/* Eight digits, one to a byte, are added up in pairs, fours and eights. */
-INLINED uint64_t eight_digits(uint64_t bytes) {
-    bytes = (bytes * 10 + (bytes >> 8)) & 0x00ff00ff00ff00ffU;
-    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000ffff0000ffffU;
-    return (bytes * 10000 + (bytes >> 32)) & 0xffffffffU;
-}
-
-/* Exact below 2^52. Few vector units can convert 64-bit integers. */
-INLINED double small_to_double(uint64_t whole) {
-    return double_of(whole | bits_of(0x1p52)) - 0x1p52;
+/* Digits, one to a byte, are added up in pairs, fours and eights, in the narrowest lanes that hold them. */
+INLINED void join_digits(Batch *batch, size_t lanes, int word) {
+    enum { FIRST = G_BYTE_ORDER == G_BIG_ENDIAN };
+    for (size_t i = 0; i < 4 * lanes; i++)
+        batch->pairs[word][i] = (uint16_t)(batch->pairs[word][i] * (10U << 8 | 1)) >> 8;
+    for (size_t i = 0; i < lanes; i++) {
+        uint32_t first = batch->fours[word][2 * i + FIRST] * (100U << 16 | 1) >> 16;
+        uint32_t second = batch->fours[word][2 * i + !FIRST] * (100U << 16 | 1) >> 16;
+        batch->eights[word][i] = (int32_t)(first * 10000 + second);
+    }
 }
 
 /* These give every bit or none. Compilers turn such arithmetic into vector code more surely than a branch. */
@@ -53,13 +58,16 @@ INLINED void clear_lane(Batch *batch, size_t lane, int words) {
     uint64_t opening = batch->openings[lane];
     uint64_t negative = batch->negatives[lane] = if_below((opening & 0xff) ^ '-', 1);
     batch->openings[lane] = ((opening >> 8 & negative) | (opening & ~negative)) & 0xff;
-    uint64_t length = batch->lengths[lane] += negative;
+    batch->lengths[lane] += negative;
+    uint64_t lengths = batch->lengths[lane]; /* in each byte; one that overflows is refused later */
+    lengths |= lengths << 8;
+    lengths |= lengths << 16;
+    lengths |= lengths << 32;
 #pragma GCC unroll 3
     for (int k = 0; k < words; k++) {
-        uint64_t reach = 8 * ((uint64_t)k + 1);
-        uint64_t before = 8 * (reach - length) & if_below(length, reach) & 63;
-        batch->words[k][lane] =
-            (batch->words[k][lane] ^ EACH_BYTE('0')) >> before << before & if_below(reach - 8, length);
+        uint64_t distances = 0x0102030405060708U + EACH_BYTE(8 * k); /* from the text's end */
+        uint64_t within = (lengths + (EACH_BYTE(0x80) - distances)) & EACH_BYTE(0x80);
+        batch->words[k][lane] = (batch->words[k][lane] ^ EACH_BYTE('0')) & ((within << 1) - (within >> 7));
     }
 }
 
@@ -91,14 +99,13 @@ INLINED void close_up_lane(Batch *batch, size_t lane, int words, char mark) {
 INLINED double value_of_lane(const Batch *batch, size_t lane, int words) {
     uint64_t faults = batch->faults[lane];
     uint64_t decimals = batch->decimals[lane];
-    uint64_t top = words > 2 ? eight_digits(batch->words[2][lane]) : 0;
-    double high = words > 1 ? small_to_double(eight_digits(batch->words[1][lane])) : 0;
-    double low = small_to_double(eight_digits(batch->words[0][lane]));
+    double top = words > 2 ? batch->eights[2][lane] : 0;
+    double high = words > 1 ? batch->eights[1][lane] : 0;
+    double low = batch->eights[0][lane];
     double power = power_of_ten(decimals & (words > 2 ? 31 : 8 * (uint64_t)words - 1));
     if (words > 2)
-        faults |= if_below(999, top) | if_below(MOST_EXACT_POWER, decimals);
-    double size =
-        words > 2 ? long_quotient(small_to_double(top) * 1e8 + high, low, power) : (high * 1e8 + low) / power;
+        faults |= if_below(bits_of(999), bits_of(top)) | if_below(MOST_EXACT_POWER, decimals);
+    double size = words > 2 ? long_quotient(top * 1e8 + high, low, power) : (high * 1e8 + low) / power;
     return double_of(bits_of(size) | batch->negatives[lane] << 63 | (bits_of(NAN) & if_any(faults)));
 }
 
@@ -115,6 +122,8 @@ INLINED bool read_lanes(const char *base, const uint32_t *starts, const uint32_t
         clear_lane(&batch, i, words);
     for (size_t i = 0; i < lanes; i++)
         close_up_lane(&batch, i, words, mark);
+    for (int k = 0; k < words; k++)
+        join_digits(&batch, lanes, k);
     double spare[NUMERAL_BATCH];
     double *restrict results = lanes == count ? values : spare;
     uint64_t exponents = 0;

@@ -29,50 +29,54 @@ static inline uint16_t bits_of(Bytes matches) {
 #endif
 }
 
-static void find_narrowly(const char *text, size_t blocks, const char sought[KINDS], Masks masks) {
-    const signed char wanted[KINDS] = {sought[0], sought[1], sought[2], sought[3]};
-    for (size_t at = 0; at < blocks * BLOCK_BYTES; at += sizeof(Bytes)) {
-        Bytes bytes;
-        memcpy(&bytes, text + at, sizeof bytes);
-        for (int kind = 0; kind < KINDS; kind++) {
-            uint16_t bits = bits_of((Bytes)(bytes == wanted[kind]));
-            memcpy((char *)masks[kind] + at / 8, &bits, sizeof bits);
-        }
+/* `matches` gives a bit for each of the `bytes` that is the one `wanted`. */
+#define DEFINE_FIND(name, attributes, Bits, matches)                                                         \
+    attributes static void name(const char *text, size_t blocks, const char sought[KINDS], Masks masks) {    \
+        typedef signed char Vector __attribute__((vector_size(8 * sizeof(Bits))));                           \
+        const signed char all_wanted[KINDS] = {sought[0], sought[1], sought[2], sought[3]};                  \
+        for (size_t block = 0; block < blocks; block++, text += BLOCK_BYTES) {                               \
+            __builtin_prefetch(text + READ_AHEAD);                                                           \
+            for (size_t part = 0; part < BLOCK_BYTES / sizeof(Vector); part++) {                             \
+                Vector bytes;                                                                                \
+                memcpy(&bytes, text + part * sizeof bytes, sizeof bytes);                                    \
+                for (int kind = 0; kind < KINDS; kind++) {                                                   \
+                    Vector wanted = all_wanted[kind] - (Vector){0};                                          \
+                    Bits bits = (Bits)(matches);                                                             \
+                    memcpy((char *)&masks[kind][block] + part * sizeof bits, &bits, sizeof bits);            \
+                }                                                                                            \
+            }                                                                                                \
+        }                                                                                                    \
     }
-}
 
+DEFINE_FIND(find_baseline, , uint16_t, bits_of((Bytes)(bytes == wanted)))
 #ifdef __x86_64__
-__attribute__((target("avx512bw"))) static void find_widely(const char *text, size_t blocks,
-                                                            const char sought[KINDS], Masks masks) {
-    __m512i wanted[KINDS];
-    for (int kind = 0; kind < KINDS; kind++)
-        wanted[kind] = _mm512_set1_epi8(sought[kind]);
-    for (size_t block = 0; block < blocks; block++) {
-        __m512i bytes = _mm512_loadu_si512(text + block * BLOCK_BYTES);
-        for (int kind = 0; kind < KINDS; kind++)
-            masks[kind][block] = _mm512_cmpeq_epi8_mask(bytes, wanted[kind]);
-    }
-}
+DEFINE_FIND(find_avx2, __attribute__((target("avx2"))), uint32_t,
+            _mm256_movemask_epi8((__m256i)(bytes == wanted)))
+DEFINE_FIND(find_avx512, __attribute__((target("avx512bw"))), uint64_t,
+            _mm512_cmpeq_epi8_mask((__m512i)bytes, (__m512i)wanted))
 #endif
 
 static void find(const char *text, size_t blocks, const char sought[KINDS], Masks masks) {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512bw")) {
-        find_widely(text, blocks, sought, masks);
-        return;
-    }
+    (__builtin_cpu_supports("avx512bw") ? find_avx512
+     : __builtin_cpu_supports("avx2")   ? find_avx2
+                                        : find_baseline)(text, blocks, sought, masks);
+#else
+    find_baseline(text, blocks, sought, masks);
 #endif
-    find_narrowly(text, blocks, sought, masks);
     for (int kind = 0; kind < KINDS; kind++)
         for (size_t block = 0; block < blocks; block++)
             masks[kind][block] = GUINT64_FROM_LE(masks[kind][block]);
 }
 
+/* As a loop, this would keep its caller's from being vectorised. */
 static inline uint64_t running_parity(uint64_t bits) {
-#pragma GCC unroll 6
-    for (int shift = 1; shift < BLOCK_BYTES; shift *= 2)
-        bits ^= bits << shift;
-    return bits;
+    bits ^= bits << 1;
+    bits ^= bits << 2;
+    bits ^= bits << 4;
+    bits ^= bits << 8;
+    bits ^= bits << 16;
+    return bits ^ bits << 32;
 }
 
 /* Whether there are only spaces between the start of its field and a quote. */
@@ -119,8 +123,6 @@ VECTORISED bool marks_next(Marks *marks) {
     size_t bytes = MIN((size_t)(marks->end - start), (size_t)MARKED_BLOCKS * BLOCK_BYTES);
     size_t count = marks->count = (bytes + BLOCK_BYTES - 1) / BLOCK_BYTES;
     marks->next += bytes;
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(start + i * BLOCK_BYTES + READ_AHEAD);
     Masks masks;
     find(start, count, (char[]){'\n', '\r', '"', marks->separator}, masks);
     bool spaces = marks->separator == ' ';

@@ -47,26 +47,39 @@ static bool quantile(const FunctionCall *call, Grouping by, const double *x, dou
     return grouped_quantiles(call->scope->ctx, by, x, &probability, 1, &out);
 }
 
-static Operand *bind_summary(const FunctionCall *call) {
-    const Scope *scope = call->scope;
+/* Runs `work` in an arena of its own, so that the rows' values are let go as soon as they are summed up. */
+static Operand *summarise(const FunctionCall *call, Column *(*work)(const FunctionCall *call, Grouping by)) {
+    LOCAL_ARENA(scratch);
+    Scope scope = *call->scope;
+    scope.arena = scratch;
+    FunctionCall inner = *call;
+    inner.scope = &scope;
+    return operand_column(call->scope, call->node, shape_of_summary(&scope),
+                          work(&inner, scope_grouping(&scope)));
+}
+
+static Column *of_one_column(const FunctionCall *call, Grouping by) {
     const Summary *summary = call->function->detail;
     const Column *x = function_column(call, 0, summary->keeps_dates);
-    Grouping by = scope_grouping(scope);
-    g_autoptr(Column) out = x ? column_new(scope->ctx, x->type, by.count) : NULL;
-    if (!out || !summary->compute(call, by, x->numbers, out->numbers))
-        return NULL;
-    return operand_column(scope, call->node, shape_of_summary(scope), g_steal_pointer(&out));
+    g_autoptr(Column) out = x ? column_new(call->scope->ctx, x->type, by.count) : NULL;
+    return out && summary->compute(call, by, x->numbers, out->numbers) ? g_steal_pointer(&out) : NULL;
+}
+
+static Column *correlations(const FunctionCall *call, Grouping by) {
+    Context *ctx = call->scope->ctx;
+    const Column *x = function_column(call, 0, true);
+    const Column *y = x ? function_column(call, 1, true) : NULL;
+    g_autoptr(Column) out = y ? column_new(ctx, TYPE_NUMBER, by.count) : NULL;
+    return out && grouped_correlations(ctx, by, x->numbers, y->numbers, out->numbers) ? g_steal_pointer(&out)
+                                                                                      : NULL;
+}
+
+static Operand *bind_summary(const FunctionCall *call) {
+    return summarise(call, of_one_column);
 }
 
 static Operand *bind_correlation(const FunctionCall *call) {
-    const Scope *scope = call->scope;
-    const Column *x = function_column(call, 0, true);
-    const Column *y = x ? function_column(call, 1, true) : NULL;
-    Grouping by = scope_grouping(scope);
-    g_autoptr(Column) out = y ? column_new(scope->ctx, TYPE_NUMBER, by.count) : NULL;
-    if (!out || !grouped_correlations(scope->ctx, by, x->numbers, y->numbers, out->numbers))
-        return NULL;
-    return operand_column(scope, call->node, shape_of_summary(scope), g_steal_pointer(&out));
+    return summarise(call, correlations);
 }
 
 static Operand *bind_count(const FunctionCall *call) {

@@ -1,5 +1,7 @@
 #include "model/mixed/system.h"
 
+#include "base/simd.h"
+
 #include <string.h>
 
 /* About ten thousand effects that are all linked to each other. */
@@ -170,8 +172,6 @@ typedef struct {
     double *left_gradient, *right_gradient; /* the second is NULL for a group's own block */
 } Tile;
 
-#define INLINE static inline __attribute__((always_inline))
-
 /* out = M Λ, or M Λᵀ, for a matrix whose rows and columns are the given distances apart, as are those of
  * `out`. */
 typedef struct {
@@ -179,12 +179,12 @@ typedef struct {
     size_t down, across;
 } View;
 
-INLINE View flipped(View view) {
+INLINED View flipped(View view) {
     return (View){view.at, view.across, view.down};
 }
 
-INLINE void times_lambda(View matrix, size_t rows, size_t columns, const double *lambda,
-                         Orientation lambda_is, View out) {
+INLINED void times_lambda(View matrix, size_t rows, size_t columns, const double *lambda,
+                          Orientation lambda_is, View out) {
     for (size_t j = 0; j < columns; j++)
         for (size_t i = 0; i < rows; i++) {
             double sum = 0;
@@ -195,7 +195,7 @@ INLINE void times_lambda(View matrix, size_t rows, size_t columns, const double 
         }
 }
 
-INLINE void scale_tile(Tile tile, double *space) {
+INLINED void scale_tile(Tile tile, double *space) {
     View half = {space, 1, tile.height};
     times_lambda((View){(double *)tile.products, 1, tile.stride}, tile.height, tile.width, tile.right, PLAIN,
                  half);
@@ -204,7 +204,7 @@ INLINE void scale_tile(Tile tile, double *space) {
 }
 
 /* Adds 2 a bᵀ, where both have `rows` rows. */
-INLINE void add_twice(View a, View b, size_t rows, size_t inner, double *square) {
+INLINED void add_twice(View a, View b, size_t rows, size_t inner, double *square) {
     for (size_t j = 0; j < rows; j++)
         for (size_t i = 0; i < rows; i++) {
             double sum = 0;
@@ -215,7 +215,7 @@ INLINE void add_twice(View a, View b, size_t rows, size_t inner, double *square)
 }
 
 /* The derivatives are the groups' own blocks of 2 S Λ A⁻¹. */
-INLINE void invert_tile(Tile tile, double *space) {
+INLINED void invert_tile(Tile tile, double *space) {
     View products = {(double *)tile.products, 1, tile.stride}, inverse = {tile.entries, 1, tile.stride};
     View half = {space, 1, tile.height};
     if (tile.right_gradient) {
@@ -228,7 +228,7 @@ INLINE void invert_tile(Tile tile, double *space) {
 }
 
 /* The commonest shapes get loops of fixed length. */
-INLINE void visit_tile(void (*visit)(Tile, double *), Tile tile, double *space) {
+INLINED void visit_tile(void (*visit)(Tile, double *), Tile tile, double *space) {
     if (tile.height == 1 && tile.width == 1) {
         tile.height = tile.width = 1;
         visit(tile, (double[1]){0});
@@ -240,7 +240,7 @@ INLINE void visit_tile(void (*visit)(Tile, double *), Tile tile, double *space) 
     }
 }
 
-INLINE void each_tile(System *system, void (*visit)(Tile, double *)) {
+INLINED void each_tile(System *system, void (*visit)(Tile, double *)) {
     double *gradient = system->slopes;
     const Effects *effects = system->effects;
     const int64_t *starts = system->pattern.starts, *rows = system->pattern.rows;
