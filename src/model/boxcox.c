@@ -59,21 +59,38 @@ static double residual_squares(const Profile *profile) {
     return squares;
 }
 
+static double squares_at(Profile *profile, double lambda) {
+    profile->lambda = lambda;
+    size_t rows = profile->model->frame->count;
+    return parallel_rows(profile->ctx, rows, 8, raise_rows, profile) ? residual_squares(profile) : NAN;
+}
+
 /* Minus twice the log-likelihood, but for a constant. Overflow counts as the worst of fits. */
 static double deviance_at(double lambda, void *data) {
     Profile *profile = data;
     for (size_t rung = 0; rung < RUNGS; rung++)
         if (ladder[rung] == lambda && !isnan(profile->on_ladder[rung]))
             return profile->on_ladder[rung];
-    profile->lambda = lambda;
-    size_t rows = profile->model->frame->count;
-    double squares =
-        parallel_rows(profile->ctx, rows, 8, raise_rows, profile) ? residual_squares(profile) : NAN;
-    return (double)rows * log(fmax(fmin(squares, DBL_MAX), DBL_MIN));
+    return (double)profile->model->frame->count *
+           log(fmax(fmin(squares_at(profile, lambda), DBL_MAX), DBL_MIN));
 }
 
 static double deviance_on(Profile *profile, size_t rung) {
     return profile->on_ladder[rung] = deviance_at(ladder[rung], profile);
+}
+
+/* A search by values finds a minimum only to the root of their rounding error. A step of Newton's, on
+ * differences far wider than that, restores the digits. */
+static double polished(Profile *profile, double lambda) {
+    double gap = 0.005 / array_summary(profile->logs, profile->model->frame->count).sd, rises[2], sums[2];
+    for (int k = 0; k < 2; k++) {
+        double below = squares_at(profile, lambda - (k + 1) * gap),
+               above = squares_at(profile, lambda + (k + 1) * gap);
+        rises[k] = above - below;
+        sums[k] = above + below;
+    }
+    double better = lambda - gap * (8 * rises[0] - rises[1]) / (4 * (sums[1] - sums[0]));
+    return isfinite(better) && deviance_at(better, profile) < profile->least + 1e-4 ? better : lambda;
 }
 
 /* Walks down the ladder to a bracket, then uses Brent's method. NaN if the walk falls off the end. */
@@ -92,13 +109,13 @@ static double best_power(Profile *profile) {
     int status = gsl_min_fminimizer_set(search, &deviance, ladder[rung], ladder[rung - 1], ladder[rung + 1]);
     for (int step = 0;
          status == GSL_SUCCESS && step < MOST_STEPS && search->x_upper - search->x_lower > 1e-7 &&
-         fmax(search->f_lower, search->f_upper) - search->f_minimum > 1e-8;
+         fmax(search->f_lower, search->f_upper) - search->f_minimum > 1e-6;
          step++)
         status = gsl_min_fminimizer_iterate(search);
     double best = status == GSL_SUCCESS ? search->x_minimum : NAN;
     profile->least = status == GSL_SUCCESS ? search->f_minimum : NAN;
     gsl_min_fminimizer_free(search);
-    return best;
+    return isnan(best) ? NAN : polished(profile, best);
 }
 
 /* The root of the rise is nearly straight in the power, so its zero is found in a few steps. */
