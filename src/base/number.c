@@ -255,13 +255,21 @@ static const char *put_fixed(NumberText *out, bool negative, uint64_t whole, int
     return out->text;
 }
 
+/* Means of short decimals often lie midway between two roundings. The last bits, which differ among
+ * processors, must not choose between them, so such a value is taken as the midpoint itself would be read. */
+static double steadied(double value, int decimals) {
+    double unit = ldexp((double)power_of_five(decimals), decimals), scaled = value * unit,
+           midpoint = floor(scaled) + 0.5;
+    return fabs(scaled) < 1e7 && fabs(scaled - midpoint) < 1e-13 * fabs(midpoint) ? midpoint / unit : value;
+}
+
 const char *number_fixed(NumberText *out, double value, int decimals) {
     if (!isfinite(value))
         return put_special(out, value);
     if (fabs(value) >= 1e17)
         return put_significant(out, value, 15);
     uint64_t whole;
-    if (decimals < 16 && round_scaled(fabs(value), decimals, &whole))
+    if (decimals >= 0 && decimals < 16 && round_scaled(fabs(steadied(value, decimals)), decimals, &whole))
         return put_fixed(out, value < 0, whole, decimals);
     g_snprintf(out->text, sizeof out->text, "%.*f", MIN(decimals, 24), value);
     if (out->text[0] == '-' && !strpbrk(out->text, "123456789"))

@@ -87,6 +87,20 @@ static void rounding_is_that_of_printf(void **state) {
     }
 }
 
+static void last_bits_do_not_decide_a_tie(void **state) {
+    (void)state;
+    Random random = random_stream(3, 0);
+    for (int i = 0; i < 2000; i++) {
+        int decimals = (int)random_below(&random, 8);
+        char typed[64], want[64];
+        g_snprintf(typed, sizeof typed, "%s%u5e-%d", i % 2 ? "-" : "", 1 + random_below(&random, 99999),
+                   decimals + 1);
+        double tie = strtod(typed, NULL), noise = (random_uniform(&random) - 0.5) * 1e-13;
+        g_snprintf(want, sizeof want, "%.*f", decimals, tie);
+        assert_string_equal(number_fixed(&(NumberText){0}, tie * (1 + noise), decimals), want);
+    }
+}
+
 static void forms_are_those_of_printf(void **state) {
     (void)state;
     static const struct {
@@ -107,6 +121,7 @@ int main(void) {
         cmocka_unit_test(exact_text_is_shortest_and_reads_back),
         cmocka_unit_test(so_it_is_beside_powers_of_two_and_ten),
         cmocka_unit_test(rounding_is_that_of_printf),
+        cmocka_unit_test(last_bits_do_not_decide_a_tie),
         cmocka_unit_test(forms_are_those_of_printf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
