@@ -99,7 +99,7 @@ INLINED void tally_few(Tally *tallies, const Pass *pass, size_t start, size_t co
     const double *x = pass->x + start, *centres = pass->centres;
     uint32_t places[FEW_ROWS], groups = (uint32_t)pass->by.count;
     for (uint32_t i = 0; i < count; i++)
-        places[i] = (ids[i] >= 0) & (x[i] == x[i]) ? (uint32_t)ids[i] : groups + i % SPARE_TALLIES;
+        places[i] = ((ids[i] >= 0) & (x[i] == x[i])) ? (uint32_t)ids[i] : groups + i % SPARE_TALLIES;
     for (size_t i = 0; i < count; i++) {
         Tally *tally = &tallies[places[i]];
         double value = squared ? x[i] * scale - centres[MAX(ids[i], 0)] * scale : x[i] * scale;
