@@ -188,21 +188,26 @@ double *tall_expand_all(Context *ctx, const TallMatrix *matrix, const double *co
 
 typedef struct {
     const TallMatrix *matrix;
-    const double *expanded;
+    const double *expanded, *shifts;
     double *out;
 } Product;
 
 static void multiply_block(void *data, size_t stripe, const TallBlock *block) {
     (void)stripe;
     const Product *product = data;
-    tall_multiply(product->matrix, block, product->expanded, NULL, product->out + block->start);
+    tall_multiply(product->matrix, block, product->expanded, product->shifts, product->out + block->start);
+}
+
+bool tall_apply_shifted(Context *ctx, const TallMatrix *matrix, const double *coefficients,
+                        const double *shifts, double *out) {
+    mem_auto double *expanded = tall_expand_all(ctx, matrix, coefficients, 1);
+    TallPass pass = {stripes_for_writing(matrix->rows, 1), .visit = multiply_block,
+                     .data = &(Product){matrix, expanded, shifts, out}};
+    return expanded && tall_pass(ctx, matrix, pass);
 }
 
 bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficients, double *out) {
-    mem_auto double *expanded = tall_expand_all(ctx, matrix, coefficients, 1);
-    TallPass pass = {stripes_for_writing(matrix->rows, 1), .visit = multiply_block,
-                     .data = &(Product){matrix, expanded, out}};
-    return expanded && tall_pass(ctx, matrix, pass);
+    return tall_apply_shifted(ctx, matrix, coefficients, NULL, out);
 }
 
 typedef struct {

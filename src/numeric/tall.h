@@ -88,6 +88,9 @@ void tall_add_transposed(const TallMatrix *matrix, const TallBlock *block, const
 
 /* X b on all rows. */
 bool tall_apply(Context *ctx, const TallMatrix *matrix, const double *coefficients, double *out);
+/* The same, with `shifts` as in tall_multiply. */
+bool tall_apply_shifted(Context *ctx, const TallMatrix *matrix, const double *coefficients,
+                        const double *shifts, double *out);
 
 /* A value for each row, which `of` works out for a block at a time. */
 typedef struct {
