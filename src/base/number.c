@@ -256,7 +256,8 @@ static const char *put_fixed(NumberText *out, bool negative, uint64_t whole, int
 }
 
 /* Means of short decimals often lie midway between two roundings. The last bits, which differ among
- * processors, must not choose between them, so such a value is taken as the midpoint itself would be read. */
+ * processors, must not choose between them, so such a value is taken as the midpoint itself would be read.
+ * With more digits, too many would be that near by chance. */
 static double steadied(double value, int decimals) {
     double unit = ldexp((double)power_of_five(decimals), decimals), scaled = value * unit,
            midpoint = floor(scaled) + 0.5;

@@ -82,7 +82,8 @@ static double deviance_on(Profile *profile, size_t rung) {
 /* A search by values finds a minimum only to the root of their rounding error. A step of Newton's, on
  * differences far wider than that, restores the digits. */
 static double polished(Profile *profile, double lambda) {
-    double gap = 0.005 / array_summary(profile->logs, profile->model->frame->count).sd, rises[2], sums[2];
+    ArrayExtremes logs = array_extremes(profile->logs, profile->model->frame->count);
+    double gap = 0.01 / MAX(-logs.low, logs.high), rises[2], sums[2];
     for (int k = 0; k < 2; k++) {
         double below = squares_at(profile, lambda - (k + 1) * gap),
                above = squares_at(profile, lambda + (k + 1) * gap);
@@ -90,7 +91,7 @@ static double polished(Profile *profile, double lambda) {
         sums[k] = above + below;
     }
     double better = lambda - gap * (8 * rises[0] - rises[1]) / (4 * (sums[1] - sums[0]));
-    return isfinite(better) && deviance_at(better, profile) < profile->least + 1e-4 ? better : lambda;
+    return isfinite(better) && deviance_at(better, profile) < profile->least + 1e-6 ? better : lambda;
 }
 
 /* Walks down the ladder to a bracket, then uses Brent's method. NaN if the walk falls off the end. */

@@ -34,7 +34,7 @@ typedef struct {
     Tally *tallies;
 } Pass;
 
-/* Two sums of squares need no test of their signs to find the larger, so Dekker's shorter sum serves. */
+/* Dekker's shorter sum needs the larger term first, which is easily found where neither is negative. */
 INLINED Wide add_term(double total, double value, bool squared) {
     if (!squared)
         return wide_sum(total, value);

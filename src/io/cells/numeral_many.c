@@ -59,7 +59,7 @@ INLINED void clear_lane(Batch *batch, size_t lane, int words) {
     uint64_t negative = batch->negatives[lane] = if_below((opening & 0xff) ^ '-', 1);
     batch->openings[lane] = ((opening >> 8 & negative) | (opening & ~negative)) & 0xff;
     batch->lengths[lane] += negative;
-    uint64_t lengths = batch->lengths[lane]; /* in each byte; one that overflows is refused later */
+    uint64_t lengths = batch->lengths[lane]; /* copied to each byte; a long text is refused later */
     lengths |= lengths << 8;
     lengths |= lengths << 16;
     lengths |= lengths << 32;
