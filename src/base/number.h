@@ -23,8 +23,7 @@ const char *number_label(NumberText *out, double value);
 /* For reading: `digits` significant ones, whole numbers in full, an exponent only at the extremes. */
 const char *number_rounded(NumberText *out, double value, int digits);
 
-/* With exactly this many decimals, and never "-0.00". A short midpoint rounds alike whatever its last bits.
- */
+/* With exactly this many decimals, and never "-0.00". Last bits do not tip a short midpoint. */
 const char *number_fixed(NumberText *out, double value, int decimals);
 
 /* A p-value: four decimals, or "<0.0001"; never 0. More `digits` than four give more decimals. */
