@@ -79,6 +79,10 @@ bool diagnose_report(Context *ctx, const Model *model, Result *result) {
     if (exact)
         result_note(result, "%zu row%s fitted exactly, so %s influence cannot be measured.", exact,
                     exact == 1 ? " is" : "s are", exact == 1 ? "its" : "their");
+    size_t unscaled = column_count_missing(table_column(cases, "dffits")) - idle - exact;
+    if (unscaled)
+        result_note(result, "%zu row%s no dffits or dfbetas, as the scale cannot be estimated without %s.",
+                    unscaled, unscaled == 1 ? " has" : "s have", unscaled == 1 ? "it" : "any one of them");
     const char *caption = !model->kind->least_squares ? "Deviance residuals"
                           : model->response.weights   ? "Weighted residuals"
                                                       : "Residuals";

@@ -56,7 +56,8 @@ VECTORISED static void measure_rows(const Model *model, double *const *arrays, s
         bool exact = leverage > 1 - 1e-10;
         a[LEVERAGE][i] = exact ? 1 : leverage;
         inflations[i] = exact ? NAN : inflation;
-        squares_left[i] = left < 0 ? 0 : left;
+        /* Far below zero is no rounding error: the one-step approximation has failed. */
+        squares_left[i] = left < -1e-4 * all ? NAN : left < 0 ? 0 : left;
     }
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
