@@ -87,7 +87,13 @@ fuzz:
 FAULT_CASES = $(wildcard $(srcdir)/tests/reference/cases/*/*.qd)
 faults: tests/property/test_faults$(EXEEXT)
 	LC_ALL=C.UTF-8 tests/property/test_faults $(FAULT_CASES)
-.PHONY: fuzz faults
+
+TEST_SEEDS = $(shell seq 3 12)
+seeds: quadrat$(EXEEXT)
+	$(AM_TESTS_ENVIRONMENT) status=0; for seed in $(TEST_SEEDS); do for test in invariance degenerate; do \
+	  echo "$$test, seed $$seed"; TEST_SEED=$$seed $(PYTHON) $(srcdir)/tests/property/test_$$test.py || status=1; \
+	done; done; exit $$status
+.PHONY: fuzz faults seeds
 
 TEST_EXTENSIONS = .qd .out .py
 TESTS = $(check_PROGRAMS) $(script_tests)

@@ -70,7 +70,7 @@ READ_NO_TABLE = "datasets help history input lab new quit report run seed set tu
 
 
 def sound_columns(rows):
-    draw = random.Random(1)
+    draw = random.Random(int(os.environ.get("TEST_SEED", 1)))
     columns = {name: [round(draw.gauss(3, 1), 3) for _ in range(rows)] for name in "yxz"}
     columns["w"] = [round(draw.uniform(1, 3), 3) for _ in range(rows)]
     columns["count"] = [int(draw.expovariate(0.1)) + 1 for _ in range(rows)]

@@ -80,7 +80,7 @@ def draw_rows(count, seed):
     return rows
 
 
-ROWS = draw_rows(72, 1)
+ROWS = draw_rows(72, int(os.environ.get("TEST_SEED", 1)))
 
 
 def among_strangers(**fixed):
