@@ -75,7 +75,7 @@ bool diagnose_report(Context *ctx, const Model *model, Result *result) {
     result_heading(result, "Residuals and influence: %s", model->frame->text);
     report_doubts(model, result);
     size_t idle = model->response.trials ? model->frame->count - model->n : 0;
-    size_t exact = column_count_missing(table_column(cases, "cook")) - idle;
+    size_t exact = column_count_missing(table_column(cases, "standardized")) - idle;
     if (exact)
         result_note(result, "%zu row%s fitted exactly, so %s influence cannot be measured.", exact,
                     exact == 1 ? " is" : "s are", exact == 1 ? "its" : "their");
@@ -83,6 +83,8 @@ bool diagnose_report(Context *ctx, const Model *model, Result *result) {
     if (unscaled)
         result_note(result, "%zu row%s no dffits or dfbetas, as the scale cannot be estimated without %s.",
                     unscaled, unscaled == 1 ? " has" : "s have", unscaled == 1 ? "it" : "any one of them");
+    if (model_df_used(model) == 0)
+        result_note(result, "The model has no coefficients, so there is no Cook's distance.");
     const char *caption = !model->kind->least_squares ? "Deviance residuals"
                           : model->response.weights   ? "Weighted residuals"
                                                       : "Residuals";
