@@ -110,7 +110,7 @@ static double best_power(Profile *profile) {
     int status = gsl_min_fminimizer_set(search, &deviance, ladder[rung], ladder[rung - 1], ladder[rung + 1]);
     for (int step = 0;
          status == GSL_SUCCESS && step < MOST_STEPS && search->x_upper - search->x_lower > 1e-7 &&
-         fmax(search->f_lower, search->f_upper) - search->f_minimum > 1e-6;
+         fmax(search->f_lower, search->f_upper) - search->f_minimum > 1e-8;
          step++)
         status = gsl_min_fminimizer_iterate(search);
     double best = status == GSL_SUCCESS ? search->x_minimum : NAN;
