@@ -1,6 +1,7 @@
 #include "numeric/crossprod.h"
 
 #include "base/simd.h"
+#include "numeric/grouped.h"
 #include "numeric/linalg.h"
 #include "numeric/tiles.h"
 #include "numeric/wide.h"
@@ -295,15 +296,10 @@ bool crossprod_centre(Context *ctx, const TallMatrix *matrix, const Responses *r
     return !shifted || tall_pass(ctx, matrix, pass);
 }
 
-VECTORISED static void widen(const double *x, size_t count, double *ends) {
-    double low = ends[0], high = ends[1];
-#pragma omp simd reduction(min : low) reduction(max : high)
-    for (size_t i = 0; i < count; i++) {
-        low = x[i] < low ? x[i] : low;
-        high = x[i] > high ? x[i] : high;
-    }
-    ends[0] = low;
-    ends[1] = high;
+static void widen(const double *x, size_t count, double *ends) {
+    ArrayExtremes own = array_extremes(x, count);
+    ends[0] = MIN(ends[0], own.low);
+    ends[1] = MAX(ends[1], own.high);
 }
 
 /* The ranges are those of the dense columns, the response, the slots' scales, and the weights' roots. */
