@@ -113,6 +113,8 @@ class Limits(unittest.TestCase):
         total = " + ".join(f"sum(row() > {k})" for k in range(terms))
         run = self.run_quadrat(f"new {rows}, quiet\nprint {total}", 500, "--no-echo")
         self.assertEqual(run.stdout.strip(), str(sum(rows - k for k in range(terms))), run.stderr)
+        run = self.run_quadrat(f"new {rows}, quiet\nprint {total.replace('sum', 'n')}", 500, "--no-echo")
+        self.assertEqual(run.stdout.strip(), str(rows * terms), run.stderr)
 
     @confined
     def test_too_little_to_start(self):

@@ -74,6 +74,23 @@ static Column *correlations(const FunctionCall *call, Grouping by) {
                                                                                       : NULL;
 }
 
+static Column *counts_of_values(const FunctionCall *call, Grouping by) {
+    Scope scope = *call->scope;
+    scope.one_value = false;
+    const Column *x = call->arguments[0]
+                          ? operand_compute(&scope, eval_operand(&scope, call->arguments[0]), SHAPE_ROW)
+                          : NULL;
+    if ((call->arguments[0] && !x) || !scope_require_table(&scope, call->node->span))
+        return NULL;
+    Column *counts = column_new(scope.ctx, TYPE_NUMBER, by.count);
+    for (size_t group = 0; counts && group < by.count; group++)
+        counts->numbers[group] = (double)(scope.groups ? scope.groups->sizes[group] : by.rows);
+    for (size_t row = 0; counts && x && row < by.rows; row++)
+        if (column_missing(x, row) && (!by.ids || by.ids[row] >= 0))
+            counts->numbers[by.ids ? by.ids[row] : 0]--;
+    return counts;
+}
+
 static Operand *bind_summary(const FunctionCall *call) {
     return summarise(call, of_one_column);
 }
@@ -83,21 +100,7 @@ static Operand *bind_correlation(const FunctionCall *call) {
 }
 
 static Operand *bind_count(const FunctionCall *call) {
-    Scope scope = *call->scope;
-    scope.one_value = false;
-    const Column *x = call->arguments[0]
-                          ? operand_compute(&scope, eval_operand(&scope, call->arguments[0]), SHAPE_ROW)
-                          : NULL;
-    if ((call->arguments[0] && !x) || !scope_require_table(&scope, call->node->span))
-        return NULL;
-    Grouping by = scope_grouping(&scope);
-    Column *counts = column_new(scope.ctx, TYPE_NUMBER, by.count);
-    for (size_t group = 0; counts && group < by.count; group++)
-        counts->numbers[group] = (double)(scope.groups ? scope.groups->sizes[group] : by.rows);
-    for (size_t row = 0; counts && x && row < by.rows; row++)
-        if (column_missing(x, row) && (!by.ids || by.ids[row] >= 0))
-            counts->numbers[by.ids ? by.ids[row] : 0]--;
-    return operand_column(&scope, call->node, shape_of_summary(&scope), counts);
+    return summarise(call, counts_of_values);
 }
 
 #define SUMMARY(name, ...)                                                                                   \
